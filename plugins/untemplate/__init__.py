@@ -1,0 +1,1 @@
+"""Turn web sites into tables."""

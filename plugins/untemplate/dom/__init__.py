@@ -1,0 +1,1 @@
+"""Matching page trees with DOM templates."""

@@ -1,0 +1,1 @@
+"""From a template's fields to the columns of a table."""

@@ -1,0 +1,67 @@
+"""A wrapper is a schema plus templates. A redesign adds a layout and leaves the columns alone."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from untemplate.model.json_template import JsonTemplate
+from untemplate.model.profile import Profile
+from untemplate.model.selector_template import SelectorTemplate
+from untemplate.model.template import DomTemplate, Stored
+from untemplate.model.text_template import TextTemplate
+from untemplate.model.value_type import ValueType
+
+MAIN_TABLE = "records"
+
+Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate
+
+
+class Source(Stored, frozen=True):
+    """Where a layout finds one column's value. The steps apply in the order of the attributes."""
+
+    field: str
+    template: int = 0  # its place in the layout
+    item: int | None = None  # take this one of the field's several texts
+    pattern: str | None = None  # keep this expression's first group; a text that it doesn't fit gives no value
+    separator: str | None = None  # cut the text into a list at this expression
+    evidence: str = ""  # why an example or a repair bound the column here
+
+
+class Layout(Stored, frozen=True):
+    """One design of the site. The first template finds the records, and the others add values to them."""
+
+    inducer: str
+    templates: tuple[Template, ...]
+    sources: dict[str, Source]  # by column id; a column with none is null in this layout
+    artefacts: dict[str, str] = {}  # from the file name that a `fit` hook gave to a key of `Wrapper.artefacts`
+
+
+class Column(Stored, frozen=True):
+    """Columns of one `group` are the members of a list of structs of that name, and hold a value for each item."""
+
+    id: str
+    name: str
+    type: ValueType = ValueType()
+    many: bool = False
+    group: str | None = None
+    profile: Profile = Profile()
+    evidence: tuple[str, ...] = ()  # for the name
+    definition: str | None = None  # a digest of the spec's entry under `fields`, to notice an edit
+
+
+class Table(Stored, frozen=True):
+    name: str
+    columns: tuple[Column, ...]
+    layouts: tuple[Layout, ...]  # the newest first
+    round: str = MAIN_TABLE  # the round whose pages fill it; the table of that name decides their outcomes
+
+
+class Wrapper(Stored, frozen=True):
+    tables: tuple[Table, ...]
+    version: int = 0  # the store numbers it
+    reason: str = "learned"  # or "edited", "widened", "repaired"
+    settings: dict[str, str] = {}  # for each round, a digest of the spec's keys that decide what is learned
+    artefacts: dict[str, bytes] = {}  # by "SHA256.SUFFIX"; the store keeps each as a file
+
+    def table(self, name: str = MAIN_TABLE) -> Table | None:
+        return next((table for table in self.tables if table.name == name), None)

@@ -1,0 +1,1 @@
+"""The steps of a run, which the command line and Airflow both call."""

@@ -1,0 +1,27 @@
+"""The plugins of each stage: the spec's, or else the defaults. No other part of the pipeline names a plugin."""
+
+from __future__ import annotations
+
+from untemplate.registry import Configured, configure
+from untemplate.spec.table import TableSpec
+
+DEFAULTS = {
+    "rich_block": ("dse",),
+    "induce": ("fivatech", "dela", "roadrunner", "plain_text", "json"),
+    "label_assign": ("previous", "examples", "json_keys", "form", "header", "affix", "markup", "format"),
+    "verify": ("template", "json", "rapture", "contract"),
+    "extract": ("crf", "tree", "json", "automaton"),
+}
+# These pick among the other inducers' candidates, so they run last: with `fields`, and in a repair.
+FOR_FIELDS = ("selectors", "examples")
+FOR_REPAIR = ("sg_wram",)
+
+
+def plugins(spec: TableSpec, stage: str) -> list[Configured]:
+    uses = getattr(spec, stage)
+    if uses is None:
+        # Only until every default plugin has landed.
+        from importlib.util import find_spec
+
+        return [configure(stage, n) for n in DEFAULTS[stage] if find_spec(f"untemplate.stages.{stage}.{n}")]
+    return [configure(stage, use.name, use.options) for use in uses]

@@ -1,0 +1,1 @@
+"""Plugins that read records with a template."""

@@ -1,0 +1,1 @@
+"""Plugins that propose names for columns."""

@@ -1,0 +1,1 @@
+"""Plugins that mark where a page's data is."""

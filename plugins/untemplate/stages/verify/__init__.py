@@ -1,0 +1,1 @@
+"""Plugins that check pages and runs against the wrapper."""

@@ -1,0 +1,1 @@
+"""The wrapper store, the page archive and the warehouse."""

@@ -1,0 +1,1 @@
+"""Column types, and the features of a text."""
