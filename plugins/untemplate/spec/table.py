@@ -2,56 +2,195 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+import re
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from untemplate.model.induction import WantedField
 from untemplate.model.value_type import TypeName
-from untemplate.spec.base import SpecModel
+from untemplate.spec.base import SpecModel, listed
+from untemplate.spec.names import column_name
+from untemplate.spec.selectors import ElementSelector, Selecting
+from untemplate.spec.stage import Stage, Use
+
+__all__ = ["ColumnName", "FieldSpec", "Rows", "TableSpec", "Use"]
 
 
-class FieldSpec(SpecModel):
-    examples: tuple[str | tuple[str, ...], ...] = ()
-    css: str | None = None
-    xpath: str | None = None
+def _column(words: str) -> str:
+    if not (name := column_name(words)):
+        raise ValueError(f"{words!r} can't name a column; use letters or digits")
+    return name
+
+
+def _example(written: Any) -> str | tuple[str, ...]:
+    if isinstance(written, list | tuple) and written:
+        return tuple(map(_text, written))
+    return _text(written)
+
+
+def _text(written: Any) -> str:
+    if isinstance(written, Mapping):
+        raise ValueError("an example is a text or a list of texts; put one that holds ': ' in quotes")
+    if not isinstance(written, str | int | float | Decimal | date) or not str(written).strip():
+        raise ValueError("an example is a text as the page shows it, or a list of such texts, and is never empty")
+    return str(written)
+
+
+def _bound(written: Any) -> Decimal | date:
+    text = str(written)
+    try:
+        bound = date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else Decimal(text)
+    except (InvalidOperation, ValueError):
+        bound = Decimal("NaN")
+    if isinstance(bound, Decimal) and not bound.is_finite():
+        raise ValueError(f"{text!r} is neither a number such as 19.90 nor a date such as 2024-03-25")
+    return bound
+
+
+def _pattern(written: str) -> str:
+    try:
+        re.compile(written)
+    except re.error as error:
+        raise ValueError(f"{written!r} is not a valid regular expression ({error})") from error
+    return written
+
+
+_Scalar: TypeAlias = str | float | bool
+ColumnName: TypeAlias = Annotated[str, AfterValidator(_column)]
+Example: TypeAlias = Annotated[
+    str | tuple[str, ...], BeforeValidator(_example, json_schema_input_type=_Scalar | list[_Scalar])
+]
+Bound: TypeAlias = Annotated[Decimal | date, BeforeValidator(_bound, json_schema_input_type=float | str)]
+
+
+class FieldSpec(Selecting):
+    """One column. With neither examples nor a selector, it is the learned column of that name."""
+
+    examples: Annotated[tuple[Example, ...], BeforeValidator(listed)] = ()
+    """Values as the pages show them. A list as an example makes a list column."""
+    many: bool = False
+    """Make a list column, even if no record of the sample has several values."""
     type: TypeName | None = None
+    """The column's type, instead of the inferred one."""
     required: bool = False
+    """Every record must have a value."""
+    min: Bound | None = None
+    """The least number or the earliest date that a value may be."""
+    max: Bound | None = None
+    """The greatest number or the latest date that a value may be."""
+    pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    """A regular expression that the whole text of every value must match."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_keys(cls, written: Any) -> Any:
+        if isinstance(written, str | int | float | list):
+            raise ValueError("say what this is, as in {examples: [Dune]} or {css: h1}")
+        return {} if written is None else written
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.min is not None and self.max is not None:
+            if type(self.min) is not type(self.max):
+                raise ValueError("`min` and `max` must both be numbers, or both dates")
+            if self.min > self.max:  # type: ignore[operator]
+                raise ValueError("`min` is above `max`, so no value could pass; swap them")
+        return self
 
 
-class Use(SpecModel):
-    """A plugin's name, with its options as the spec gives them."""
+class Rows(SpecModel):
+    """How many rows a run must give."""
 
-    name: str
-    options: Any = None
+    min: int | None = Field(None, ge=0)
+    """A run with fewer rows fails."""
+    max: int | None = Field(None, ge=0)
+    """A run with more rows fails."""
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("`min` is above `max`, so no run could pass; swap them")
+        return self
 
 
 class TableSpec(SpecModel):
-    rich_block: tuple[Use, ...] | None = None
-    induce: tuple[Use, ...] | None = None
-    label_assign: tuple[Use, ...] | None = None
-    verify: tuple[Use, ...] | None = None
-    extract: tuple[Use, ...] | None = None
-    records: Literal["auto", "page", "list"] = "auto"
-    fields: dict[str, FieldSpec] = {}
-    rename: dict[str, str] = {}
-    drop: tuple[str, ...] = ()
+    fields: dict[ColumnName, FieldSpec] = {}
+    """When given, the table has these columns only, in this order."""
+    records: Literal["auto", "page", "list"] | ElementSelector = "auto"
+    """Whether a page is one record or a list of them, or a selector for the records."""
+    rename: dict[ColumnName, ColumnName] = {}
+    """New names for learned columns, as `learned: new`."""
+    drop: Annotated[tuple[ColumnName, ...], BeforeValidator(listed)] = ()
+    """Learned columns to leave out."""
+    rows: Rows = Rows()
+    """How many rows a run must give."""
+    rich_block: Stage | None = Field(None, validation_alias=AliasChoices("rich_block", "rich-block"))
+    """The plugins that mark where on a page the data is."""
+    induce: Stage | None = None
+    """The plugins that learn the template. They compete."""
+    label_assign: Stage | None = Field(None, validation_alias=AliasChoices("label_assign", "label-assign"))
+    """The plugins that name columns. They vote."""
+    verify: Stage | None = None
+    """The plugins that check pages and runs. All must pass."""
+    extract: Stage | None = None
+    """The plugins that read records. The first that accepts the template runs."""
+
+    @field_validator("fields", "rename", mode="before")
+    @classmethod
+    def _names_differ(cls, written: Any) -> Any:
+        if isinstance(written, Mapping):
+            _refuse_twins(map(str, written))
+        return {} if written is None else written
+
+    @field_validator("rename")
+    @classmethod
+    def _new_names_differ(cls, rename: dict[str, str]) -> dict[str, str]:
+        _refuse_twins(rename.values())
+        return rename
+
+    @field_validator("induce", "extract")
+    @classmethod
+    def _not_empty(cls, stage: tuple[Use, ...] | None) -> tuple[Use, ...] | None:
+        if stage == ():
+            raise ValueError("needs at least one plugin; leave the key out for the defaults")
+        return stage
 
     @property
     def records_mode(self) -> Literal["auto", "page", "list"]:
-        return self.records
+        return self.records if isinstance(self.records, str) else "list"
 
     @property
     def record_selector(self) -> tuple[Literal["css", "xpath"], str] | None:
-        return None
+        return None if isinstance(self.records, str) else self.records.selector
 
     def wanted(self) -> list[WantedField]:
         return [
             WantedField(
                 name,
                 tuple((example,) if isinstance(example, str) else example for example in field.examples),
-                any(not isinstance(example, str) for example in field.examples),
+                field.many or any(not isinstance(example, str) for example in field.examples),
                 field.css,
                 field.xpath,
                 field.required,
             )
             for name, field in self.fields.items()
         ]
+
+
+def _refuse_twins(names: Any) -> None:
+    seen: dict[str, str] = {}
+    for words in names:
+        if (name := column_name(words)) in seen:
+            raise ValueError(f"{seen[name]!r} and {words!r} would both be the column {name!r}; change one")
+        seen[name] = words

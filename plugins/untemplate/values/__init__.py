@@ -1,1 +1,7 @@
-"""Column types, and the features of a text."""
+"""Column types: deciding them from a sample, and reading values by them."""
+
+from untemplate.values.inference import infer_type
+from untemplate.values.numbers import Money
+from untemplate.values.parsing import parser
+
+__all__ = ["Money", "infer_type", "parser"]

@@ -1,0 +1,24 @@
+"""From words in any script to a column's name."""
+
+import re
+import unicodedata
+
+MAX_NAME = 63  # PostgreSQL cuts longer names, and tables get copied there
+
+_SYMBOLS = str.maketrans(
+    {"%": " percent ", "#": " number ", "№": " number ", "&": " and ", "'": "", "’": ""}
+    | {"$": " dollars ", "€": " euros ", "£": " pounds "}
+)
+_PLURAL_MARK = re.compile(r"(?<=\w)\((e?s)\)")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,}")
+
+
+def column_name(words: str) -> str:
+    """The words in snake_case, such that SQL takes them without quotes; "" if they hold no letter or digit."""
+    text = unicodedata.normalize("NFKC", _PLURAL_MARK.sub(r"\1", words).translate(_SYMBOLS))
+    text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", _HUMP.sub(" ", text)).lower()
+    # Marks are kept: they are the vowels of Hindi and Thai.
+    kept = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in text)
+    name = "_".join(kept.split())
+    return (f"n_{name}" if name[:1].isdigit() else name)[:MAX_NAME].rstrip("_")
