@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from untemplate.model.page import Page
+
+# Keys of `Page.meta`. Those that begin with "_" become system columns.
+LINK = "_link"  # in a further round: the entry of `FetchJob.addresses` that led here, perhaps by a redirect
+PARENT_URL = "_parent_url"  # the page that showed that link
+QUERY = "_query"  # a JSON object of what was entered in a form, by each element's label
+RESPONSES = "responses"  # the JSON that a rendered page fetched: [{"url": ..., "text": ...}]
+BOXES = "boxes"  # a rendered page's [x, y, width, height] for each element, in the order of the page's markup
+SECONDS = "seconds"  # how long the download took
 
 
 @dataclass(frozen=True)
 class FetchJob:
+    """In a further round a fetcher brings the `addresses` that it may, each with `LINK`, and passes over the rest."""
+
     folder: Path  # the spec's, for relative paths
-    scratch: Path  # local; the pipeline moves each WARC file here that a `PageRef` names into the archive
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)  # for ${NAME}; may hold secrets
     addresses: Sequence[str] | None = None  # in a further round: fetch these, not the options' own
+    earlier: Callable[[str], Page | None] = lambda url: None  # an address's page in the last published run
+    is_known: Callable[[Page], bool] | None = None  # whether a page shows a known record; None if rows don't add up
 
 
 @dataclass(frozen=True)
@@ -20,4 +33,5 @@ class Notice:
     """Something that the run should tell its user about a fetch."""
 
     message: str
-    incomplete: bool = False  # pages are missing, so the rows must not pass for the whole site
+    incomplete: bool = False  # pages were lost, so the rows must not pass for the whole site
+    partial: bool = False  # the fetch stopped early because the spec says so: a missing record may still exist
