@@ -14,11 +14,12 @@ DateOrder: TypeAlias = Literal["DMY", "MDY", "YMD"]
 
 
 class ValueType(Stored, frozen=True):
-    """Where a format is None, the sample didn't show it, and only values that can be read one way are read."""
+    """Where a format is None, the sample left it open, and only values that have a single reading are read."""
 
     name: TypeName = "text"
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
-    locale: str | None = None
+    locale: str | None = None  # for the names of months, and for signs that several currencies share
     currency: str | None = None  # for amounts that show none
-    zoned: bool = False  # a timestamp column whose values give their offset, and are kept in UTC
+    zoned: bool = False  # the timestamps give their offset, and are kept in UTC
+    loose: bool = False  # the spec set the type, so the value may stand among words, and is rounded to fit

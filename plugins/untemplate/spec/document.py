@@ -156,7 +156,7 @@ class _Reader:
 
     def _scalar(self, node: Node, key: Key) -> Any:
         text: str = node.value
-        if node.style:
+        if getattr(node, "style", None):
             return text
         if self.text[node.start_mark.index : node.start_mark.index + 1] == "!":
             self.document.blame(key, f"YAML reads a word that begins with ! as a tag; {_QUOTE}")

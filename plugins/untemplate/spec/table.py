@@ -112,9 +112,9 @@ class FieldSpec(Selecting):
 class Rows(SpecModel):
     """How many rows a run must give."""
 
-    min: int | None = Field(None, ge=0)
+    min: int | None = Field(default=None, ge=0)
     """A run with fewer rows fails."""
-    max: int | None = Field(None, ge=0)
+    max: int | None = Field(default=None, ge=0)
     """A run with more rows fails."""
 
     @model_validator(mode="after")

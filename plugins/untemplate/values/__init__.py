@@ -1,7 +1,7 @@
 """Column types: deciding them from a sample, and reading values by them."""
 
 from untemplate.values.inference import infer_type
-from untemplate.values.numbers import Money
+from untemplate.values.money import Money
 from untemplate.values.parsing import parser
 
 __all__ = ["Money", "infer_type", "parser"]

@@ -1,0 +1,114 @@
+"""Amounts of money: the one numeral of a text that stands beside a currency."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from untemplate.values import locales
+from untemplate.values.numbers import MAGNITUDE, MAX_TEXT, NUMERAL, plain
+
+RAISED_CENTS = "^"  # stands in a `Price`'s numeral where the page raised the cents and wrote no decimal mark
+
+
+class Money(NamedTuple):
+    amount: Decimal
+    currency: str | None  # an ISO 4217 code, or the page's sign if several currencies share it
+
+
+class Price(NamedTuple):
+    """A price as it is written."""
+
+    sign: str
+    numeral: str
+    currency: str | None
+    rest: str = ""  # the words around it
+
+
+# Codes that are also English words or common abbreviations (ALL, TOP, CUP, PEN, MAD) are left out.
+_CODES = (
+    "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK DZD EGP EUR GBP GHS HKD HUF IDR ILS INR ISK JOD JPY KES "
+    "KRW KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX "
+    "USD UYU VND XAF XOF ZAR"
+)
+_SIGNS = {
+    sign: code
+    for code, signs in {
+        "EUR": "€ euro euros Euro Euros eur", "GBP": "£", "USD": "US$ U$S", "CAD": "CA$ CAN$ CDN$", "AUD": "A$ AU$",
+        "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "PLN": "zł", "CZK": "Kč",
+        "HUF": "Ft", "RON": "lei", "BGN": "лв", "RUB": "₽ руб", "UAH": "₴ грн", "TRY": "₺ TL", "INR": "₹",
+        "JPY": "円", "KRW": "₩ 원", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
+        "MYR": "RM", "KZT": "₸", "GEL": "₾", "BDT": "৳", "CNY": "RMB",
+    }.items()
+    for sign in signs.split()
+} | {code: code for code in _CODES.split()}  # fmt: skip
+_SHARED_SIGNS = ("$", "C$", "¥", "￥", "元", "kr", "Kr", "Rs", "Fr")
+# Where these stand before a numeral, a comma in it is never a decimal mark.
+_COMMA_GROUPS = frozenset({"$", "US$", "£", "¥", "￥", "₹", "₩"})
+
+
+def _any_of(signs: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
+
+
+_ALL = [*_SIGNS, *_SHARED_SIGNS]
+_WORDS = [sign for sign in _ALL if sign[0].isalpha() and ord(sign[0]) < 0x500]
+_CURRENCY = (
+    rf"(?<![^\W\d])(?:(?:{_any_of(_CODES.split())}|US|AU|CA|NZ) ?\$|(?:{_any_of(_WORDS)})(?![^\W\d]))"
+    rf"|{_any_of([sign for sign in _ALL if sign not in _WORDS])}"
+)
+_PRICE = re.compile(
+    rf"(?P<minus>^- ?|-)?(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
+    rf"(?P<numeral>{NUMERAL})(?:[.,:]-+(?!\d))?"
+    rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{_CURRENCY})|[ *]*$))?"
+    rf"(?: ?(?P<after>{_CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"
+)
+_RANGE_ENDS = re.compile(r"\d ?(?:-|to|bis|à|a|~) ?$")
+_RANGE_STARTS = re.compile(r" ?(?:-|to|bis|à|~) ?\d")
+
+
+def find_price(text: str, *, loose: bool = False) -> Price | None:
+    """None for a text with several prices, a range, or an amount such as "$1.2M"."""
+    if len(text) > MAX_TEXT:
+        return None
+    text = plain(text)
+    found = list(_PRICE.finditer(text))
+    priced = [match for match in found if match["before"] or match["after"]]
+    if not priced and len(found) == 1 and (loose or found[0][0] == text):
+        priced = found
+    if len(priced) != 1:
+        return None
+    match = priced[0]
+    before, after = text[: match.start()], text[match.end() :]
+    if before or after:
+        in_brackets = (before, after) == ("(", ")")  # an accountant's minus, or an aside
+        unclear_dash = (match["minus"] and before[-1:].isalnum()) or after == "-"
+        if in_brackets or unclear_dash or match["late_cents"] or MAGNITUDE.match(after):
+            return None
+        if _RANGE_ENDS.search(before) or _RANGE_STARTS.match(after) or re.match(r" ?\d\d\b(?! \w{3})", after):
+            return None
+    numeral = match["numeral"]
+    if cents := match["cents"] or match["late_cents"]:
+        if not re.fullmatch(r"\d+|\d{1,3}(?:[., ']\d{3})+", numeral):
+            return None
+        numeral = f"{re.sub(r'[^0-9]', '', numeral)}{RAISED_CENTS}{cents.strip()}"
+    elif match["before"] in _COMMA_GROUPS and re.fullmatch(r"[1-9]\d{0,2},\d{3}", numeral):
+        numeral += ".00"
+    signs = [_code(sign) for sign in (match["before"], match["after"]) if sign]
+    currency = max(signs, key=lambda sign: sign in _SIGNS, default=None)  # in "$5 CAD" the code tells more
+    return Price("-" if match["minus"] or match["inner"] else "", numeral, currency, f"{before} {after}".strip(" .*"))
+
+
+def local_currency(sign: str | None, locale: str | None) -> str | None:
+    """The code for a shared sign such as "$", if it is the sign of the locale's own currency."""
+    if sign in _SHARED_SIGNS and locale and (own := locales.currency(locale)):
+        spelling = {"￥": "¥", "元": "¥"}
+        if spelling.get(sign, sign).lower() == spelling.get(own[1], own[1]).lower().rstrip("."):
+            return own[0]
+    return sign
+
+
+def _code(sign: str) -> str:
+    sign = sign.replace(" ", "")
+    return _SIGNS.get(sign) or _SIGNS.get(sign.removesuffix("$")) or sign
