@@ -1,18 +1,28 @@
 """The spec's `publish` key."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from untemplate.spec.base import SpecModel
+from untemplate.spec.base import SpecModel, listed
 
 
 class Publish(SpecModel):
     mode: Literal["replace", "append", "merge"] = "replace"
     """What a run's rows do to the table."""
-    key: tuple[str, ...] = ()
-    """The columns that identify a record, for `merge`."""
+    key: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+    """The columns that identify a record: needed for `merge`, and in any mode it gives the view `records_changes`."""
+    missing: Literal["keep", "retire"] = "keep"
+    """Under `merge`, whether a record that the site no longer shows stays in the table. History keeps it either way."""
     max_rejected: float = Field(0.2, ge=0, le=1)
     """The run fails when a greater share of its pages is blocked, an error or a mismatch."""
     allow_partial: bool = False
-    """Let an incomplete crawl replace the table."""
+    """Publish even though the crawl broke off and pages were lost."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.mode == "merge" and not self.key:
+            raise ValueError("`mode: merge` needs the columns that identify a record, such as `key: [sku]`")
+        if self.missing == "retire" and self.mode != "merge":
+            raise ValueError("`missing: retire` needs `mode: merge`")
+        return self

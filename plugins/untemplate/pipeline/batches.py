@@ -1,0 +1,157 @@
+"""Extracts one batch of pages. It stages only rows, and a summary that can be merged with the other batches'."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from untemplate.model.page import Page
+from untemplate.model.records import Row
+from untemplate.model.verdict import Verdict
+from untemplate.model.wrapper import Table, Wrapper
+from untemplate.pipeline.judging import Tally
+from untemplate.pipeline.reading import Reader, unfit
+from untemplate.pipeline.state import State
+from untemplate.storage.audit import PageRow
+from untemplate.storage.rows import INSTANT, Converter
+
+ROWS_AT_ONCE = 5000  # rows wait as Python objects until there are this many
+OWN_COLUMNS = ("_url", "_page", "_position", "_fetched_at", "_unparsed", "_run_id", "_wrapper_version")
+
+
+class Summary(msgspec.Struct):
+    pages: list[PageRow]
+    tally: Tally
+    rows: dict[str, int] = {}  # by table
+    filled: dict[str, int] = {}  # by TABLE.COLUMN
+    unparsed: dict[str, int] = {}
+
+
+class Extractor:
+    """Reads any of a round's batches with the wrapper as it was learned or, `again`, as it was judged."""
+
+    def __init__(self, state: State, round: str, again: bool) -> None:
+        self.state, self.round, self.again = state, round, again
+        wrapper = state.wrapper(round, "judge" if again else "learn")
+        assert wrapper is not None  # learning fails where there are pages and no wrapper
+        self.reader = Reader(state.spec, wrapper, round)
+        self.tables = tables_of(wrapper, round)
+        self.batches = state.batches(round)
+        self.meta_keys = _meta_keys(state, round)
+
+    def extract(self, batch: int) -> None:
+        summary = Summary([], Tally())
+        writers = {table.name: _TableWriter(table, self.meta_keys) for table in self.tables}
+        for number in self.batches[batch]:
+            page = self.state.page(self.round, number)
+            result = self.reader.read(page)
+            summary.tally.add(number, result)
+            count = len(result.rows.get(self.round, ()))
+            summary.pages.append(_page_row(self.round, number, page, result.verdict, count, result.layout))
+            for name, rows in result.rows.items():
+                writers[name].add(number, page, rows)
+        name = _name(self.round, batch, self.again)
+        self.state.put(f"{name}.rows", {table: writer.finish() for table, writer in writers.items()})
+        for table, writer in writers.items():
+            summary.rows[table] = writer.count
+            summary.filled |= {f"{table}.{column}": count for column, count in writer.converter.filled.items()}
+            summary.unparsed |= {f"{table}.{column}": count for column, count in writer.converter.unparsed.items()}
+        self.state.put(name, summary)
+
+
+class _TableWriter:
+    def __init__(self, table: Table, meta_keys: list[str]) -> None:
+        self.converter = Converter(table)
+        self.count = 0
+        self._types = {"_url": pa.string(), "_page": pa.int32(), "_fetched_at": INSTANT}
+        self._types |= dict.fromkeys(meta_keys, pa.string())
+        self._meta_keys = meta_keys
+        self._rows: list[Row] = []
+        self._origins: list[tuple[str | int | datetime | None, ...]] = []
+        self._positions: list[int] = []
+        self._buffer = io.BytesIO()
+        self._stream: Any = None
+
+    def add(self, number: int, page: Page, rows: list[Row]) -> None:
+        meta = (page.meta.get(key) for key in self._meta_keys)
+        texts = (value if value is None or isinstance(value, str) else json.dumps(value) for value in meta)
+        self._rows += rows
+        self._origins += [(page.url, number, page.fetched_at, *texts)] * len(rows)
+        self._positions += range(1, len(rows) + 1)
+        self.count += len(rows)
+        if len(self._rows) >= ROWS_AT_ONCE:
+            self._flush()
+
+    def finish(self) -> bytes:
+        if self._rows or self._stream is None:
+            self._flush()
+        self._stream.close()
+        return self._buffer.getvalue()
+
+    def _flush(self) -> None:
+        arrays = self.converter.convert(self._rows)
+        system = {"_unparsed": arrays.pop("_unparsed"), "_position": pa.array(self._positions, pa.int32())}
+        for place, (name, type) in enumerate(self._types.items()):
+            system[name] = pa.array([origin[place] for origin in self._origins], type)
+        order = [name for name in (*OWN_COLUMNS, *self._meta_keys) if name in system]
+        part = pa.RecordBatch.from_pydict(arrays | {name: system[name] for name in order})
+        self._stream = self._stream or pa.ipc.new_stream(self._buffer, part.schema)
+        self._stream.write_batch(part)
+        self._rows, self._origins, self._positions = [], [], []
+
+
+def tables_of(wrapper: Wrapper, round: str) -> list[Table]:
+    return [table for table in wrapper.tables if table.round == round]
+
+
+def summaries(state: State, round: str, again: bool) -> Iterator[Summary]:
+    return (state.need(_name(round, batch, again), Summary) for batch in range(len(state.batches(round))))
+
+
+def is_extracted_again(state: State, round: str) -> bool:
+    return state.judged(round).wrapper is not None
+
+
+def staged(state: State, round: str, table: str) -> Iterator[pa.RecordBatch]:
+    """A judged round's final rows, in page order."""
+    again = is_extracted_again(state, round)
+    for batch in range(len(state.batches(round))):
+        yield from pa.ipc.open_stream(state.need(f"{_name(round, batch, again)}.rows", dict[str, bytes])[table])
+
+
+def survey(state: State, round: str) -> Iterator[PageRow]:
+    """What can be said of the pages when no wrapper could be learned."""
+    for number in range(len(state.index(round).refs)):
+        page = state.page(round, number)
+        yield _page_row(round, number, page, unfit(page) or Verdict("mismatch", "no wrapper could be learned"))
+
+
+def commonest_rejection(pages: list[PageRow]) -> str:
+    (outcome, reason), count = Counter((page.outcome, page.reason) for page in pages).most_common(1)[0]
+    example = next(page.url for page in pages if (page.outcome, page.reason) == (outcome, reason))
+    return f"{outcome}: {reason} ({example}{f' and {count - 1} more' if count > 1 else ''})"
+
+
+def _page_row(
+    round: str, number: int, page: Page, verdict: Verdict, rows: int = 0, layout: int | None = None
+) -> PageRow:
+    reason = verdict.reason.encode(errors="backslashreplace").decode() or None  # it may quote a file's name
+    return PageRow(
+        round, number, page.url, verdict.outcome, reason, page.status, rows, layout, len(page.body), page.fetched_at
+    )
+
+
+def _meta_keys(state: State, round: str) -> list[str]:
+    keys = {key for ref in state.index(round).refs for key in ref.meta}
+    return sorted(key for key in keys if key.startswith("_") and key not in OWN_COLUMNS)
+
+
+def _name(round: str, batch: int, again: bool) -> str:
+    return f"{round}/{'again' if again else 'extract'}/{batch}"

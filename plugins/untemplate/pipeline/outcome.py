@@ -1,0 +1,85 @@
+"""Adds up a run's batches, and decides whether its rows may be published."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from untemplate.model.verdict import REJECTED
+from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.pipeline import batches, judging
+from untemplate.pipeline.state import State
+from untemplate.storage.audit import PageRow
+from untemplate.storage.rows import label
+
+USUAL_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
+
+
+@dataclass
+class Outcome:
+    pages: list[PageRow] = field(default_factory=list)
+    rows: Counter[str] = field(default_factory=Counter)
+    fill_rates: dict[str, float] = field(default_factory=dict)
+    unparsed: Counter[str] = field(default_factory=Counter)
+    lost_columns: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    complete: bool = True
+    whole_rounds: set[str] = field(default_factory=set)  # those in which a record that is absent is really gone
+
+    def add_fetch(self, state: State, round: str) -> None:
+        index = state.index(round)
+        self.complete &= not (index.gaps or index.partial)
+        self.warnings += index.warnings
+        if index.gaps and not state.spec.publish.allow_partial:
+            self.failures.append(f"the fetch is incomplete: {index.gaps[0]}; publish.allow_partial would accept that")
+            self.warnings += index.gaps[1:]
+        else:
+            self.warnings += index.gaps
+
+    def add_round(self, state: State, round: str) -> None:
+        """For a round that was judged, and extracted again if that changed the wrapper."""
+        tally, pages, filled = judging.Tally(), list[PageRow](), Counter[str]()
+        for summary in batches.summaries(state, round, batches.is_extracted_again(state, round)):
+            tally.merge(summary.tally)
+            pages += summary.pages
+            filled.update(summary.filled)
+            self.rows.update(summary.rows)
+            self.unparsed.update(summary.unparsed)
+        self.pages += pages
+        self.add_fetch(state, round)
+        self.failures += state.judged(round).failures
+        self.warnings += [*state.learned(round).warnings, *state.judged(round).warnings]
+        self._check_pages(state, round, pages)
+        wrapper = state.wrapper(round, "judge")
+        if wrapper is None or not pages:
+            return
+        failures, warnings = judging.check(state.spec, wrapper, tally, round)
+        self.failures += failures
+        self.warnings += warnings
+        for table in batches.tables_of(wrapper, round):
+            for column in table.columns if self.rows[table.name] else ():
+                name = f"{table.name}.{label(column)}"
+                self.fill_rates[name] = filled[name] / self.rows[table.name]
+                if not filled[name] and column.profile.fill >= USUAL_FILL:
+                    self.lost_columns.append(name)
+                if count := self.unparsed[name]:
+                    self.warnings.append(
+                        f"{name}: {count} of its texts didn't parse as {column.type.name}; see _unparsed"
+                    )
+
+    def _check_pages(self, state: State, round: str, pages: list[PageRow]) -> None:
+        rejected = [page for page in pages if page.outcome in REJECTED]
+        kind = "pages" if round == MAIN_TABLE else f"{round} pages"
+        limit = state.spec.publish.max_rejected
+        if rejected:
+            message = f"{len(rejected)} of {len(pages)} {kind} were rejected"
+            cause = batches.commonest_rejection(rejected)
+            if len(rejected) / len(pages) > limit:
+                self.failures.append(f"{message}, more than publish.max_rejected ({limit:g}); {cause}")
+                return
+            self.warnings.append(f"{message}; {cause}")
+        elif self.complete and (round == MAIN_TABLE or MAIN_TABLE in self.whole_rounds):
+            self.whole_rounds.add(round)
+        if round == MAIN_TABLE and not any(page.outcome in ("ok", "empty") for page in pages):
+            self.failures.append(f"none of the {len(pages)} pages has data; {batches.commonest_rejection(pages)}")

@@ -1,0 +1,162 @@
+"""Ends a run: writes its files under new names, and commits them and its wrapper version with one manifest."""
+
+from __future__ import annotations
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import msgspec
+import pyarrow as pa
+
+from untemplate.model.errors import RunError
+from untemplate.model.wrapper import MAIN_TABLE, Wrapper
+from untemplate.pipeline import batches, rounds
+from untemplate.pipeline.outcome import Outcome
+from untemplate.pipeline.state import Begun, State, staging
+from untemplate.storage import audit, manifest, wrappers
+from untemplate.storage.audit import RunResult
+from untemplate.storage.home import Home
+from untemplate.storage.manifest import Entry, Manifest
+from untemplate.storage.warehouse import Writer
+
+NEW_VERSION = "wrapper"  # among the staged files
+
+
+def publish(state: State) -> RunResult:
+    outcome = Outcome()
+    for round in state.rounds:
+        outcome.add_round(state, round)
+    return _commit(state, outcome)
+
+
+def fail(state: State, reason: str) -> RunResult:
+    """Records a run that can't go on, with as much of its pages' outcomes as it had found."""
+    outcome = Outcome()
+    for round in state.rounds:
+        known = len(outcome.pages)
+        try:
+            outcome.add_round(state, round)
+        except RunError:
+            with suppress(RunError):
+                outcome.add_fetch(state, round)
+                if len(outcome.pages) == known:
+                    outcome.pages += _unjudged_pages(state, round)
+            break
+    outcome.warnings = [failure for failure in outcome.failures if failure not in reason] + outcome.warnings
+    outcome.failures = [reason]
+    return _commit(state, outcome)
+
+
+def _unjudged_pages(state: State, round: str) -> list[audit.PageRow]:
+    if (surveyed := state.get(f"{round}/survey", list[audit.PageRow])) is not None:
+        return surveyed
+    return [page for summary in batches.summaries(state, round, again=False) for page in summary.pages]
+
+
+def finish(home: Home, site: str, published: Manifest) -> None:
+    """Moves committed runs' wrappers into the store. If a run dies just after its commit, the next does it."""
+    for run_id in home.names(staging(site)):
+        entry = published.entry(run_id)
+        if entry and entry.status == "ok":
+            if entry.wrapper_version and (data := home.read(f"{staging(site)}/{run_id}/{NEW_VERSION}")):
+                # A version approved in the same instant has taken the number, and stays in force.
+                with suppress(wrappers.VersionTaken):
+                    wrappers.WrapperStore(home, site).add(entry.wrapper_version, msgspec.msgpack.decode(data))
+            home.remove(f"{staging(site)}/{run_id}")
+
+
+def _commit(state: State, outcome: Outcome) -> RunResult:
+    spec, home = state.spec, state.home
+    now = datetime.now(UTC)
+    begun = state.get("start", Begun) or Begun(now, now, None, 0)
+    wrapper = None if outcome.failures else state.wrapper()
+    files = _stage_version(state, wrapper) if wrapper and wrapper.version != begun.pinned else None
+    with Writer(home, spec.name, f"data/{state.id}", secrets.token_hex(4)) as writer:
+        tables = {}
+        if wrapper:
+            tables = {table: writer.write(table, parts) for table, parts in _tables(state, wrapper)}
+            outcome.warnings += writer.key_warnings(tables[MAIN_TABLE], spec.publish.key)
+            if spec.publish.missing == "retire" and MAIN_TABLE not in outcome.whole_rounds:
+                outcome.warnings.append("no record was retired, since pages were missing or rejected")
+        result = _result(state, begun, outcome, wrapper)
+        audits = {
+            audit.RUNS: writer.write(audit.RUNS, [audit.run_table(result)]),
+            audit.PAGES: writer.write(audit.PAGES, [audit.page_table(state.id, outcome.pages)]),
+        }
+        while True:
+            published = manifest.load(home, spec.name)
+            if (earlier := published.entry(state.id)) and earlier.status == "ok":
+                return audit.result_of(home, spec.name, earlier)  # another attempt at this step came first
+            if files:
+                finish(home, spec.name, published)
+                state.store.check_free(begun.next_version, files)
+            entry = Entry(
+                state.id,
+                result.status,
+                begun.as_of,
+                {name: published.file(*written) for name, written in audits.items()},
+                {name: published.file(*written) for name, written in tables.items()},
+                spec.publish.mode,
+                [table.name for table in wrapper.tables if table.round in outcome.whole_rounds] if wrapper else [],
+                result.wrapper_version,
+                begun.pages_of,
+            )
+            published.add(entry)
+            if wrapper:
+                published.key = spec.publish.key
+                published.renamed |= {round: rounds.table_spec(spec, round).rename for round in state.rounds}
+                writer.merge(published, spec.publish.mode == "merge", spec.publish.missing == "retire")
+            if writer.commit(published):
+                break
+    with suppress(OSError):  # the run is published, and the next one tidies up
+        finish(home, spec.name, published)
+    return result
+
+
+def _stage_version(state: State, wrapper: Wrapper) -> wrappers.Files:
+    samples: dict[str, set[int]] = {}
+    for round, decision in state.decisions():
+        samples.setdefault(round, set()).update(decision.sample)
+    pages = {round: [state.page(round, number) for number in sorted(samples[round])] for round in samples}
+    files = wrappers.files_of(wrapper, pages)
+    state.home.write(f"{state.folder}/{NEW_VERSION}", msgspec.msgpack.encode(files))
+    return files
+
+
+def _tables(state: State, wrapper: Wrapper) -> Iterator[tuple[str, Iterable[pa.RecordBatch]]]:
+    def stamped(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for part in parts:
+            part = part.append_column("_run_id", pa.repeat(state.id, len(part)))
+            yield part.append_column("_wrapper_version", pa.repeat(pa.scalar(wrapper.version, pa.int32()), len(part)))
+
+    for round in state.rounds:
+        for table in batches.tables_of(wrapper, round) if state.index(round).refs else ():
+            yield table.name, stamped(batches.staged(state, round, table.name))
+
+
+def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | None) -> RunResult:
+    decisions = [decision for _, decision in state.decisions()]
+    changes = [decision.wrapper.reason for decision in decisions if decision.wrapper] if wrapper else []
+    return RunResult(
+        site=state.spec.name,
+        run_id=state.id,
+        status="failed" if outcome.failures else "ok",
+        reason="; ".join(dict.fromkeys(outcome.failures)),
+        started_at=begun.started_at,
+        finished_at=datetime.now(UTC),
+        pages=dict(Counter(page.outcome for page in outcome.pages)),
+        rows=dict(outcome.rows) if wrapper else {},
+        complete=outcome.complete and bool(outcome.pages),
+        wrapper_version=wrapper.version if wrapper else begun.pinned,
+        wrapper_change=wrapper.reason if wrapper and changes else None,
+        pending_review=any(decision.pending for decision in decisions),
+        lost_columns=outcome.lost_columns,
+        warnings=list(dict.fromkeys(outcome.warnings)),
+        fill_rates=outcome.fill_rates,
+        unparsed=dict(outcome.unparsed),
+        scores=[score for decision in decisions for score in decision.scores],
+        replay_of=begun.pages_of,
+    )

@@ -1,0 +1,100 @@
+"""A whole run in one call."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+from untemplate.model.errors import SpecError, UntemplateError
+from untemplate.pipeline import workers as pool
+from untemplate.pipeline.steps import Progress, Run
+from untemplate.spec.load import load_spec
+from untemplate.spec.site import Spec
+from untemplate.storage import audit, manifest
+from untemplate.storage.audit import RunResult
+
+Address: TypeAlias = str | os.PathLike[str] | None
+SpecSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Spec
+
+log = logging.getLogger("untemplate")
+
+
+def run(
+    spec: SpecSource, home: Address = None, workers: int | None = None, progress: Progress | None = None
+) -> RunResult:
+    return _drive(Run(_loaded(spec), home, progress=progress), workers)
+
+
+def replay(
+    spec: SpecSource,
+    run_id: str | None = None,
+    home: Address = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> RunResult:
+    """Extracts a past run's pages (by default the last run's) with today's wrapper. Its rows replace that run's."""
+    run = Run(_loaded(spec), home, progress=progress)
+    if run_id is None:
+        past = manifest.load(run.home, run.spec.name).runs
+        if not past:
+            raise SpecError(f"{run.spec.name} has no run to replay in {run.home.address}")
+        run_id = past[-1].id
+    return _drive(run, workers, run_id)
+
+
+def _loaded(spec: SpecSource) -> Spec:
+    return spec if isinstance(spec, Spec) else load_spec(spec if isinstance(spec, Mapping) else os.fspath(spec))
+
+
+def _drive(run: Run, workers: int | None, replay: str | None = None) -> RunResult:
+    if workers is not None and workers < 1:
+        raise SpecError(f"workers must be 1 or more, not {workers}")
+    started_at = datetime.now(UTC)
+    try:
+        run.start(replay)
+        for round in run.rounds:
+            _round(run, round, workers or pool.cores())
+        return run.publish()
+    except SpecError:
+        raise
+    except Exception as error:
+        reason = _explained(error)
+        with suppress(OSError, UntemplateError):
+            return run.fail(reason)
+        return RunResult(
+            site=run.spec.name,
+            run_id=run.id,
+            status="failed",
+            reason=reason,
+            started_at=started_at,
+            finished_at=datetime.now(UTC),
+            warnings=[f"the run could not be recorded in {audit.RUNS}"],
+        )
+    finally:
+        with suppress(OSError, UntemplateError):
+            run.discard()
+
+
+def _round(run: Run, round: str, workers: int) -> None:
+    total = run.fetch(round)
+
+    def extract(batches: list[int], again: bool) -> None:
+        if batches:
+            run.progress("extract", round, 0, total)
+            pool.extract(run, round, batches, again, workers, lambda done: run.progress("extract", round, done, total))
+
+    extract(run.learn(round), again=False)
+    extract(run.judge(round), again=True)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, UntemplateError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"a file can't be read or written: {error}"
+    log.error("the run met an unexpected error", exc_info=error)
+    return f"unexpected {type(error).__name__}: {error}"

@@ -1,0 +1,149 @@
+"""Pages at rest: WARC files for those from the network, and for each run an index of where its pages are."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import io
+import json
+import uuid
+import zlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from untemplate.model.errors import PageError
+from untemplate.model.page import Page, PageRef
+from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.storage import formats
+from untemplate.storage.home import Home
+
+MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes
+ERROR_HEADER = "Untemplate-Error"
+META_HEADER = "Untemplate-Meta"
+_CONTENT_TYPES = {".json": "application/json", ".txt": "text/plain"}
+
+
+class Index(msgspec.Struct, omit_defaults=True):
+    """One round's pages, in order. A ref's path is absolute for a local file, and else is under the home."""
+
+    fetched_at: datetime
+    refs: list[PageRef]
+    warnings: list[str] = []
+    gaps: list[str] = []  # why pages were lost
+    partial: bool = False  # the fetch stopped early, as the spec asked
+
+
+class Archive:
+    def __init__(self, home: Home, site: str) -> None:
+        self.home = home
+        self.root = f"warehouse/{site}/archive"
+
+    def index(self, run_id: str, round: str = MAIN_TABLE) -> Index | None:
+        path = f"{self.root}/{run_id}/{round}.json"
+        data = self.home.read(path)
+        return None if data is None else formats.decode(data, Index, self.home.locate(path))
+
+    def save(self, run_id: str, round: str, index: Index) -> None:
+        self.home.write(f"{self.root}/{run_id}/{round}.json", formats.encode(index))
+
+    def refs(self, run_id: str, round: str = MAIN_TABLE) -> list[PageRef]:
+        index = self.index(run_id, round)
+        return index.refs if index else []
+
+    def load(self, ref: PageRef) -> Page:
+        """The page, or one whose `error` says why it can't be read."""
+        path = Path(ref.path)
+        try:
+            with path.open("rb") if path.is_absolute() else self.home.open(ref.path) as file:
+                page = _from_file(ref, file) if ref.offset is None else _from_warc(ref.offset, file)
+        except (OSError, EOFError, zlib.error, PageError) as error:
+            if self.home.remote and not path.is_absolute() and not isinstance(error, FileNotFoundError | PageError):
+                raise  # the store's fault, not the page's
+            page = Page(ref.url, b"", error=f"{path.name} can't be read: {getattr(error, 'strerror', None) or error}")
+        page.url = ref.url
+        page.meta.update(ref.meta)
+        return page
+
+
+def _from_file(ref: PageRef, file: IO[bytes]) -> Page:
+    name = ref.path.lower()
+    body = _limited(gzip.GzipFile(fileobj=file) if name.endswith(".gz") else file)
+    content_type = _CONTENT_TYPES.get(name.removesuffix(".gz")[name.removesuffix(".gz").rfind(".") :])
+    return Page(ref.url, body, content_type, error=None if body else "the file is empty")
+
+
+def _limited(stream: Any) -> bytes:
+    # In pieces, since one read of the limit would allocate all of it.
+    body = bytearray()
+    while piece := stream.read(1 << 18):
+        body += piece
+        if len(body) > MAX_PAGE_BYTES:
+            raise PageError(f"it is over the limit of {MAX_PAGE_BYTES // 1_000_000} MB for a page")
+    return bytes(body)
+
+
+def _from_warc(offset: int, file: IO[bytes]) -> Page:
+    from warcio.exceptions import ArchiveLoadFailed
+
+    file.seek(offset)
+    try:
+        return next(read_pages(file))
+    except (ArchiveLoadFailed, StopIteration) as error:
+        raise PageError(f"there is no WARC record at byte {offset}") from error
+
+
+def read_pages(file: IO[bytes]) -> Iterator[Page]:
+    from warcio.archiveiterator import ArchiveIterator
+
+    for record in ArchiveIterator(file):
+        header, http = record.rec_headers.get_header, record.http_headers
+        page = Page(header("WARC-Target-URI"), _limited(record.content_stream()), error=header(ERROR_HEADER))
+        while record.raw_stream.read(1 << 18):
+            pass
+        if record.raw_stream.tell() < record.length:
+            raise PageError("its WARC record is cut short")
+        if reason := header("WARC-Truncated"):
+            page.error = page.error or f"the crawler cut the response short ({reason})"
+        page.content_type = http.get_header("Content-Type") if http else header("Content-Type")
+        try:
+            page.status = int(http.get_statuscode()) if http else 200
+            page.meta = json.loads(header(META_HEADER) or "{}")
+            page.fetched_at = datetime.fromisoformat(header("WARC-Date") or "").astimezone(UTC)
+        except ValueError as error:
+            raise PageError(f"its WARC record has a bad header: {error}") from error
+        yield page
+
+
+def warc_record(page: Page, fetched_at: datetime | None = None) -> bytes:
+    """The page as one compressed record. The same page and time give the same bytes."""
+    from warcio.statusandheaders import StatusAndHeaders
+    from warcio.warcwriter import WARCWriter
+
+    date = (fetched_at or page.fetched_at).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    identity = hashlib.sha256(f"{date} {page.url} ".encode(errors="replace") + page.body).digest()
+    headers = {"WARC-Date": date, "WARC-Record-ID": f"<urn:uuid:{uuid.UUID(bytes=identity[:16], version=4)}>"}
+    if page.error:
+        headers[ERROR_HEADER] = _one_line(page.error)
+    if page.meta:
+        headers[META_HEADER] = json.dumps(page.meta, sort_keys=True)
+    content_type = [("Content-Type", _one_line(page.content_type))] if page.content_type else []
+    buffer = io.BytesIO()
+    writer = WARCWriter(buffer, gzip=False, warc_version="1.1")
+    record = writer.create_warc_record(
+        _one_line(page.url).replace(" ", "%20"),
+        "response",
+        payload=io.BytesIO(page.body),
+        length=len(page.body),
+        warc_headers_dict=headers,
+        http_headers=StatusAndHeaders(f"{page.status} -", content_type, protocol="HTTP/1.1"),
+    )
+    writer.write_record(record)
+    return gzip.compress(buffer.getvalue(), compresslevel=4, mtime=0)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

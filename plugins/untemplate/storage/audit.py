@@ -1,0 +1,98 @@
+"""The audit tables: a row of `_runs` for each run, and a row of `_pages` for each of its pages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+
+from untemplate.storage import manifest
+from untemplate.storage.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+RUNS = "_runs"
+PAGES = "_pages"
+
+
+class RunResult(msgspec.Struct, frozen=True, kw_only=True):
+    """What a run did. Columns are named TABLE.COLUMN."""
+
+    site: str
+    run_id: str
+    status: Literal["ok", "failed"]
+    reason: str = ""  # why it failed
+    started_at: datetime
+    finished_at: datetime
+    pages: dict[str, int] = {}  # by outcome
+    rows: dict[str, int] = {}  # published, by table
+    complete: bool = False  # the fetch lost no page, and didn't stop early
+    wrapper_version: int | None = None
+    wrapper_change: str | None = None  # "learned", "edited", "widened" or "repaired", if this run stored the version
+    pending_review: bool = False
+    lost_columns: list[str] = []  # usually filled, and empty in this run
+    warnings: list[str] = []
+    fill_rates: dict[str, float] = {}
+    unparsed: dict[str, int] = {}
+    scores: list[dict[str, Any]] = []  # of the inducers' candidates, if this run learned
+    replay_of: str | None = None
+
+
+class PageRow(msgspec.Struct, array_like=True):
+    round: str
+    number: int
+    url: str
+    outcome: str
+    reason: str | None
+    status: int
+    rows: int
+    layout: int | None
+    bytes: int
+    fetched_at: datetime
+
+
+def run_table(result: RunResult) -> pa.Table:
+    import pyarrow as pa
+
+    text, instant = pa.string(), pa.timestamp("us", "UTC")
+    types = {
+        **dict.fromkeys(RunResult.__struct_fields__, text),
+        **dict.fromkeys(("started_at", "finished_at"), instant),
+        **dict.fromkeys(("pages", "rows", "unparsed"), pa.map_(text, pa.int64())),
+        **dict.fromkeys(("complete", "pending_review"), pa.bool_()),
+        **dict.fromkeys(("lost_columns", "warnings"), pa.list_(text)),
+        "wrapper_version": pa.int32(),
+        "fill_rates": pa.map_(text, pa.float64()),
+    }
+    row = msgspec.structs.asdict(result) | {"scores": msgspec.json.encode(result.scores).decode()}
+    return pa.Table.from_pylist([row], pa.schema(types))
+
+
+def page_table(run_id: str, pages: Sequence[PageRow]) -> pa.Table:
+    import pyarrow as pa
+
+    types = {
+        **dict.fromkeys(("_run_id", *PageRow.__struct_fields__), pa.string()),
+        **dict.fromkeys(("number", "status", "rows", "layout", "bytes"), pa.int32()),
+        "fetched_at": pa.timestamp("us", "UTC"),
+    }
+    columns = {name: [getattr(page, name) for page in pages] for name in PageRow.__struct_fields__}
+    return pa.Table.from_pydict({"_run_id": [run_id] * len(pages), **columns}, pa.schema(types))
+
+
+def result_of(home: Home, site: str, entry: manifest.Entry) -> RunResult:
+    import pyarrow.parquet as pq
+
+    with home.open(f"{manifest.folder(site)}/{entry.audit[RUNS].path}") as file:
+        (row,) = pq.ParquetFile(file).read(use_threads=False).to_pylist(maps_as_pydicts="strict")
+    return msgspec.convert(row | {"scores": json.loads(row["scores"])}, RunResult)
+
+
+def results(home: Home, site: str) -> list[RunResult]:
+    """Oldest first."""
+    found = (result_of(home, site, entry) for entry in manifest.load(home, site).runs)
+    return sorted(found, key=lambda result: result.started_at)

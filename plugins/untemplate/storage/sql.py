@@ -1,0 +1,99 @@
+"""SQL over a site's files. Every name and path is quoted, since names come from pages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from untemplate.storage.home import Home
+from untemplate.storage.manifest import DataFile, Manifest, Schema, folder
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Type = str | dict[str, str]
+
+
+@dataclass(frozen=True)
+class Query:
+    sql: str
+    columns: Schema
+
+
+def name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def names(texts: Iterable[str]) -> str:
+    return ", ".join(map(name, texts))
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def type_name(type: Type) -> str:
+    if isinstance(type, str):
+        return type
+    return f"STRUCT({', '.join(f'{name(member)} {inner}' for member, inner in type.items())})[]"
+
+
+def common_type(first: Type, second: Type) -> Type | None:
+    """The type that holds both with no conversion, if there is one."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | second if all(second.get(member, type) == type for member, type in first.items()) else None
+    return first if first == second else None
+
+
+def database(home: Home, path: str = ":memory:") -> DuckDBPyConnection:
+    import duckdb
+
+    db = duckdb.connect(path)
+    if home.remote:
+        db.register_filesystem(home.remote)
+    return db
+
+
+def scan(home: Home, site: str, manifest: Manifest, table: str, files: Sequence[DataFile]) -> Query:
+    """The files' rows as one table, under the last file's names and types.
+
+    Where the user has changed a column's type, earlier values are not converted: they stand in NAME_old.
+    """
+    renamed = manifest.renamed.get(table, {})
+    columns: Schema = {}
+    places = {
+        schema: _place(manifest.schemas[schema], columns, renamed)
+        for schema in dict.fromkeys(file.schema for file in reversed(files))
+    }
+    columns = dict(sorted(columns.items(), key=lambda column: column[0].startswith("_")))
+    selects = []
+    for schema, alike in groupby(files, lambda file: file.schema):
+        paths = ", ".join(literal(_unglobbed(home.locate(f"{folder(site)}/{file.path}"))) for file in alike)
+        cells = (_cell(column, type, places[schema], manifest.schemas[schema]) for column, type in columns.items())
+        selects.append(f"SELECT {', '.join(cells)} FROM read_parquet([{paths}], hive_partitioning = false)")
+    return Query(" UNION ALL ".join(selects), columns)
+
+
+def _place(schema: Schema, columns: Schema, renamed: Mapping[str, str]) -> dict[str, str]:
+    """Adds a schema's columns to `columns`, and gives the file's own name for each."""
+    places: dict[str, str] = {}
+    for own, type in schema.items():
+        column = renamed[own] if own in renamed and renamed[own] not in schema else own
+        while column in places or (common := common_type(columns.get(column, type), type)) is None:
+            column += "_old"
+        columns[column], places[column] = common, own
+    return places
+
+
+def _cell(column: str, type: Type, places: Mapping[str, str], schema: Schema) -> str:
+    if column not in places:
+        return f"NULL::{type_name(type)} AS {name(column)}"
+    cast = "" if type_name(schema[places[column]]) == type_name(type) else f"::{type_name(type)}"
+    return name(column) if places[column] == column and not cast else f"{name(places[column])}{cast} AS {name(column)}"
+
+
+def _unglobbed(path: str) -> str:
+    return re.sub(r"[*?\[]", r"[\g<0>]", path)

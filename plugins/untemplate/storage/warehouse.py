@@ -1,0 +1,95 @@
+"""Writes a run's Parquet files. No reader knows of them before the commit, and those left out of it are removed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple, Self
+from urllib.parse import quote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from untemplate.model.errors import RunError, UntemplateError
+from untemplate.storage import manifest as manifests
+from untemplate.storage import merging, sql
+from untemplate.storage.home import Home
+from untemplate.storage.manifest import Manifest, Schema
+from untemplate.storage.rows import sql_schema
+
+ROW_GROUP_BYTES = 16_000_000  # held in memory at once, and large enough to scan and compress well
+MERGE_ROWS = 50_000
+
+
+class Written(NamedTuple):
+    path: str
+    schema: Schema
+
+
+class Writer:
+    def __init__(self, home: Home, site: str, folder: str, token: str) -> None:
+        self.home, self.site, self.folder, self.token = home, site, folder, token
+        self._paths: list[str] = []
+        self._committed: Manifest | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with suppress(OSError, UntemplateError):
+            # An interrupted commit may have gone through, which only the stored manifest can tell.
+            published = self._committed or manifests.load(self.home, self.site)
+            for path in set(self._paths) - {file.path for file in published.files()}:
+                self.home.remove(f"{manifests.folder(self.site)}/{path}")
+
+    def write(self, table: str, parts: Iterable[pa.RecordBatch | pa.Table]) -> Written:
+        """There must be a part, even if it has no rows."""
+        stem = quote(table, safe="").replace("%", "")[:80].lstrip("._")  # Spark passes over names that begin with "_"
+        path = f"{self.folder}/{stem}-{self.token}{len(self._paths)}.parquet"
+        self._paths.append(path)
+        parts = iter(parts)
+        first = next(parts)
+        with (
+            self.home.writing(f"{manifests.folder(self.site)}/{path}") as file,
+            pq.ParquetWriter(file, first.schema, compression="zstd", store_schema=False) as parquet,
+        ):
+            waiting, size = [], 0
+            for part in chain([first], parts):
+                waiting.append(pa.table(part))
+                size += part.get_total_buffer_size()
+                if size > ROW_GROUP_BYTES:
+                    parquet.write_table(pa.concat_tables(waiting))
+                    waiting, size = [], 0
+            if waiting:
+                parquet.write_table(pa.concat_tables(waiting))
+        return Written(path, sql_schema(first.schema))
+
+    def key_warnings(self, written: Written, key: Sequence[str]) -> list[str]:
+        if not key:
+            return []
+        if unknown := [column for column in key if column not in written.schema]:
+            columns = ", ".join(column for column in written.schema if not column.startswith("_"))
+            raise RunError(f"publish.key: the table has no column {unknown[0]!r}; choose from {columns}, _url")
+        alone = Manifest()
+        with sql.database(self.home) as db:
+            return merging.key_warnings(db, sql.scan(self.home, self.site, alone, "", [alone.file(*written)]), key)
+
+    def merge(self, manifest: Manifest, wanted: bool, retire: bool) -> None:
+        """Gives each of the manifest's tables its merged file, or none."""
+        earlier, manifest.merged = manifest.merged, {}
+        for table in filter(manifest.standing, manifest.table_names()) if wanted else ():
+            files = [entry.tables[table] for entry in manifest.history(table)]
+            history = sql.scan(self.home, self.site, manifest, table, files)
+            last = sql.scan(self.home, self.site, manifest, table, [earlier[table]]) if table in earlier else None
+            query = merging.merged(history, last, manifest, table, retire)
+            with sql.database(self.home) as db:
+                db.execute("SET TimeZone = 'UTC'")
+                reader = db.sql(query.sql).to_arrow_reader(MERGE_ROWS)
+                written = self.write(f"{table}-merged", chain([reader.schema.empty_table()], reader))
+            manifest.merged[table] = manifest.file(*written)
+
+    def commit(self, manifest: Manifest) -> bool:
+        if manifests.commit(self.home, self.site, manifest):
+            self._committed = manifest
+        return self._committed is not None
