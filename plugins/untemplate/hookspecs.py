@@ -23,7 +23,7 @@ hookimpl = pluggy.HookimplMarker("untemplate")
 class PluginOptions(BaseModel):
     """The base of a plugin's `Options`: what a spec may write after its name."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
 
 @hookspec(firstresult=True)

@@ -29,6 +29,8 @@ def joined(records: list[Record], others: list[Record], others_are_list: bool) -
     """For each record, what a further template adds: the page's own values, or those that stand inside it."""
     if not others_are_list:
         return [others[0] if others else Record({})] * len(records)
+    if len(records) == len(others) and not any(record.nodes for record in (*records, *others)):
+        return others  # the same list of a page's JSON, read twice
     places = {node: place for place, record in enumerate(records) for node in record.nodes}
     added = [Record({}) for _ in records]
     for other in others:

@@ -38,7 +38,7 @@ _WORD_END = re.compile(r"[^\W_]$")
 class Node:
     """An element, a line or a text. Nodes compare by identity."""
 
-    __slots__ = ("_children", "_raw", "_text", "column", "depth", "element", "index", "memo", "parent", "tag")
+    __slots__ = ("_children", "_raw", "_text", "column", "depth", "element", "index", "memo", "parent", "spaced", "tag")
 
     def __init__(
         self, tag: str, element: Element | None = None, children: list[Node] | None = None, raw: str | None = None
@@ -49,6 +49,7 @@ class Node:
         self.index = 0
         self.depth = 0
         self.column = 0  # of a table's cell
+        self.spaced = False  # white space alone stands between it and the node before
         self.memo: Any = None  # what dom.cues has worked out about this node
         self._raw = raw
         self._text: str | None = None
@@ -144,7 +145,7 @@ def joined(nodes: list[Node]) -> str:
         tag, raw = node.tag, node.raw
         if tag != TEXT and tag not in INLINE:
             raw += "\n"
-        elif pieces and raw[:1].isalnum() and _stands_apart(previous, tag, pieces[-1], raw):
+        elif pieces and (node.spaced or (raw[:1].isalnum() and _stands_apart(previous, tag, pieces[-1], raw))):
             raw = " " + raw
         pieces.append(raw)
         previous = tag
@@ -231,9 +232,10 @@ class _Flow:
 
     def end_line(self) -> bool:
         run, self.run = self.run, []
+        raw = joined(run)
         children = _trimmed(run)
         if children:
-            self.blocks.append(Node(LINE, children=children, raw=joined(run)))
+            self.blocks.append(Node(LINE, children=children, raw=raw))
         return bool(children)
 
 
@@ -244,7 +246,13 @@ def _add_text(run: list[Node], data: str) -> None:
 
 
 def _trimmed(run: list[Node]) -> list[Node]:
-    return [node for node in run if node.tag != TEXT or node.raw.strip()]
+    kept = []
+    spaced = False
+    for node in run:
+        node.spaced, spaced = spaced, node.tag == TEXT and not node.raw.strip()
+        if not spaced:
+            kept.append(node)
+    return kept
 
 
 def _inline_pieces(element: Element, depth: int) -> list[list[Node]]:
@@ -266,8 +274,9 @@ def _inline_pieces(element: Element, depth: int) -> list[list[Node]]:
 
 
 def _fragment(element: Element, piece: list[Node]) -> list[Node]:
+    raw = joined(piece)
     children = _trimmed(piece)
-    return [Node(element.tag, element, children, joined(piece))] if children else []
+    return [Node(element.tag, element, children, raw)] if children else []
 
 
 def span(cell: Node, attribute: str) -> int:

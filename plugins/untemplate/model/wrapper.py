@@ -46,6 +46,7 @@ class Column(Stored, frozen=True):
     group: str | None = None
     profile: Profile = Profile()
     evidence: tuple[str, ...] = ()  # for the name
+    learned_as: str | None = None  # its name before the spec's `rename`
     definition: str | None = None  # a digest of the spec's entry under `fields`, to notice an edit
 
 
@@ -54,13 +55,14 @@ class Table(Stored, frozen=True):
     columns: tuple[Column, ...]
     layouts: tuple[Layout, ...]  # the newest first
     round: str = MAIN_TABLE  # the round whose pages fill it; the table of that name decides their outcomes
+    dropped: tuple[Column, ...] = ()  # left out by the spec, and kept in the layouts in case it changes
 
 
 class Wrapper(Stored, frozen=True):
     tables: tuple[Table, ...]
     version: int = 0  # the store numbers it
     reason: str = "learned"  # or "edited", "widened", "repaired"
-    settings: dict[str, str] = {}  # for each round, a digest of the spec's keys that decide what is learned
+    settings: dict[str, str] = {}  # digests of the spec's keys that decided what was learned, to notice an edit
     artefacts: dict[str, bytes] = {}  # by "SHA256.SUFFIX"; the store keeps each as a file
 
     def table(self, name: str = MAIN_TABLE) -> Table | None:

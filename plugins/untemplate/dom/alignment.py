@@ -1,0 +1,143 @@
+"""Aligns one node's children with one place's children.
+
+The alignment is the best path through the row of places, where a set may loop back, any place may be passed at a
+cost, and any node may be left out. It takes time in proportion to nodes times places, and never backtracks.
+"""
+
+from __future__ import annotations
+
+from untemplate.dom.cues import NO_MARKUP, markup
+from untemplate.dom.labels import label_at
+from untemplate.dom.places import Loop, Place
+from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
+
+# A node's place among its siblings' places, and the set of which it begins a further item, if any.
+Step = tuple[Node, int, Loop | None]
+
+LABEL_FITS = 4.0
+PART_OF_TEXT = 0.2  # any real place for an inline element beats its being part of a text
+NEW_ITEM = 0.01  # of two equal readings, the one with fewer items
+_NO_PATH = float("-inf")
+_RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "var", "kbd", "cite", "time"}
+
+
+def align(parent: Place, nodes: list[Node], thorough: bool = False) -> list[Step]:
+    """Unless `thorough`, the steps may leave out places that lead to no field."""
+    steps = None if thorough else _by_markup(parent, nodes)
+    if steps is None:
+        steps = _with_moved_labels(parent, nodes, _best_path(parent, nodes))
+    return steps
+
+
+def _by_markup(parent: Place, nodes: list[Node]) -> list[Step] | None:
+    """The common case: tag and markup alone single out the node of every wanted place."""
+    places = parent.places
+    if TEXT in parent.by_tag and len(nodes) > 1:
+        return None
+    steps: list[Step] = []
+    for number in parent.wanted_places:
+        place = places[number]
+        if not place.distinct:
+            return None
+        found = [node for node in nodes if node.tag == place.tag and place.likeness.same_markup(markup(node))]
+        if len(found) != 1 or place.loops:
+            return None
+        steps.append((found[0], number, None))
+    return steps
+
+
+def fit(place: Place, node: Node) -> float | None:
+    """How well a node of the place's tag fits it; None if its label rules it out."""
+    if place.label is not None:
+        label = label_at(node, place.element.label_place)
+        if label is not None and label.key == place.label:
+            return LABEL_FITS + max(0.0, place.likeness.score(node))
+        if label is not None or place.element.label_place != "column":
+            return None
+    score = place.likeness.score(node)
+    if place.tag == TEXT:
+        return max(score, PART_OF_TEXT)
+    return score
+
+
+def _choices(parent: Place, node: Node) -> list[tuple[int, float]]:
+    places, by_tag = parent.places, parent.by_tag
+    found = [(number, score) for number in by_tag.get(node.tag, ()) if (score := fit(places[number], node)) is not None]
+    if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
+        found += [(number, PART_OF_TEXT) for number in by_tag.get(TEXT, ()) if places[number].element.text is None]
+    return found
+
+
+def _may_run_on(node: Node) -> bool:
+    if node.tag not in _RUNNING:
+        return False
+    siblings = node.parent.children[max(0, node.index - 1) : node.index + 2] if node.parent else []
+    return markup(node) is NO_MARKUP or node.tag in FORMATTING or any(near.tag == TEXT for near in siblings)
+
+
+def _best_path(parent: Place, nodes: list[Node]) -> list[Step]:
+    places, before = parent.places, parent.costs_before
+    # best[n] is the best score of a path whose last node went to place n - 1, and trails[n] its steps, last first.
+    best = [0.0] + [_NO_PATH] * len(places)
+    trails: list[tuple[Step, object] | None] = [None] * len(best)
+    for node in nodes:
+        choices = _choices(parent, node)
+        if not choices:
+            continue
+        reach = _running_best(best, before)
+        updates = []
+        for number, score in choices:
+            state = reach[number]
+            top, again = best[state] + before[state] - before[number], None
+            for loop in reversed(places[number].loops):
+                entry = before[number] - before[loop.first] + before[loop.last + 1] + NEW_ITEM
+                for end in range(max(number, loop.first) + 1, loop.last + 2):
+                    if best[end] + before[end] - entry > top:
+                        top, state, again = best[end] + before[end] - entry, end, loop
+            if places[number].tag == TEXT and (trail := trails[number + 1]) and trail[0][0].index == node.index - 1:
+                gain = best[number + 1] + PART_OF_TEXT - score
+                if gain > top:
+                    top, state, again = gain, number + 1, None
+            if top + score > best[number + 1]:
+                updates.append((number + 1, top + score, ((node, number, again), trails[state])))
+        for state, total, longer in updates:
+            best[state], trails[state] = total, longer
+    steps = []
+    link: object = trails[_running_best(best, before)[-1]]
+    while isinstance(link, tuple):
+        step, link = link
+        steps.append(step)
+    return steps[::-1]
+
+
+def _running_best(best: list[float], before: list[float]) -> list[int]:
+    """For each place, the earlier state from which it is best to move on to it."""
+    found = []
+    top, top_state = _NO_PATH, 0
+    for state, total in enumerate(best):
+        if total + before[state] > top:
+            top, top_state = total + before[state], state
+        found.append(top_state)
+    return found
+
+
+def _with_moved_labels(parent: Place, nodes: list[Node], steps: list[Step]) -> list[Step]:
+    """Gives each labelled or distinctly marked place that the path passed the node that stands out of order."""
+    filled = {number for _, number, _ in steps}
+    for number in parent.wanted_places:
+        place = parent.places[number]
+        if number in filled or not (place.stands_anywhere or (place.distinct and not place.loops)):
+            continue
+        settled = {node for node, at, _ in steps if place.label is None or parent.places[at].label is not None}
+        found = [node for node in nodes if node.tag == place.tag and node not in settled and _is_surely(place, node)]
+        moved = found if place.loops else found[:1]
+        steps = [step for step in steps if step[0] not in moved]
+        steps += [(node, number, place.loops[-1] if place.loops else None) for node in moved]
+    return steps
+
+
+def _is_surely(place: Place, node: Node) -> bool:
+    if place.label is None:
+        return markup(node) is not NO_MARKUP and place.likeness.same_markup(markup(node))
+    label = label_at(node, place.element.label_place)
+    return label is not None and label.key == place.label

@@ -1,0 +1,216 @@
+"""Cues: the evidence that a node belongs in one place of a template.
+
+No cue is an identity. A place remembers how often its nodes showed each, and `Likeness` weighs a new node against
+that. A cue's first character is its family:
+
+    .  markup: classes, ids, itemprop     >  shape: tags and classes two levels down     ~  the text's format
+    @  alignment, colour and the like     |  a cell's column       "  the first words     <  the label before
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from math import sqrt
+
+from untemplate.dom.labels import first_texts, label_before, start_label
+from untemplate.dom.notes import noted
+from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.values.patterns import outline
+
+Cues = frozenset[str]
+
+NO_MARKUP: Cues = frozenset(".")
+PLAIN: Cues = frozenset({">" + TEXT})
+MIN_SHARE = 0.15  # rarer cues belong to one record, not to the place
+MAX_SHAPE_CHILDREN = 12  # the first children show a container's shape
+_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-label", "property", "headers")
+_LAYOUT_ATTRIBUTES = ("align", "color", "size", "colspan", "width", "style")
+_STATE = re.compile(r"(?:^|[-_])(?:odd|even|alt|first|last|active|selected|current|clearfix)(?:[-_]?(?:row|child))?$")
+_HASH = re.compile(r"[-_]+(?:(?=[^\W_]*\d)[^\W_]{4,}|(?=[a-zA-Z]*[A-Z][a-z]?[A-Z])[a-zA-Z]{5,8})(?=$|[-_])|__[\w-]{5}$")
+_NUMBER = re.compile(r"[-_]*\d+")
+
+
+@lru_cache(maxsize=8192)
+def stem(name: str) -> str:
+    """A class or id less its build hash and its numbers."""
+    return _NUMBER.sub("", _HASH.sub("", name))
+
+
+@lru_cache(maxsize=8192)
+def _markup_cues(classes: str | None, identifier: str | None) -> Cues:
+    names = [name for name in (classes or "").split() if not _STATE.search(name.lower())]
+    cues = {"." + name for name in names if not re.search(r"\d{3,}$", name)}
+    cues |= {"." + short for name in names if (short := stem(name))}
+    if identifier and (short := stem(identifier)):
+        cues.add(".#" + short)
+    return frozenset(cues) or NO_MARKUP
+
+
+@noted
+def markup(node: Node) -> Cues:
+    element = node.element
+    if element is None:
+        return NO_MARKUP
+    names = node.attribute_names
+    if not names:
+        return NO_MARKUP
+    cues = _markup_cues(element.attr("class"), element.attr("id"))
+    for name in names:
+        if name in _NAMING_ATTRIBUTES or (name == "name" and node.tag == "meta"):
+            cues = (cues - NO_MARKUP) | {f".{name}={_NUMBER.sub('', element.attr(name) or '')}"}
+    return cues
+
+
+def visible_children(node: Node) -> list[Node]:
+    """The children with lines opened up, less the elements in the middle of a text, which are part of it."""
+    found: list[Node] = []
+    for child in node.children[:MAX_SHAPE_CHILDREN]:
+        if child.tag == LINE:
+            found += visible_children(child)
+        elif not amid_text(child):
+            found.append(child)
+    return found
+
+
+def amid_text(node: Node) -> bool:
+    siblings = node.parent.children if node.parent else []
+    if node.tag == TEXT or not 0 < node.index < len(siblings) - 1:
+        return False
+    before, after = siblings[node.index - 1], siblings[node.index + 1]
+    return before.tag == TEXT == after.tag and before.text[-1] != ":" and len(before.text) + len(after.text) > 20
+
+
+@noted
+def shape(node: Node) -> Cues:
+    cues = set()
+    for child in visible_children(node):
+        cues.add(_step(child))
+        cues.update(f">{child.tag}{_step(inner)}" for inner in visible_children(child) if inner.tag != TEXT)
+    if node.tag == "tr":
+        cues.add(f">{len(node.children)} cells")
+    return frozenset(cues) or (PLAIN if node.tag == TEXT else frozenset(">"))
+
+
+def _step(node: Node) -> str:
+    cues = markup(node)
+    return f">{node.tag}" if cues is NO_MARKUP else f">{node.tag}{min(cues)}"
+
+
+@noted
+def layout(node: Node) -> Cues:
+    cues = {f"@{name}={(node.attr(name) or '')[:40]}" for name in node.attribute_names if name in _LAYOUT_ATTRIBUTES}
+    return frozenset(cues or "@")
+
+
+def column(node: Node) -> Cues:
+    return frozenset({f"|{node.column}"} if node.tag in ("td", "th") else ())
+
+
+@noted
+def text_format(node: Node) -> Cues:
+    leaves = first_texts(node, 4)
+    text = " ".join(leaf.text for leaf in leaves)
+    if not text:
+        return frozenset("~")
+    form = outline(text)
+    length = sum(len(text) > limit for limit in (12, 40, 110))
+    kind = "~labelled" if "a:" in form else "~digits" if "9" in form else "~words"
+    return frozenset({f"~{form[0]}", f"~{form[:3]}…", f"~{length} long", kind})
+
+
+def first_words(node: Node) -> Cues:
+    label = start_label(node)
+    return frozenset({'"' + label.key} if label else ())
+
+
+def words_before(node: Node) -> Cues:
+    label = label_before(node)
+    return frozenset({"<" + label.key} if label else ())
+
+
+# For each family: how to read it, its weight, and the similarity at which it speaks neither for nor against a node.
+FAMILIES: dict[str, tuple[Callable[[Node], Cues], float, float]] = {
+    ".": (markup, 4.0, 0.4),
+    ">": (shape, 4.0, 0.35),
+    "@": (layout, 1.0, 0.5),
+    "|": (column, 3.0, 0.4),
+    "~": (text_format, 1.5, 0.5),
+    '"': (first_words, 2.0, 0.2),
+    "<": (words_before, 1.5, 0.2),
+}
+SAME_TAG = 0.3
+CERTAIN = 0.9  # the similarity of markup that needs no other evidence
+RICH_SHAPE = 6  # a shape of this many cues has its full weight
+
+
+@noted
+def all_cues(node: Node) -> Cues:
+    return frozenset().union(*(read(node) for read, _, _ in FAMILIES.values()))
+
+
+def shares(nodes: Sequence[Node]) -> dict[str, float]:
+    """What an `Element` remembers of its nodes."""
+    return shares_of(Counter(cue for node in nodes for cue in all_cues(node)), len(nodes))
+
+
+def shares_of(counts: Mapping[str, int], total: int) -> dict[str, float]:
+    least = max(MIN_SHARE * total, 2 if total > 2 else 1)
+    words_least = max(0.5 * total, min(2, total))  # words that vary are a value, and say nothing about the place
+    return {
+        cue: round(count / total, 2)
+        for cue, count in sorted(counts.items())
+        if count >= (words_least if cue[0] in '"<' else least)
+    }
+
+
+class _Family:
+    __slots__ = ("known", "neutral", "norm", "read", "shares", "weight")
+
+    def __init__(self, key: str, cues: dict[str, float]) -> None:
+        self.read, weight, self.neutral = FAMILIES[key]
+        self.shares = cues
+        self.norm = sqrt(sum(share * share for share in cues.values()))
+        self.known: dict[Cues, float] = {}
+        if key == ">":
+            weight *= min(1.0, sum(cues.values()) / RICH_SHAPE)
+        elif cues.get(key, 0) == max(cues.values()):
+            weight /= 4  # mostly it has none, which says little
+        self.weight = weight * max(cues.values())
+
+    def similarity(self, cues: Cues) -> float:
+        found = self.known.get(cues)
+        if found is None:
+            common = sum(self.shares.get(cue, 0.0) for cue in cues)
+            found = round(common / (self.norm * sqrt(len(cues))), 6) if common else 0.0
+            if len(self.known) < 256:
+                self.known[cues] = found
+        return found
+
+
+class Likeness:
+    """Weighs nodes against the cues of one place. A score above 0 says that the node fits."""
+
+    def __init__(self, cues: Mapping[str, float]) -> None:
+        by_family: dict[str, dict[str, float]] = {}
+        for cue, share in cues.items():
+            by_family.setdefault(cue[0], {})[cue] = share
+        self._families = {key: _Family(key, found) for key, found in by_family.items()}
+        self.marks: Cues = frozenset(cue for cue, share in by_family.get(".", {}).items() if share > 0.5)
+
+    def score(self, node: Node) -> float:
+        total = SAME_TAG
+        for family in self._families.values():
+            total += family.weight * (family.similarity(family.read(node)) - family.neutral)
+        return total
+
+    def same_markup(self, cues: Cues) -> bool:
+        family = self._families.get(".")
+        return family is not None and family.similarity(cues) >= CERTAIN
+
+
+def jaccard(first: Iterable[str], second: Iterable[str]) -> float:
+    one, other = frozenset(first), frozenset(second)
+    return len(one & other) / len(one | other) if one or other else 1.0

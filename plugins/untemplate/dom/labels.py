@@ -1,0 +1,133 @@
+"""The labels that a node may have: at its own start, in a sibling before it, or atop its column."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from untemplate.dom.notes import noted
+from untemplate.model.template import LabelPlace
+from untemplate.model.tree import HEADINGS, TEXT, Node, span
+
+MAX_LABEL_LENGTH = 45  # anything longer is a sentence
+MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
+LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
+_COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+class Label(NamedTuple):
+    key: str  # in a form that case, counts and plurals don't change
+    text: str
+    explicit: bool  # a colon or the markup says that it is a label
+    alone: bool  # it is all of its node's text
+    node: Node
+
+
+@lru_cache(maxsize=8192)
+def label_key(text: str) -> str:
+    return " ".join(_WORD.findall(text.casefold().replace("(s)", ""))).removesuffix("s")
+
+
+def label_at(node: Node, place: LabelPlace) -> Label | None:
+    if place == "start":
+        return start_label(node)
+    return label_before(node) if place == "before" else column_label(node)
+
+
+def first_texts(node: Node, count: int) -> list[Node]:
+    found = []
+    for inner in node.walk():
+        if inner.tag == TEXT:
+            found.append(inner)
+            if len(found) == count:
+                break
+    return found
+
+
+@noted
+def start_label(node: Node) -> Label | None:
+    leaves = first_texts(node, 3)
+    if not leaves:
+        return None
+    text, rest = leaves[0].text, [leaf.text for leaf in leaves[1:]]
+    if colon := _COLON.search(text, 0, MAX_LABEL_LENGTH + 2):
+        text, explicit, alone = text[: colon.start()], True, colon.end() == len(text) and not rest
+    elif rest and rest[0][0] in ":：":
+        explicit, alone = True, rest == rest[0][:1].split()
+    else:
+        explicit, alone = _within(leaves[0], node, LABEL_TAGS), not rest
+    key = label_key(text) if len(text) <= MAX_LABEL_LENGTH else ""
+    return Label(key, text.strip(), explicit, alone, leaves[0]) if key else None
+
+
+def is_heading(label: Label, top: Node) -> bool:
+    return _within(label.node, top, HEADINGS)
+
+
+def is_linked(label: Label, top: Node) -> bool:
+    return _within(label.node, top, frozenset("a"))
+
+
+def _within(leaf: Node, top: Node, tags: frozenset[str]) -> bool:
+    node: Node | None = leaf
+    while node is not None and node.tag not in tags and node is not top:
+        node = node.parent
+    return node is not None and node.tag in tags
+
+
+def label_before(node: Node) -> Label | None:
+    return _labels_before(node.parent)[node.index] if node.parent else None
+
+
+@noted
+def _labels_before(parent: Node) -> list[Label | None]:
+    """An explicit label or a heading holds until the next; any other short text only for the node after it."""
+    found: list[Label | None] = []
+    holding = last = None
+    for child in parent.children:
+        own = start_label(child)
+        if own and (own.explicit or child.tag in HEADINGS):
+            found.append(None)
+            holding = last = own if own.alone else None
+        elif child.tag in HEADINGS or child.tag == "hr":
+            found.append(None)
+            holding = last = None
+        else:
+            found.append(holding or last)
+            if own or child.text.strip(":： "):
+                last = own if own and own.alone else None
+    return found
+
+
+def column_label(cell: Node) -> Label | None:
+    group = cell.parent.parent if cell.parent and cell.tag in ("td", "th") else None
+    if group is None or group.parent is None:
+        return None
+    heading_row, labels = table_headings(group.parent)
+    if cell.parent is heading_row or (cell.column == 0 and len(cell.parent.children if cell.parent else ()) == 1):
+        return None
+    return labels.get(cell.column)
+
+
+@noted
+def table_headings(table: Node) -> tuple[Node | None, dict[int, Label]]:
+    """The row of a table's column headings, and the heading of each column that has one of its own."""
+    rows = [row for group in table.children if group.tag != "caption" for row in group.children[:MAX_TITLE_ROWS]]
+    heading_rows = [row for row in rows[: MAX_TITLE_ROWS + 1] if _heads_columns(row)]
+    if not heading_rows:
+        return None, {}
+    labels: dict[int, Label] = {}
+    for cell in heading_rows[-1].children:
+        key = " ".join(re.findall(r"[^\W_]+", cell.text.casefold()))
+        if key and span(cell, "colspan") == 1:
+            labels[cell.column] = Label(key, cell.text, True, True, cell)
+    keys = [label.key for label in labels.values()]
+    return heading_rows[-1], {column: label for column, label in labels.items() if keys.count(label.key) == 1}
+
+
+def _heads_columns(row: Node) -> bool:
+    cells = [cell for cell in row.children if cell.tag == "th" or cell.text]
+    in_head = row.parent is not None and row.parent.tag == "thead"
+    return len(cells) > 1 and (in_head or all(cell.tag == "th" for cell in cells))

@@ -1,0 +1,87 @@
+"""A template compiled for matching: each element's children as a flat row of places, with the sets as ranges."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from untemplate.dom.cues import NO_MARKUP, Likeness
+from untemplate.model.template import Choice, Element, Option, Part, Set
+
+# What an alignment pays to pass a place that the sample always filled. A container is rarely missing, so a changed
+# one is still taken for it; a leaf is left empty sooner than filled with a stranger.
+MISSING_CONTAINER = 1.5
+MISSING_LEAF = 0.3
+
+
+@dataclass(eq=False)
+class Loop:
+    id: str
+    first: int
+    last: int = 0
+
+
+class Place:
+    def __init__(self, element: Element, loops: tuple[Loop, ...] = (), required: bool = True) -> None:
+        self.element = element
+        self.tag = element.tag
+        self.label = element.label
+        self.loops = loops  # the sets among its siblings that it stands in, the outermost first
+        self.required = required
+        self.distinct = False  # no sibling place has its tag and its markup
+        self.places: list[Place] = []
+        self._add(element.children, (), True)
+        self.wanted: bool = bool(element.fields) or any(place.wanted for place in self.places)
+        self.missing_cost = required * (MISSING_CONTAINER if element.children else MISSING_LEAF)
+
+    def _add(self, parts: tuple[Part, ...], loops: tuple[Loop, ...], required: bool) -> None:
+        for part in parts:
+            if isinstance(part, Set):
+                loop = Loop(part.id, len(self.places))
+                self._add(part.parts, (*loops, loop), True)
+                loop.last = len(self.places) - 1
+            elif isinstance(part, Option | Choice):
+                self._add(part.parts, loops, False)
+            else:
+                self.places.append(Place(part, loops, required))
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.element.cues)
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[int]]:
+        """The numbers of the child places that have each tag."""
+        found: dict[str, list[int]] = {}
+        for number, place in enumerate(self.places):
+            found.setdefault(place.tag, []).append(number)
+        for numbers in found.values():
+            for place in (self.places[number] for number in numbers):
+                rivals = [self.places[number] for number in numbers if self.places[number] is not place]
+                marks = place.likeness.marks
+                place.distinct = (
+                    place.label is None
+                    and (not rivals or bool(marks - NO_MARKUP))
+                    and not any(
+                        marks <= rival.likeness.marks or place.likeness.same_markup(rival.likeness.marks)
+                        for rival in rivals
+                    )
+                )
+        return found
+
+    @cached_property
+    def wanted_places(self) -> list[int]:
+        return [number for number, place in enumerate(self.places) if place.wanted]
+
+    @cached_property
+    def costs_before(self) -> list[float]:
+        """For each child place, the cost of passing all those before it."""
+        costs = [0.0]
+        for place in self.places:
+            costs.append(costs[-1] + place.missing_cost)
+        return costs
+
+    @property
+    def stands_anywhere(self) -> bool:
+        """A label finds its node in any order, unless the order is what divides a set's items."""
+        return self.label is not None and all(loop.first == loop.last for loop in self.loops)

@@ -1,0 +1,74 @@
+"""One score for every candidate: the share of the sample's data that it explains, as a table of pure columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import prod
+from statistics import fmean
+
+from untemplate.drafting.fields import field_places
+from untemplate.drafting.one_record import one_record_evidence
+from untemplate.drafting.sample import Sample, text_mass
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.template import DomTemplate
+from untemplate.values.patterns import outline
+
+
+def rate(candidate: Candidate, task: Induction) -> Candidate:
+    """Sets the score, which is the product of its parts, each from 0 to 1."""
+    if candidate.template.is_list:
+        parts = _list_parts(candidate, task)
+    else:
+        parts = {"one_record": one_record_evidence(candidate, task)}
+    candidate.score_parts = {name: round(part, 3) for name, part in parts.items()}
+    candidate.score = round(prod(parts.values()), 4)
+    return candidate
+
+
+def _list_parts(candidate: Candidate, task: Induction) -> dict[str, float]:
+    sample = Sample.of(task)
+    columns = _own_values(candidate)
+    masses = [sum(map(text_mass, set(draft.texts))) for draft in columns]
+    if not any(masses):
+        return {"coverage": 0.0}
+    covered = sum(sample.mass(node) for nodes in candidate.record_nodes for node in nodes)
+    if not any(candidate.record_nodes):
+        covered = sum(masses)
+    total = len(candidate.record_pages)
+    fills = [sum(map(bool, draft.values)) / total for draft in columns]
+    has_link = any(draft.attribute == "href" and draft.worth for draft in candidate.drafts)
+    width = sum(fill for fill, draft in zip(fills, columns, strict=True) if not draft.many) + 0.4 * has_link
+    per_page = total / len(set(candidate.record_pages))
+    nested = sum(mass * _nesting(draft) for mass, draft in zip(masses, columns, strict=True)) / sum(masses)
+    return {
+        "coverage": min(1.0, covered / sample.total) ** 0.75 if sample.total else 0.0,
+        "width": 1.0 - 0.75 * 0.4 ** max(0.0, width - 1),
+        "repetition": 1.0 - 0.8 * 0.6 ** (per_page - 1),
+        "flatness": 1.0 - 0.7 * nested,
+        "purity": sum(
+            m * (0.4 + 0.5 * f + 0.1 * _homogeneity(d)) for m, f, d in zip(masses, fills, columns, strict=True)
+        )
+        / sum(masses),
+    }
+
+
+def _own_values(candidate: Candidate) -> list[Draft]:
+    """The varying texts that are neither made of others nor cut from them."""
+    drafts = [d for d in candidate.drafts if d.attribute is None and d.whole is None and len(set(d.texts)) > 1]
+    if not isinstance(candidate.template, DomTemplate):
+        return [draft for draft in drafts if draft.worth]
+    places = field_places(candidate.template.root)
+    drafts = [draft for draft in drafts if draft.source.field in places]
+    holders = {outer for draft in drafts for outer in places[draft.source.field].within}
+    own = [draft for draft in drafts if candidate.template.records in places[draft.source.field].sets]
+    return list({tuple(d.texts): d for d in own if d.source.field not in holders}.values())
+
+
+def _nesting(draft: Draft) -> float:
+    """0 for one text a record, and towards 1 as each record has more."""
+    return 1.0 - sum(map(bool, draft.values)) / len(draft.texts)
+
+
+def _homogeneity(draft: Draft) -> float:
+    kinds = Counter(outline(text)[:1] for text in draft.texts[:200])
+    return fmean([max(kinds.values()) / kinds.total()])

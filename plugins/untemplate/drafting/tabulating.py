@@ -1,0 +1,141 @@
+"""From a template of the whole page to candidate tables: the page as one record, or the items of one of its sets."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from untemplate.dom.matching import match
+from untemplate.dom.reading import is_record, read_items
+from untemplate.drafting.binding import shaped
+from untemplate.drafting.fields import FieldPlace, field_places
+from untemplate.drafting.grouping import group
+from untemplate.drafting.sample import Sample
+from untemplate.drafting.scoring import rate
+from untemplate.drafting.sifting import sift
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.records import Record, texts
+from untemplate.model.template import DomTemplate, Element
+from untemplate.model.wrapper import Source
+from untemplate.values.patterns import outline
+
+LISTS_TRIED = 5
+LISTS_TRIED_WHEN_GUIDED = 12
+USUAL_FILL = 0.6
+MAX_NODES = 200  # of a draft, for the labellers
+
+
+def tabulate(inducer: str, root: Element, task: Induction) -> list[Candidate]:
+    """Rated candidates for a template whose fields came from `dom.describing`."""
+    template = DomTemplate(root)
+    places = field_places(root)
+    set_ids: list[str | None] = [] if task.records == "list" else [None]
+    if task.records != "page":
+        set_ids += _promising_sets(template, task)[: LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED]
+    found = [_candidate(inducer, template, set_id, places, task) for set_id in set_ids]
+    return [candidate for candidate in found if candidate.drafts]
+
+
+def _promising_sets(template: DomTemplate, task: Induction) -> list[str]:
+    sample = Sample.of(task)
+    masses: Counter[str] = Counter()
+    for page in task.pages:
+        for item in match(template, page).top.descendants():
+            assert item.set_id is not None
+            masses[item.set_id] += sum(map(sample.mass, item.nodes))
+    return [set_id for set_id, mass in masses.most_common() if mass > 0]
+
+
+def _candidate(
+    inducer: str, whole: DomTemplate, set_id: str | None, places: dict[str, FieldPlace], task: Induction
+) -> Candidate:
+    found = [
+        (number, record)
+        for number, page in enumerate(task.pages)
+        for record in read_items(set_id, match(whole, page).top, page)
+    ]
+    template = replace(whole, records=set_id)
+    headings: dict[str, str] = {}
+    path: tuple[str, ...] = ()
+    if set_id is not None:
+        own = [name for name, place in places.items() if set_id in place.sets]
+        if not own:
+            return Candidate(inducer, template, [], [])
+        path = places[own[0]].sets[: places[own[0]].sets.index(set_id) + 1]
+        template = replace(template, usual=_usual([record for _, record in found], own, places))
+        found = [entry for entry in found if is_record(template, entry[1])]
+        heading_rows = _heading_rows(found, list(template.usual))
+        headings = {
+            name: " ".join(texts(v)) for row in heading_rows[:1] for name, v in row.values.items() if name in own
+        }
+        heading_texts = {" ".join(node.text for node in row.nodes) for row in heading_rows}
+        template = replace(template, headings=tuple(sorted(heading_texts)))
+    found = [entry for entry in found if is_record(template, entry[1])]
+    records = [record for _, record in found]
+    filled = {name for record in records for name in record.values}
+    drafts = [
+        _draft(template, name, place, path, records, headings.get(name, ""))
+        for name, place in places.items()
+        if name in filled and (place.sets or not path or task.guided)
+    ]
+    candidate = Candidate(inducer, template, drafts, [number for number, _ in found], [each.nodes for each in records])
+    if drafts:
+        rate(sift(candidate, task), task)
+    if not task.guided:
+        group(candidate.drafts, records, places, len(path))
+    return candidate
+
+
+def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, FieldPlace]) -> dict[str, float]:
+    """The fields that most records fill, but not two that stand or fall together because one holds the other."""
+    fills = Counter(name for record in records for name in record.values)
+    usual = [name for name in names if fills[name] >= USUAL_FILL * len(records) and places[name].attribute is None]
+    holders = {outer for name in usual for outer in places[name].within}
+    usual = [name for name in usual if name not in holders]
+    varying = [name for name in usual if len({str(record.values.get(name)) for record in records} - {"None"}) > 1]
+    return {name: round(fills[name] / len(records), 2) for name in varying or usual}
+
+
+def _heading_rows(found: Sequence[tuple[int, Record]], names: Sequence[str]) -> list[Record]:
+    """A first row that is unlike the others, and has words where they have numbers, or no link where they have."""
+    firsts = list({number: record for number, record in reversed(found)}.values())[::-1]
+    rest = [record for _, record in found if all(record is not first for first in firsts)]
+    if len(rest) < 2 or len(names) < 2:
+        return []
+    numeric = [
+        name
+        for name in names
+        if sum("9" in outline(" ".join(texts(r.values.get(name)))) for r in rest) >= 0.8 * len(rest)
+    ]
+    linked = sum(map(_has_link, rest[:50])) >= 0.9 * len(rest[:50])
+
+    def is_heading(row: Record) -> bool:
+        cells = [" ".join(texts(row.values.get(name))) for name in names]
+        if any(len(cell) > 40 or "9" in outline(cell) for cell in cells):
+            return False
+        return any(name in row.values for name in numeric) or (linked and not _has_link(row))
+
+    return [row for row in firsts if is_heading(row)]
+
+
+def _has_link(record: Record) -> bool:
+    return any(inner.tag == "a" for node in record.nodes for inner in node.walk())
+
+
+def _draft(
+    template: DomTemplate, name: str, place: FieldPlace, path: tuple[str, ...], records: Sequence[Record], heading: str
+) -> Draft:
+    source = Source(name)
+    raw = [record.values.get(name) for record in records]
+    many = len(place.sets) > len(path) and any(len(texts(value)) > 1 for value in raw)
+    return Draft(
+        template,
+        source,
+        [shaped(value, source, many) for value in raw],
+        many,
+        nodes=[node for record in records[:MAX_NODES] for node in record.origins.get(name, ())][:MAX_NODES],
+        attribute=place.attribute,
+        heading=heading,
+    )

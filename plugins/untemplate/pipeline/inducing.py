@@ -1,0 +1,37 @@
+"""Runs the rich-block and induce stages on a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from untemplate.model.induction import Candidate, Induction, Region
+from untemplate.model.page import Page
+from untemplate.pipeline.stages import plugins
+from untemplate.registry import configure
+from untemplate.spec.table import TableSpec
+
+
+def task_for(spec: TableSpec, pages: Sequence[Page]) -> Induction:
+    """The unguided task on these pages. With several rich-block plugins, data is where all of them say."""
+    regions = [Region(frozenset({page.root})) for page in pages]
+    for plugin in plugins(spec, "rich_block"):
+        marked = plugin.call("rich_block", pages=pages)
+        regions = [_overlap(*pair) for pair in zip(regions, marked or regions, strict=True)]
+    return Induction(pages, regions, records=spec.records_mode, record_selector=spec.record_selector)
+
+
+def _overlap(first: Region, second: Region) -> Region:
+    roots = {root for root in first.roots if second.holds(root)} | {root for root in second.roots if first.holds(root)}
+    return Region(frozenset(roots), first.holes | second.holes)
+
+
+def propose(spec: TableSpec, task: Induction, then: Sequence[str] = ()) -> list[Candidate]:
+    """All the candidates of the spec's inducers, and of those named in `then`, the best first."""
+    inducers = plugins(spec, "induce")
+    inducers += [configure("induce", name) for name in then if all(name != each.name for each in inducers)]
+    found: list[Candidate] = []
+    for inducer in inducers:
+        proposed = inducer.call("induce", task=replace(task, earlier=tuple(found))) or ()
+        found = sorted([*found, *proposed], key=lambda candidate: -candidate.score)
+    return found

@@ -1,0 +1,124 @@
+"""Decides which of the texts that look like labels are labels, so that the label fixes the column."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from untemplate.dom.labels import Label, column_label, first_texts, is_heading, is_linked, label_before, start_label
+from untemplate.model.template import LabelPlace
+from untemplate.model.tree import HEADINGS, Node
+
+Anchor = tuple[LabelPlace, str]
+
+USUAL = 0.3  # the share of parents in which a label must recur
+MOSTLY = 0.6
+MAX_PAIR_TEXT = 400  # a longer node that starts with "Sort by:" is a container, not a label with its value
+MAX_PAIR_TEXTS = 4
+
+
+def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) -> dict[Node, Anchor]:
+    """`rows` holds the children of each peer parent."""
+    anchors = _by_column(rows)
+    if anchors:
+        return anchors
+    labels = {node: label for row in rows for node in row if (label := start_label(node))}
+    seen = Counter(key for row in rows for key in {labels[node].key for node in row if node in labels})
+    least = max(2.0, USUAL * len(rows))
+    recurring = {node for node, label in labels.items() if seen[label.key] >= least}
+    by_class: dict[int, list[Node]] = defaultdict(list)
+    for row in rows:
+        for node in row:
+            by_class[classes[node]].append(node)
+    named: set[Node] = set()
+    for peers in by_class.values():
+        named |= _explicit(peers, labels, recurring, seen, len(rows)) or _implicit(peers, labels, recurring)
+    named |= _alternating(rows, labels, recurring)
+    anchors = {node: ("start", labels[node].key) for node in named}
+    known = {labels[node].node for node in named if labels[node].alone}
+    for row in rows:
+        for node in row:
+            if node not in anchors and node.text and (before := label_before(node)) and before.node in known:
+                anchors[node] = ("before", before.key)
+    return anchors
+
+
+def _by_column(rows: Sequence[Sequence[Node]]) -> dict[Node, Anchor]:
+    headed = {cell: label.key for row in rows for cell in row if (label := column_label(cell))}
+    counts = Counter(headed.values())
+    return {cell: ("column", key) for cell, key in headed.items() if counts[key] >= USUAL * len(rows)}
+
+
+def _explicit(
+    peers: list[Node], labels: Mapping[Node, Label], recurring: set[Node], seen: Counter[str], parents: int
+) -> set[Node]:
+    """Labels with a colon or label markup. A title may have a colon too, but it doesn't recur."""
+    marked = [node for node in peers if node in labels and labels[node].explicit and _is_pair(node)]
+    counts = Counter(labels[node].key for node in marked)
+    if marked and len(marked) >= MOSTLY * len(peers):
+        again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
+        if again >= USUAL * len(marked) or (parents == 1 and not _are_records(marked, labels)):
+            return set(marked)
+    usual = max(3.0, len(peers) / 10)
+    return {node for node in marked if node in recurring or counts[labels[node].key] >= usual}
+
+
+def _is_pair(node: Node) -> bool:
+    if node.tag == "tr":
+        return len(node.children) <= 2 or ":" in node.text[:50]
+    return len(node.text) <= MAX_PAIR_TEXT or len(node.children) <= 2
+
+
+def _are_records(marked: list[Node], labels: Mapping[Node, Label]) -> bool:
+    """On a single page: whether the terms head records, as in a glossary, and are no labels."""
+    return len(marked) > 25 or any(
+        is_linked(labels[node], node) or (node.tag == "dt" and not node.text.endswith(":") and _has_several(node))
+        for node in marked[:1]
+    )
+
+
+def _has_several(term: Node) -> bool:
+    following = term.parent.children[term.index + 1 : term.index + 3] if term.parent else []
+    return [node.tag for node in following] == ["dd", "dd"]
+
+
+def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[Node]) -> set[Node]:
+    """Peers that start with the same few texts on page after page, and go on differently."""
+    pairs = [
+        node
+        for node in peers
+        if node in recurring
+        and not is_linked(labels[node], node)
+        and (is_heading(labels[node], node) or (not labels[node].alone and _is_short_pair(node)))
+    ]
+    per_parent = Counter((node.parent, labels[node].key) for node in pairs)
+    if len({labels[node].key for node in pairs}) < 2 or len(pairs) < MOSTLY * len(peers):
+        return set()
+    values = {(labels[node].key, node.text) for node in pairs}
+    varies = len(values) > 1.2 * len({key for key, _ in values}) or pairs[0].tag in HEADINGS
+    if not varies or len(per_parent) < 0.9 * len(pairs):
+        return set()
+    return {node for node in peers if node in labels and (node in recurring or not labels[node].alone)}
+
+
+def _is_short_pair(node: Node) -> bool:
+    if node.tag == "tr":
+        return sum(bool(cell.text) for cell in node.children) <= 2
+    return len(first_texts(node, MAX_PAIR_TEXTS + 1)) <= MAX_PAIR_TEXTS
+
+
+def _alternating(rows: Sequence[Sequence[Node]], labels: Mapping[Node, Label], recurring: set[Node]) -> set[Node]:
+    """Siblings that are label, value, label, value, with nothing in the markup to say so."""
+    followers: dict[str, list[tuple[Node, str]]] = defaultdict(list)
+    for row in rows:
+        for node, after in zip(row, row[1:], strict=False):
+            if node in recurring and labels[node].alone and not is_linked(labels[node], node):
+                followers[labels[node].key].append((node, after.text))
+    found = [
+        nodes
+        for nodes in followers.values()
+        if MOSTLY * len(rows) <= len(nodes) <= len(rows)
+        and len({text for _, text in nodes}) > 1
+        and len({node.text for node, _ in nodes}) == 1
+    ]
+    return {node for nodes in found for node, _ in nodes} if len(found) > 1 else set()

@@ -1,0 +1,94 @@
+"""Peer recognition: nodes whose trees match well enough get one symbol."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from untemplate.dom.cues import NO_MARKUP, Cues, jaccard, markup, visible_children
+from untemplate.model.tree import TEXT, Node
+
+PEER_SCORE = 0.5  # the paper's threshold
+SHAPE_DEPTH = 5  # deeper differences don't decide what a node is
+MAX_COMPARED = 4  # shapes of a class that a new shape is compared with
+_LIST_ITEMS = frozenset({"li", "dt", "dd"})
+
+Shape = tuple[str, Cues, frozenset[int], int]  # tag, markup, the children's shapes, a row's cells
+
+
+class Peers:
+    """Numbers each distinct subtree once, so that no pair of shapes is matched twice."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Shape, int] = {}
+        self._shapes: list[Shape] = []
+        self._of_node: dict[tuple[Node, int], int] = {}
+        self._scores: dict[tuple[int, int], float] = {}
+
+    def classes(self, nodes: Sequence[Node]) -> dict[Node, int]:
+        """A number for each node, which its peers share."""
+        shapes = [self.shape(node) for node in nodes]
+        members: list[list[int]] = []
+        classes: dict[int, int] = {}
+        for shape, _ in Counter(shapes).most_common():
+            scores = [max(self._peer_score(shape, other) for other in known[:MAX_COMPARED]) for known in members]
+            if scores and max(scores) >= PEER_SCORE:
+                classes[shape] = scores.index(max(scores))
+                members[classes[shape]].append(shape)
+            else:
+                classes[shape] = len(members)
+                members.append([shape])
+        return {node: classes[shape] for node, shape in zip(nodes, shapes, strict=True)}
+
+    def shape(self, node: Node, depth: int = SHAPE_DEPTH) -> int:
+        number = self._of_node.get((node, depth))
+        if number is None:
+            children = frozenset(self.shape(child, depth - 1) for child in visible_children(node)) if depth else ()
+            shape = (node.tag, markup(node), frozenset(children), len(node.children) if node.tag == "tr" else 0)
+            number = self._of_node[node, depth] = self._numbers.setdefault(shape, len(self._shapes))
+            if number == len(self._shapes):
+                self._shapes.append(shape)
+        return number
+
+    def _peer_score(self, first: int, second: int) -> float:
+        (tag, marks, children, cells), (other_tag, other_marks, other_children, other_cells) = (
+            self._shapes[first],
+            self._shapes[second],
+        )
+        if tag != other_tag or bool(children) != bool(other_children):
+            return 0.0
+        score = self.tree_matching(first, second)
+        alike = marks == other_marks or NO_MARKUP in (marks, other_marks)
+        if (tag in _LIST_ITEMS and alike) or (cells == other_cells > 2):
+            return max(score, PEER_SCORE)
+        return score
+
+    def tree_matching(self, first: int, second: int) -> float:
+        """FiVaTreeMatching: each child scores by its best partner, so that repeats in a subtree cost nothing."""
+        if first == second:
+            return 1.0
+        tag, marks, children, cells = self._shapes[first]
+        other_tag, other_marks, other_children, other_cells = self._shapes[second]
+        if tag != other_tag:
+            return 0.0
+        key = (min(first, second), max(first, second))
+        if key not in self._scores:
+            content = self._children_matching(children, other_children)
+            if cells != other_cells:
+                content *= min(cells, other_cells) / max(cells, other_cells)
+            plain = all(self._shapes[child][0] == TEXT for child in children | other_children)
+            if marks == other_marks == NO_MARKUP:
+                score = 0.15 + 0.85 * content
+            else:
+                # The markup is all there is to know of a leaf.
+                weight = 0.75 if plain else 0.4
+                same = 0.4 if NO_MARKUP in (marks, other_marks) else jaccard(marks, other_marks)
+                score = weight * same + (1 - weight) * content
+            self._scores[key] = score
+        return self._scores[key]
+
+    def _children_matching(self, children: frozenset[int], others: frozenset[int]) -> float:
+        if not children or not others:
+            return float(children == others)
+        scores = [[self.tree_matching(child, other) for other in sorted(others)] for child in sorted(children)]
+        return (sum(map(max, scores)) + sum(map(max, zip(*scores, strict=True)))) / (len(children) + len(others))

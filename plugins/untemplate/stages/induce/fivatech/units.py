@@ -1,0 +1,23 @@
+"""The symbols of one level, which repeat mining folds and the matrix aligns."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from untemplate.model.tree import Node
+from untemplate.stages.induce.fivatech.anchors import Anchor
+
+
+@dataclass(eq=False)
+class Unit:
+    """A child node, or a folded repeat, which has `items` and the node that it starts with."""
+
+    symbol: Hashable
+    node: Node
+    tag: str
+    anchor: Anchor | None = None
+    items: list[list[Unit]] = field(default_factory=list)
+
+
+Row = list[Unit]
