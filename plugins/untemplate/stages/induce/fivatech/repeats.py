@@ -108,11 +108,8 @@ def _enclosing(rows: Sequence[Row], inner: Hashable, tried: set[Hashable]) -> Ha
     for symbol, count in counts.most_common():
         if count > 0.85 * inner_count:
             continue
-        both = [
-            kept
-            for row in rows
-            if len({unit.symbol for unit in (kept := [u for u in row if u.symbol in (symbol, inner)])}) == 2
-        ]
+        pairs = ([unit for unit in row if unit.symbol in (symbol, inner)] for row in rows)
+        both = [row for row in pairs if len({unit.symbol for unit in row}) == 2]
         openers = [unit for row in both for unit in row if unit.symbol == symbol]
         followed = sum(a.symbol == symbol and b.symbol == inner for row in both for a, b in pairwise(row))
         if len(openers) <= len(both) or followed < max(2, 0.7 * len(openers)):
@@ -227,7 +224,8 @@ def _fold(rows: list[Row], pacer: Hashable) -> list[Row]:
     typical = Counter(tuple(unit.symbol for unit in gap if unit.symbol in members) for gap in gaps).most_common(1)[0][0]
     looks: dict[int, Counter[str]] = defaultdict(Counter)
     for gap in gaps[: 2 * MAX_COMPARED]:
-        if tuple(unit.symbol for unit in (kept := [u for u in gap if u.symbol in members])) == typical:
+        kept = [unit for unit in gap if unit.symbol in members]
+        if tuple(unit.symbol for unit in kept) == typical:
             for at, unit in enumerate(kept):
                 looks[at].update(_look(unit.node))
     cut = _best_cut(rows, pacer, typical, looks, gaps)
