@@ -26,6 +26,8 @@ MAX_DEPTH = 30
 
 _WORDS = {"true": True, "false": False, "": None, "~": None, "null": None}
 _VERBATIM = frozenset({"examples", "css", "xpath", "pattern"})  # keys whose values are copied from elsewhere
+_TIGHT_COMMENT = re.compile(r"[ \t]*(#[^\s#]\S*)")
+_LAYOUT = re.compile(r"^[ \xa0-]+|[:,]\xa0+")  # where text pasted from a web page has no-break spaces
 _QUOTE = "put the value in quotes"
 
 
@@ -84,7 +86,8 @@ def _read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise SpecError(f"{path}:{line}: the file's encoding is not UTF-8; save it as UTF-8") from error
-    return re.sub(r"[ \t]*(?:\r\n?|\n|\Z)", "\n", text)
+    lines = (line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
+    return "".join(_LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), line) + "\n" for line in lines)
 
 
 def _syntax_mistake(error: MarkedYAMLError, text: str) -> str:
@@ -94,6 +97,8 @@ def _syntax_mistake(error: MarkedYAMLError, text: str) -> str:
     line = [*text.split("\n"), ""][number]
     if "'\\t'" in problem or "\t" in line[: len(line) - len(line.lstrip())]:
         remedy = "YAML takes no tab here; use spaces"
+    elif line.startswith("```"):
+        remedy = "delete the Markdown fence"
     elif "escape" in problem:
         remedy = "a backslash is special in double quotes; use single quotes"
     elif unclosed:
@@ -138,6 +143,8 @@ class _Reader:
                 self._place((*key, name), name_node)
                 if name in own:
                     self.document.blame((*key, name), f"is already given on line {first}; keep one")
+                if value_node.value == "" and name in _VERBATIM:
+                    self._refuse_comment(name_node.end_mark.index + 1, (*key, name))
                 own[name] = self.value(value_node, (*key, name))
         return inherited | own
 
@@ -154,6 +161,11 @@ class _Reader:
                 )
         return [self.value(item, (*key, place)) for place, item in enumerate(node.value)]
 
+    def _refuse_comment(self, position: int, key: Key) -> None:
+        """In `css: div #price`, YAML would silently drop half of the selector."""
+        if lost := _TIGHT_COMMENT.match(self.text, position):
+            self.document.blame(key, f"YAML reads {lost[1]} as a comment; {_QUOTE}")
+
     def _scalar(self, node: Node, key: Key) -> Any:
         text: str = node.value
         if getattr(node, "style", None):
@@ -161,8 +173,7 @@ class _Reader:
         if self.text[node.start_mark.index : node.start_mark.index + 1] == "!":
             self.document.blame(key, f"YAML reads a word that begins with ! as a tag; {_QUOTE}")
         if next((part for part in reversed(key) if isinstance(part, str)), "") in _VERBATIM:
-            if lost := re.compile(r"[ \t]*#[^\s#]\S*").match(self.text, node.end_mark.index):
-                self.document.blame(key, f"YAML reads {lost[0].strip()} as a comment; {_QUOTE}")
+            self._refuse_comment(node.end_mark.index, key)
             return text or None
         if text in _WORDS:
             return _WORDS[text]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -105,13 +106,23 @@ def _table_over(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]
     for name, value in own.items():
         stage = _stage(name)
         if stage and any((stage, use.name) in options for _, use in _uses(value)):
-            plugins = [{use.name: _over(options.get((stage, use.name)), use.options or {})} for _, use in _uses(value)]
+            plugins = [{use.name: _options_over(options.get((stage, use.name)), stage, use)} for _, use in _uses(value)]
             merged[name] = plugins[0] if len(plugins) == 1 and not isinstance(value, list) else plugins
         elif name == "follow" and isinstance(value, dict) and isinstance(defaults.get(name), dict):
             merged[name] = _table_over(defaults[name], value)
         else:
             merged[name] = value if name == "records" else _over(merged.get(name), value)
     return merged
+
+
+def _options_over(default: Any, stage: str, use: Use) -> Any:
+    own = {} if use.options is None else use.options
+    if isinstance(default, dict) and not isinstance(own, dict):
+        # Only the plugin knows which key its short form stands for. If it refuses the value, that is reported later.
+        with suppress(ValidationError, UntemplateError):
+            keys = registry.configure(stage, use.name, own).options.model_fields_set
+            own = dict.fromkeys(keys, own) if len(keys) == 1 else own
+    return _over(default, own)
 
 
 def _over(default: Any, own: Any) -> Any:

@@ -94,12 +94,12 @@ def _keys_at(model: type[BaseModel], place: Key) -> list[str]:
     for part in place:
         fields = [] if free else [known.model_fields[part] for known in models if part in known.model_fields]
         free = any(getattr(field.annotation, "__origin__", None) is dict for field in fields)
-        models = [inner for field in fields for inner in _models_in(field.annotation)] or models
+        models = [inner for field in fields for inner in models_in(field.annotation)] or models
     names = (field.alias or name for known in models for name, field in known.model_fields.items())
     return sorted({name for name in names if name != "folder"})
 
 
-def _models_in(annotation: Any) -> list[type[BaseModel]]:
+def models_in(annotation: Any) -> list[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return [annotation]
-    return [model for argument in get_args(annotation) for model in _models_in(argument)]
+    return [model for argument in get_args(annotation) for model in models_in(argument)]

@@ -65,7 +65,10 @@ class Spec(TableSpec):
     def _language_tag(cls, written: str | None) -> str | None:
         if written is None:
             return None
-        if not (tag := _LOCALE.fullmatch(written)):
+        from babel import Locale
+
+        known, tag = Locale("en"), _LOCALE.fullmatch(written)
+        if not tag or tag[1].lower() not in known.languages or (tag[2] and tag[2].upper() not in known.territories):
             raise ValueError(f"{written!r} is no locale; write a language with an optional region: de, en-GB, pt-BR")
         return f"{tag[1].lower()}-{tag[2].upper()}" if tag[2] else tag[1].lower()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -20,6 +20,7 @@ from pydantic import (
 from untemplate.model.induction import WantedField
 from untemplate.model.value_type import TypeName
 from untemplate.spec.base import SpecModel, listed
+from untemplate.spec.mistakes import nearest
 from untemplate.spec.names import column_name
 from untemplate.spec.selectors import ElementSelector, Selecting
 from untemplate.spec.stage import Stage, Use
@@ -75,7 +76,7 @@ Bound: TypeAlias = Annotated[Decimal | date, BeforeValidator(_bound, json_schema
 
 
 class FieldSpec(Selecting):
-    """One column. With neither examples nor a selector, it is the learned column of that name."""
+    """One column. A selector goes before examples; with neither, it is the learned column of that name."""
 
     examples: Annotated[tuple[Example, ...], BeforeValidator(listed)] = ()
     """Values as the pages show them. A list as an example makes a list column."""
@@ -153,6 +154,13 @@ class TableSpec(SpecModel):
             _refuse_twins(map(str, written))
         return {} if written is None else written
 
+    @field_validator("records", mode="before")
+    @classmethod
+    def _no_bare_selector(cls, written: Any) -> Any:
+        if isinstance(written, str) and not nearest(written, ("auto", "page", "list")):
+            raise ValueError(f"is {written!r}; write auto, page, list, {{css: ...}} or {{xpath: ...}}")
+        return written
+
     @field_validator("rename")
     @classmethod
     def _new_names_differ(cls, rename: dict[str, str]) -> dict[str, str]:
@@ -188,7 +196,7 @@ class TableSpec(SpecModel):
         ]
 
 
-def _refuse_twins(names: Any) -> None:
+def _refuse_twins(names: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for words in names:
         if (name := column_name(words)) in seen:
