@@ -11,9 +11,10 @@ from untemplate.model.page import Page
 # Keys of `Page.meta`. Those that begin with "_" become system columns.
 LINK = "_link"  # in a further round: the entry of `FetchJob.addresses` that led here, perhaps by a redirect
 PARENT_URL = "_parent_url"  # the page that showed that link
-QUERY = "_query"  # a JSON object of what was entered in a form, by each element's label
+QUERY = "_query"  # what was entered in a form, by each element's label
 RESPONSES = "responses"  # the JSON that a rendered page fetched: [{"url": ..., "text": ...}]
 BOXES = "boxes"  # a rendered page's [x, y, width, height] for each element, in the order of the page's markup
+CHAIN_END = "chain_end"  # no next page was found here; if the page is rejected, the chain broke
 SECONDS = "seconds"  # how long the download took
 
 

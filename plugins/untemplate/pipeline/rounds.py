@@ -94,7 +94,7 @@ def _fetch_links(spec: Spec, job: FetchJob, parents: Mapping[str, str]) -> Fetch
         fetcher = configure("fetch", use.name, use.options)
         for item in fetcher.call("fetch", job=replace(job, addresses=list(pending), is_known=None)) or ():
             if isinstance(item, Notice):
-                if item.partial:
+                if item.incomplete:
                     pending.clear()  # the notice explains them
                 yield item
             elif (link := item.meta.get(LINK, item.url)) in pending:

@@ -4,13 +4,13 @@ from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
-from untemplate.spec.table import TableSpec
+from untemplate.spec.table import ColumnName, TableSpec
 
 
 class Follow(TableSpec):
     """Fetch each record's own page, for a second table. `follow: COLUMN` and `follow: true` are short forms."""
 
-    link: str = "auto"
+    link: ColumnName = "auto"
     """The column with each record's address."""
     table: str = Field("details", pattern=r"^[a-z][a-z0-9_]*$")
     """The table for the linked pages."""

@@ -1,0 +1,1 @@
+"""What the network fetchers share. Every request goes through `downloader`, a rendered page's own too."""

@@ -1,0 +1,60 @@
+"""What the downloader's two processes say to each other: a `Setup`, then requests and their responses."""
+
+from __future__ import annotations
+
+from typing import IO, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+class Setup(msgspec.Struct):
+    addresses: list[str]  # one on each of the spec's own hosts
+    hosts: list[str]
+    secrets: dict[str, str]
+    headers: dict[str, str]
+    cookies: dict[str, str]
+    proxy: str | None
+    user_agent: str
+    robots: bool
+    verify_tls: bool
+    delay: float
+    concurrency: int
+    retries: int
+    timeout: float
+    max_size: int
+
+
+class Request(msgspec.Struct, frozen=True, omit_defaults=True):
+    url: str
+    method: str = "GET"
+    headers: dict[str, str] = {}
+    body: bytes = b""
+    paced: bool = True  # False for a rendered page's parts, which a browser asks for all at once
+    press: str | None = None  # in a browser: press this control on the page before, and request nothing
+
+
+class Response(msgspec.Struct, omit_defaults=True):
+    url: str
+    status: int = 0
+    headers: dict[str, str] = {}  # by lower-case name
+    body: bytes = b""
+    error: str | None = None
+    seconds: float = 0.0
+    masked: bool = False  # the body quoted a secret
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    data = msgspec.msgpack.encode(message)
+    stream.write(len(data).to_bytes(8) + data)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], kind: type[T]) -> T:
+    """Raises EOFError when the other process has gone."""
+    size = int.from_bytes(stream.read(8))
+    data = stream.read(size)
+    if not size or len(data) < size:
+        raise EOFError
+    return msgspec.msgpack.decode(data, type=kind)

@@ -1,0 +1,185 @@
+"""Finds the control that leads to a list's next page.
+
+Each link and button gets one score from what it says, what it is called and where it leads. A single plain sign is
+enough (`rel=next`, the word "Next"), and so are two weaker ones (an arrow in a pager).
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+from urllib.parse import parse_qsl, urldefrag, urlsplit
+
+from untemplate.crawling.forms import Form, is_submit
+from untemplate.crawling.guards import host_of
+from untemplate.crawling.messages import Request
+from untemplate.crawling.options import is_xpath
+from untemplate.model.errors import PageError
+from untemplate.model.page import Page
+
+ENOUGH = 3.0
+MAX_LABEL = 40  # characters; a longer text is a title
+
+_NEXT = (
+    r"next|older|(?:load|show|view|see) more|more(?= results)|weiter|nächste\w?|vorwärts|ältere|suivante?s?|siguientes?"
+    r"|pr[óo]xim[ao]|seguinte|successiv[aoi]|avanti|volgende|nästa|neste|næste|seuraava|następna|dalej|další|következő"
+    r"|următoarea|sonraki|berikutnya|selanjutnya|далее|дальше|впер[её]д|следующая|наступна|далі|επόμενη|التالي|הבא"
+    r"|अगला|ถัดไป|下一?[页頁]|[后後]一?[页頁]|次へ?|次の(?:ページ|\d+件)へ?|다음"
+)
+_PAGE = r"page|results?|posts|entries|items|records|matches|seite|p[áa]gina|strona|sayfa|страница|сторінка|페이지|\d+"
+_SAYS_NEXT = re.compile(rf"\W*(?:go to (?:the )?)?(?:(?:{_PAGE}) )?(?:{_NEXT})(?: (?:{_PAGE}|{_NEXT}))*\W*", re.I)
+_SAYS_MORE = re.compile(r"(?:view|see|show) more\W*$", re.I)  # records and side boxes say this too
+_NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|next_?page|pagenext")
+_GOES_ELSEWHERE = re.compile(r"(?<![a-z])(?:prev(?:ious)?|first|last|newer)(?![a-z])", re.I)
+_ARROWS = {">": 2.0, "›": 2.0, "→": 2.0, "❯": 2.0, "▶": 2.0, "►": 2.0, "»": 1.6, ">>": 1.6}  # "»" is often "last"
+_PAGER = "[class*=pagin i], [class*=pager i], [class*=paging i], [id*=pagin i], [id*=pager i], [aria-label*=pagin i]"
+_WIDGET = ", ".join(f"[class*={name} i]" for name in ("carousel", "slid", "swiper", "slick", "calendar", "datepicker"))
+_DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [hidden]"
+_PAGE_WORD = re.compile(r"(?i)(?:page|offset|start|seite|pagina|(?<![a-z])pg?)\w{0,6}\W?#")
+_JSON_KEYS = ("next", "next_url", "nexturl", "next_page", "nextpage", "next_page_url", "nextpageurl", "@odata.nextlink")
+_POSTBACK = re.compile(r"__doPostBack\('([^']*)',\s*'([^']*)'\)")
+
+
+def next_request(page: Page, how: str, number: int) -> Request | None:
+    """The request for the page after this one, which is the `number`th of its chain."""
+    if how != "auto":
+        return _selected(page, how)
+    declared = re.search(r'<([^>]*)>[^,<]*\brel="?next\b', page.meta.get("link", ""))
+    if declared:
+        return _link(page, declared[1])
+    if "json" in (page.content_type or ""):
+        return _link(page, _in_json(page))
+    best, best_score = None, ENOUGH - 0.01
+    for control in page.document.select("a, link[rel~=next i], button, input[type=submit i], input[type=image i]"):
+        score = _score(page, control, number)
+        if score > best_score and (request := _pressed(page, control)):
+            best, best_score = request, score
+    return best
+
+
+def _score(page: Page, control: Any, number: int) -> float:
+    text = " ".join((control.text or control.attr("value") or "").split())
+    rel = "next" in (control.attr("rel") or "").lower().split()
+    if len(text) > MAX_LABEL and not rel:
+        return 0.0
+    image = None if text else control.select_one("img")
+    labels = [text, control.attr("aria-label"), control.attr("title"), (image or control).attr("alt")]
+    says = any(_SAYS_NEXT.fullmatch(label.strip()) for label in labels if label)
+    names = f"{control.attr('class')} {control.attr('id')} {control.parent.attr('class')} {image and image.attr('src')}"
+    named = bool(_NAMED_NEXT.search(names))
+    if not (rel or says or named or text in _ARROWS or text.isdecimal()):
+        return 0.0
+    href = control.attr("href") or ""
+    target = page.absolute(href) or ""
+    step = _step(page.url, target)
+    counts = bool(step and text.isdecimal() and int(text) == (step[1] if step[1] - step[0] == 1 else number + 1))
+    if counts and step and step[0] < 1 < number and int(text) != number + 1:
+        counts = False
+    score = (
+        4.0 * rel
+        + (2.0 if _SAYS_MORE.search(text) else 4.0) * says
+        + 2.0 * named
+        + _ARROWS.get(text, 0.0)
+        + (2.0 if counts else -2.0 * text.isdecimal())
+        + (0.0 if step is None else 1.0 + 0.5 / (step[1] - step[0]))
+    )
+    if score < ENOUGH - 1.5:
+        return 0.0
+    in_pager = control.closest(_PAGER) is not None
+    if control.closest(_DISABLED) is not None or _GOES_ELSEWHERE.search(" ".join(filter(None, labels))):
+        return 0.0
+    return (
+        score
+        + 1.5 * in_pager
+        - 3.0 * (control.closest(_WIDGET) is not None and step is None and not rel)
+        - 1.0 * (not _leads_away(page, href) and not in_pager)
+        - 1.0 * (host_of(target) not in (None, host_of(page.url)))
+    )
+
+
+def _step(url: str, target: str) -> tuple[int, int] | None:
+    """If `target` is `url` with one number raised, or with a page number added: that number before and after."""
+    (shape, before), (target_shape, after) = _numbers(url), _numbers(target)
+    if shape == target_shape:
+        changed = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+        return changed[0] if len(changed) == 1 and changed[0][0] < changed[0][1] else None
+    added = [value for value in after if value not in before or after.count(value) > before.count(value)]
+    stem = re.sub(r"(?:index)?\.\w+$", "", shape.partition("?")[0]).rstrip("/")
+    if target_shape.startswith(stem) and _PAGE_WORD.search(target_shape) and not _PAGE_WORD.search(shape):
+        return next(((1, value) for value in added if value > 1), None)
+    return None
+
+
+def _numbers(url: str) -> tuple[str, list[int]]:
+    address = urlsplit(url)
+    query = "&".join(f"{name}={value}" for name, value in sorted(parse_qsl(address.query)))
+    rest = f"{address.path}?{query}"
+    return address.netloc + re.sub(r"\d{1,9}", "#", rest), [int(digits) for digits in re.findall(r"\d{1,9}", rest)]
+
+
+def _leads_away(page: Page, href: str) -> bool:
+    """False for the placeholders on a link that a script handles."""
+    href = href.strip()
+    return bool(href) and not href.lower().startswith(("javascript:", "#")) or href.startswith(("#/", "#!"))
+
+
+def _pressed(page: Page, control: Any) -> Request | None:
+    """The request that a press on this control makes."""
+    href = control.attr("href")
+    if control.closest(_DISABLED) is not None:
+        return None
+    if _leads_away(page, href or ""):
+        return _link(page, href)
+    form = control.closest("form")
+    if form is not None and is_submit(control):
+        return Form(page, form).request(button=control)
+    if form is not None and (postback := _POSTBACK.search(href or "")):
+        return Form(page, form).request({"__EVENTTARGET": postback[1], "__EVENTARGUMENT": postback[2]}, button=None)
+    if control.tag == "a" and href is None and control.attr("onclick") is None:
+        return None  # how a last page shows that there is no next
+    return Request(page.url, press=control.css_path())
+
+
+def _link(page: Page, href: str | None) -> Request | None:
+    target = page.absolute(href) if href else None
+    if target is None:
+        return None
+    # Some sites turn pages only for their own links.
+    same_host = host_of(target) == host_of(page.url)
+    return Request(target, headers={"Referer": urldefrag(page.url).url} if same_host else {})
+
+
+def _selected(page: Page, selector: str) -> Request | None:
+    for found in (page.selector.xpath if is_xpath(selector) else page.selector.css)(selector):
+        if isinstance(found.root, str):
+            request = _link(page, found.root) if _leads_away(page, found.root) else None
+        else:
+            request = _pressed(page, _control_at(page, found.root))
+        if request:
+            return request
+    return None
+
+
+def _control_at(page: Page, copy: Any) -> Any:
+    """The link or button at, around or within an element of the selector's copy of the page."""
+    element = page.document.select("html")[0].xpath_one(copy.getroottree().getpath(copy))
+    controls = "a, link, button, input"
+    if element is None:
+        raise PageError("`next` selects an element that is not in the page's tree")
+    around, within = element.closest(controls), element.select_one(controls)
+    return next(control for control in (around, within, element) if control is not None)
+
+
+def _in_json(page: Page) -> str | None:
+    """An API's address for its next page: at the top, or in an object there such as `links`."""
+    try:
+        top = json.loads(page.text)
+    except (ValueError, RecursionError):
+        return None
+    for holder in (top, *top.values()) if isinstance(top, dict) else ():
+        for key, value in holder.items() if isinstance(holder, dict) else ():
+            address = value.get("href") if isinstance(value, dict) else value
+            if key.lower() in _JSON_KEYS and isinstance(address, str) and address.startswith(("http", "/", "?")):
+                return address
+    return None

@@ -1,0 +1,113 @@
+"""Tells when a site answers a page number past its list's end with a page that it has given before.
+
+Such a page need not be the same bytes: it may echo the number, the time or another advert. So pages are compared
+as lines of text, each with its path, and only on the records' paths: those where several lines change from one page
+of the list to another. A page with even one new line there is kept.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from untemplate.model.errors import PageError
+from untemplate.model.page import Page
+from untemplate.model.tree import LINE, Node
+
+Line: TypeAlias = tuple[str, str]  # a path and a text
+
+PLAINLY_NEW = 12  # with more new texts than this a page is no repeat, and its tree needn't be walked
+MAX_CHANGED = 0.3  # the text that may change elsewhere, against the records' own: an advert, but no other record
+
+# What changes between two requests for one list page: a page number, the clock, a duration, a token.
+_PASSING = re.compile(r"(?i)page|offset|seite|\d:\d\d:\d\d|\d ?(?:ms|s|sec|seconds)\b|token|nonce|\d ?[-–] ?\d+ of \d")
+_PAGER_TEXT = re.compile(r"(?i)(?:[\W\d]|page|of|next|previous|prev|first|last)*")
+
+
+def repeats(page: Page, previous: Page, first: Page) -> bool:
+    """Whether `page` shows the same records as the `previous` page of its chain, or as the `first`."""
+    try:
+        for other in (previous, first):
+            if page.body == other.body:
+                return True
+            if len(_texts(page) - _texts(other)) <= PLAINLY_NEW:
+                paths = _record_paths(first, previous) | _record_paths(other, page)
+                records = _on(paths, page)
+                changed = [text for _, text in set(_lines(page)) ^ set(_lines(other)) if not _PASSING.search(text)]
+                allowed = MAX_CHANGED * sum(len(text) for _, text in records)
+                if records == _on(paths, other) and sum(map(len, changed)) <= allowed:
+                    return True
+    except (PageError, RecursionError):
+        pass  # the page is kept, and reading it reports the cause
+    return False
+
+
+def _texts(page: Page) -> set[str]:
+    if _texts not in page.memo:
+        page.memo[_texts] = set(page.document.select("html")[0].stripped_strings)
+    texts: set[str] = page.memo[_texts]
+    return texts
+
+
+def _record_paths(one: Page, other: Page) -> set[str]:
+    ones, others = set(_lines(one)), set(_lines(other))
+    counts = Counter(path for path, _ in ones - others) | Counter(path for path, _ in others - ones)
+    return {path for path, count in counts.items() if count > 1}
+
+
+def _on(paths: set[str], page: Page) -> list[Line]:
+    return [line for line in _lines(page) if line[0] in paths]
+
+
+def _lines(page: Page) -> list[Line]:
+    if _lines not in page.memo:
+        is_json = "json" in (page.content_type or "")
+        shown = [] if is_json else list(_shown(page, page.root, ""))
+        scripts = [page.text] if is_json else [script.text for script in page.document.select("script")]
+        # A page that shows next to nothing keeps its records in its scripts.
+        in_scripts = len(shown) < PLAINLY_NEW
+        page.memo[_lines] = shown + [line for text in scripts if in_scripts for line in _in_script(text)]
+    lines: list[Line] = page.memo[_lines]
+    return lines
+
+
+def _shown(page: Page, node: Node, path: str) -> Iterator[Line]:
+    """Each line with the addresses in it, less the pager's lines."""
+    for child in node.children:
+        if child.tag != LINE:
+            name = re.sub(r"\d", "", (child.attr("class") or "").partition(" ")[0])
+            yield from _shown(page, child, f"{path}/{child.tag}.{name}")
+            continue
+        inner = [node, *child.walk()]
+        links = [found for found in inner if found.tag == "a"]
+        others = [link.attr("href") or "" for link in links if not _turns_pages(page, link)]
+        if others or not _PAGER_TEXT.fullmatch(child.text) or not (links or "age" in child.text):
+            images = [found.attr("src") or "" for found in inner if found.tag == "img"]
+            yield path, " ".join([child.text, *images, *(re.sub(r"(?i)page(=|%3D)\d+", "", href) for href in others)])
+
+
+def _turns_pages(page: Page, link: Node) -> bool:
+    """Whether a link names a page number, or differs from the page's own address only in numbers."""
+    target = page.absolute(link.attr("href") or "") or ""
+    return bool(re.search(r"(?i)page\W?\d", target)) or re.sub(r"\d+", "#", target) == re.sub(r"\d+", "#", page.url)
+
+
+def _in_script(text: str) -> Iterator[Line]:
+    try:
+        yield from _leaves(json.loads(text), "")
+    except ValueError:
+        yield from (("script", part) for part in text.split(","))
+
+
+def _leaves(value: Any, path: str) -> Iterator[Line]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, f"{path}/{key}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, path)
+    else:
+        yield path, f"{path}={value}"

@@ -1,0 +1,128 @@
+"""The download process: Scrapy's downloader, fed from stdin. It ends when stdin does, so with its parent."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from typing import Any
+
+import scrapy
+from scrapy import exceptions
+from scrapy.crawler import AsyncCrawlerProcess
+
+from untemplate.crawling.guards import Hosts, Secrets, host_of
+from untemplate.crawling.messages import Request, Response, Setup, receive, send
+from untemplate.crawling.middlewares import FIRST_HEADERS, PACED, Guard, Politeness, explain
+
+PARTS_AT_ONCE = 6  # of a rendered page, as in a browser
+
+
+class Spider(scrapy.Spider):
+    name = "untemplate"
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self.setup = setup
+        self.hosts = Hosts(setup.addresses, setup.hosts)
+        self.secrets = Secrets(setup.secrets)
+        self.turns: dict[str | None, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(setup.concurrency))
+        self.turn_of_parts = asyncio.Semaphore(PARTS_AT_ONCE)
+        self.tasks: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> AsyncIterator[Any]:
+        threading.Thread(target=self.listen, args=[asyncio.get_running_loop()], daemon=True).start()
+        yield await asyncio.Future()  # never: the parent ends the crawl
+
+    def listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        try:
+            while True:
+                loop.call_soon_threadsafe(self.accept, *receive(sys.stdin.buffer, tuple[int, Request]))
+        finally:
+            os._exit(0)
+
+    def accept(self, number: int, request: Request) -> None:
+        task = asyncio.create_task(self.answer(number, request))
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+
+    async def answer(self, number: int, request: Request) -> None:
+        try:
+            async with self.turns[host_of(request.url)] if request.paced else self.turn_of_parts:
+                response = await self.download(request)
+        except Exception as error:
+            response = Response(request.url, error=self.secrets.mask_text(explain(error, self.setup)))
+        try:
+            send(sys.stdout.buffer, (number, response))
+        except Exception:
+            traceback.print_exc()
+            os._exit(1)  # or the parent would wait for ever
+
+    async def download(self, asked: Request) -> Response:
+        if not self.hosts.allow(asked.url):
+            raise Guard.refusal(asked.url)
+        url, body, headers = asked.url, asked.body, asked.headers
+        if self.hosts.trust(url):
+            url = self.secrets.expand_encoded(url.encode()).decode()
+            body = self.secrets.expand_encoded(body, quoted=any("urlencoded" in value for value in headers.values()))
+            headers = {name: self.secrets.expand(value) for name, value in headers.items()}
+        meta = {PACED: asked.paced, FIRST_HEADERS: headers}
+        request = scrapy.Request(url, method=asked.method, body=body, meta=meta)
+        response = await self.crawler.engine.download_async(request)
+        if response.headers.get("Content-Encoding", b"identity") not in (b"identity", b"none", b""):
+            raise exceptions.IgnoreRequest("the response is compressed in an unknown way")
+        body = self.secrets.mask(response.body)
+        return Response(
+            self.secrets.mask_text(response.url) if "redirect_urls" in response.meta else asked.url,
+            response.status,
+            {
+                name.decode("latin-1").lower(): self.secrets.mask(b"\n".join(values)).decode("latin-1")
+                for name, values in response.headers.items()
+            },
+            body,
+            seconds=response.meta.get("download_latency", 0.0),
+            masked=body != response.body,
+        )
+
+
+def settings(setup: Setup) -> dict[str, Any]:
+    return {
+        "REMOTE_CONTROL_ENABLED": False,
+        "TELNETCONSOLE_ENABLED": False,
+        "EXTENSIONS_BASE": {},
+        "LOG_ENABLED": False,  # it would quote addresses, with their secrets
+        "LOG_LEVEL": "CRITICAL",
+        "DOWNLOADER_STATS": False,
+        "DOWNLOAD_HANDLERS": dict.fromkeys(("file", "data", "ftp", "s3")),
+        "DOWNLOADER_MIDDLEWARES": {
+            "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,  # it lets subdomains and ports through
+            Guard: 710,  # after the cookies are added, and before the proxy's password is
+            Politeness: 950,
+        },
+        "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8", "Accept-Language": "en"},
+        "USER_AGENT": setup.user_agent,
+        "ROBOTSTXT_OBEY": setup.robots,
+        "DOWNLOAD_VERIFY_CERTIFICATES": setup.verify_tls,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": setup.concurrency + PARTS_AT_ONCE,
+        "RETRY_TIMES": setup.retries,
+        "DOWNLOAD_TIMEOUT": setup.timeout,
+        "DOWNLOAD_MAXSIZE": setup.max_size,
+        "METAREFRESH_MAXDELAY": 6,  # a later refresh keeps a page up to date, or logs its reader out
+    }
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    setup = receive(sys.stdin.buffer, Setup)
+    process = AsyncCrawlerProcess(settings(setup), install_root_handler=False)
+    process.crawl(Spider, setup)
+    process.start(install_signal_handlers=False)
+
+
+if __name__ == "__main__":
+    main()
