@@ -6,21 +6,21 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
+from untemplate.model.fetching import CHAIN_END
 from untemplate.model.page import Page
 from untemplate.model.records import Row
-from untemplate.model.verdict import Verdict
+from untemplate.model.verdict import REJECTED, Verdict
 from untemplate.model.wrapper import Table, Wrapper
 from untemplate.pipeline.judging import Tally
 from untemplate.pipeline.reading import Reader, unfit
 from untemplate.pipeline.state import State
 from untemplate.storage.audit import PageRow
-from untemplate.storage.rows import INSTANT, Converter
+from untemplate.storage.rows import INSTANT, TEXT_MAP, Converter
 
 ROWS_AT_ONCE = 5000  # rows wait as Python objects until there are this many
 OWN_COLUMNS = ("_url", "_page", "_position", "_fetched_at", "_unparsed", "_run_id", "_wrapper_version")
@@ -29,6 +29,7 @@ OWN_COLUMNS = ("_url", "_page", "_position", "_fetched_at", "_unparsed", "_run_i
 class Summary(msgspec.Struct):
     pages: list[PageRow]
     tally: Tally
+    gaps: list[str] = []  # why pages may have been lost
     rows: dict[str, int] = {}  # by table
     filled: dict[str, int] = {}  # by TABLE.COLUMN
     unparsed: dict[str, int] = {}
@@ -44,17 +45,19 @@ class Extractor:
         self.reader = Reader(state.spec, wrapper, round)
         self.tables = tables_of(wrapper, round)
         self.batches = state.batches(round)
-        self.meta_keys = _meta_keys(state, round)
+        self.meta = _meta_columns(state, round)
 
     def extract(self, batch: int) -> None:
         summary = Summary([], Tally())
-        writers = {table.name: _TableWriter(table, self.meta_keys) for table in self.tables}
+        writers = {table.name: _TableWriter(table, self.meta) for table in self.tables}
         for number in self.batches[batch]:
             page = self.state.page(self.round, number)
             result = self.reader.read(page)
             summary.tally.add(number, result)
             count = len(result.rows.get(self.round, ()))
             summary.pages.append(_page_row(self.round, number, page, result.verdict, count, result.layout))
+            if page.meta.get(CHAIN_END) and result.verdict.outcome in REJECTED:
+                summary.gaps.append(f"the chain of pages ends at a rejected one, {page.url} ({result.verdict.reason})")
             for name, rows in result.rows.items():
                 writers[name].add(number, page, rows)
         name = _name(self.round, batch, self.again)
@@ -67,23 +70,21 @@ class Extractor:
 
 
 class _TableWriter:
-    def __init__(self, table: Table, meta_keys: list[str]) -> None:
+    def __init__(self, table: Table, meta: dict[str, pa.DataType]) -> None:
         self.converter = Converter(table)
         self.count = 0
-        self._types = {"_url": pa.string(), "_page": pa.int32(), "_fetched_at": INSTANT}
-        self._types |= dict.fromkeys(meta_keys, pa.string())
-        self._meta_keys = meta_keys
+        self._types = {"_url": pa.string(), "_page": pa.int32(), "_fetched_at": INSTANT, **meta}
+        self._meta = meta
         self._rows: list[Row] = []
-        self._origins: list[tuple[str | int | datetime | None, ...]] = []
+        self._origins: list[tuple[Any, ...]] = []
         self._positions: list[int] = []
         self._buffer = io.BytesIO()
         self._stream: Any = None
 
     def add(self, number: int, page: Page, rows: list[Row]) -> None:
-        meta = (page.meta.get(key) for key in self._meta_keys)
-        texts = (value if value is None or isinstance(value, str) else json.dumps(value) for value in meta)
+        meta = (_meta_cell(page.meta.get(key), type) for key, type in self._meta.items())
         self._rows += rows
-        self._origins += [(page.url, number, page.fetched_at, *texts)] * len(rows)
+        self._origins += [(page.url, number, page.fetched_at, *meta)] * len(rows)
         self._positions += range(1, len(rows) + 1)
         self.count += len(rows)
         if len(self._rows) >= ROWS_AT_ONCE:
@@ -100,7 +101,7 @@ class _TableWriter:
         system = {"_unparsed": arrays.pop("_unparsed"), "_position": pa.array(self._positions, pa.int32())}
         for place, (name, type) in enumerate(self._types.items()):
             system[name] = pa.array([origin[place] for origin in self._origins], type)
-        order = [name for name in (*OWN_COLUMNS, *self._meta_keys) if name in system]
+        order = [name for name in (*OWN_COLUMNS, *self._meta) if name in system]
         part = pa.RecordBatch.from_pydict(arrays | {name: system[name] for name in order})
         self._stream = self._stream or pa.ipc.new_stream(self._buffer, part.schema)
         self._stream.write_batch(part)
@@ -148,9 +149,20 @@ def _page_row(
     )
 
 
-def _meta_keys(state: State, round: str) -> list[str]:
-    keys = {key for ref in state.index(round).refs for key in ref.meta}
-    return sorted(key for key in keys if key.startswith("_") and key not in OWN_COLUMNS)
+def _meta_columns(state: State, round: str) -> dict[str, pa.DataType]:
+    """The system columns that the fetcher gave. All of the round's pages decide their types, not one batch's."""
+    only_maps: dict[str, bool] = {}
+    for ref in state.index(round).refs:
+        for key, value in ref.meta.items():
+            if key.startswith("_") and key not in OWN_COLUMNS:
+                only_maps[key] = only_maps.get(key, True) and isinstance(value, dict | None)
+    return {key: TEXT_MAP if only_maps[key] else pa.string() for key in sorted(only_maps)}
+
+
+def _meta_cell(value: Any, type: pa.DataType) -> Any:
+    if isinstance(value, dict) and type == TEXT_MAP:
+        return [(key, _meta_cell(inner, pa.string())) for key, inner in value.items()]
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _name(round: str, batch: int, again: bool) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from untemplate.model.verdict import REJECTED
@@ -27,27 +28,26 @@ class Outcome:
     complete: bool = True
     whole_rounds: set[str] = field(default_factory=set)  # those in which a record that is absent is really gone
 
-    def add_fetch(self, state: State, round: str) -> None:
+    def add_fetch(self, state: State, round: str, gaps: Sequence[str] = ()) -> None:
         index = state.index(round)
-        self.complete &= not (index.gaps or index.partial)
-        self.warnings += index.warnings
-        if index.gaps and not state.spec.publish.allow_partial:
-            self.failures.append(f"the fetch is incomplete: {index.gaps[0]}; publish.allow_partial would accept that")
-            self.warnings += index.gaps[1:]
-        else:
-            self.warnings += index.gaps
+        gaps = [*index.gaps, *gaps]
+        self.complete &= not (gaps or index.partial)
+        if gaps and not state.spec.publish.allow_partial:
+            self.failures.append(f"the fetch is incomplete: {gaps.pop(0)}; publish.allow_partial would accept that")
+        self.warnings += [*index.warnings, *gaps]
 
     def add_round(self, state: State, round: str) -> None:
         """For a round that was judged, and extracted again if that changed the wrapper."""
-        tally, pages, filled = judging.Tally(), list[PageRow](), Counter[str]()
+        tally, pages, gaps, filled = judging.Tally(), list[PageRow](), list[str](), Counter[str]()
         for summary in batches.summaries(state, round, batches.is_extracted_again(state, round)):
             tally.merge(summary.tally)
             pages += summary.pages
+            gaps += summary.gaps
             filled.update(summary.filled)
             self.rows.update(summary.rows)
             self.unparsed.update(summary.unparsed)
         self.pages += pages
-        self.add_fetch(state, round)
+        self.add_fetch(state, round, gaps)
         self.failures += state.judged(round).failures
         self.warnings += [*state.learned(round).warnings, *state.judged(round).warnings]
         self._check_pages(state, round, pages)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from untemplate.model.errors import RunError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline import batches, rounds
+from untemplate.pipeline import batches
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
 from untemplate.storage import audit, manifest, wrappers
@@ -98,7 +98,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 result.status,
                 begun.as_of,
                 {name: published.file(*written) for name, written in audits.items()},
-                {name: published.file(*written) for name, written in tables.items()},
+                {name: published.file(*written, _renamed(wrapper, name)) for name, written in tables.items()},
                 spec.publish.mode,
                 [table.name for table in wrapper.tables if table.round in outcome.whole_rounds] if wrapper else [],
                 result.wrapper_version,
@@ -107,7 +107,6 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
             published.add(entry)
             if wrapper:
                 published.key = spec.publish.key
-                published.renamed |= {round: rounds.table_spec(spec, round).rename for round in state.rounds}
                 writer.merge(published, spec.publish.mode == "merge", spec.publish.missing == "retire")
             if writer.commit(published):
                 break
@@ -135,6 +134,12 @@ def _tables(state: State, wrapper: Wrapper) -> Iterator[tuple[str, Iterable[pa.R
     for round in state.rounds:
         for table in batches.tables_of(wrapper, round) if state.index(round).refs else ():
             yield table.name, stamped(batches.staged(state, round, table.name))
+
+
+def _renamed(wrapper: Wrapper | None, name: str) -> manifest.Renamed:
+    table = wrapper.table(name) if wrapper else None
+    columns = table.columns if table else ()
+    return tuple((column.learned_as, column.name) for column in columns if column.learned_as and not column.group)
 
 
 def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | None) -> RunResult:

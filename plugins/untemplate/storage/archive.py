@@ -24,7 +24,9 @@ from untemplate.storage.home import Home
 MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes
 ERROR_HEADER = "Untemplate-Error"
 META_HEADER = "Untemplate-Meta"
-_CONTENT_TYPES = {".json": "application/json", ".txt": "text/plain"}
+UNKNOWN_TYPE = "application/octet-stream"
+WEB = ("http:", "https:")
+_CONTENT_TYPES = {"json": "application/json", "txt": "text/plain"}
 
 
 class Index(msgspec.Struct, omit_defaults=True):
@@ -72,7 +74,7 @@ class Archive:
 def _from_file(ref: PageRef, file: IO[bytes]) -> Page:
     name = ref.path.lower()
     body = _limited(gzip.GzipFile(fileobj=file) if name.endswith(".gz") else file)
-    content_type = _CONTENT_TYPES.get(name.removesuffix(".gz")[name.removesuffix(".gz").rfind(".") :])
+    content_type = _CONTENT_TYPES.get(name.removesuffix(".gz").rpartition(".")[2])
     return Page(ref.url, body, content_type, error=None if body else "the file is empty")
 
 
@@ -92,7 +94,7 @@ def _from_warc(offset: int, file: IO[bytes]) -> Page:
     file.seek(offset)
     try:
         return next(read_pages(file))
-    except (ArchiveLoadFailed, StopIteration) as error:
+    except (ArchiveLoadFailed, StopIteration, AttributeError) as error:  # the last is warcio's for a cut header
         raise PageError(f"there is no WARC record at byte {offset}") from error
 
 
@@ -104,11 +106,12 @@ def read_pages(file: IO[bytes]) -> Iterator[Page]:
         page = Page(header("WARC-Target-URI"), _limited(record.content_stream()), error=header(ERROR_HEADER))
         while record.raw_stream.read(1 << 18):
             pass
-        if record.raw_stream.tell() < record.length:
+        if record.length is None or record.raw_stream.tell() < max(record.length, record.rec_type == "response"):
             raise PageError("its WARC record is cut short")
         if reason := header("WARC-Truncated"):
             page.error = page.error or f"the crawler cut the response short ({reason})"
-        page.content_type = http.get_header("Content-Type") if http else header("Content-Type")
+        content_type = (http or record.rec_headers).get_header("Content-Type")
+        page.content_type = None if content_type == UNKNOWN_TYPE else content_type
         try:
             page.status = int(http.get_statuscode()) if http else 200
             page.meta = json.loads(header(META_HEADER) or "{}")
@@ -131,15 +134,18 @@ def warc_record(page: Page, fetched_at: datetime | None = None) -> bytes:
     if page.meta:
         headers[META_HEADER] = json.dumps(page.meta, sort_keys=True)
     content_type = [("Content-Type", _one_line(page.content_type))] if page.content_type else []
+    # WARC has HTTP headers only for web addresses; anything else is a "resource".
+    http = StatusAndHeaders(f"{page.status} -", content_type, "HTTP/1.1") if page.url.startswith(WEB) else None
     buffer = io.BytesIO()
     writer = WARCWriter(buffer, gzip=False, warc_version="1.1")
     record = writer.create_warc_record(
         _one_line(page.url).replace(" ", "%20"),
-        "response",
+        "response" if http else "resource",
         payload=io.BytesIO(page.body),
         length=len(page.body),
+        warc_content_type="" if http else _one_line(page.content_type or UNKNOWN_TYPE),
         warc_headers_dict=headers,
-        http_headers=StatusAndHeaders(f"{page.status} -", content_type, protocol="HTTP/1.1"),
+        http_headers=http,
     )
     writer.write_record(record)
     return gzip.compress(buffer.getvalue(), compresslevel=4, mtime=0)

@@ -33,10 +33,13 @@ def export(db: DuckDBPyConnection, query: str, target: Path | None, format: Form
     found = db.sql(query)
     if found is None:
         raise SpecError("that statement gives no rows to export")
-    rows = found.query("_rows", "FROM _rows")  # which makes doubled column names distinct
-    write = {"csv": _write_csv, "jsonl": _write_jsonl, "parquet": _write_parquet}[format]
+    rows = found.select("*")  # which makes doubled column names distinct
     with nullcontext(sys.stdout.buffer) if target is None else replacing(target) as file:
-        return write(rows, file)
+        if format == "parquet":
+            return _write_parquet(rows, file)
+        db.execute(query)
+        parts = iter(lambda: db.fetchmany(ROWS_AT_ONCE), [])
+        return (_write_csv if format == "csv" else _write_jsonl)(rows.columns, parts, file)
 
 
 def csv_cell(value: Any) -> str:
@@ -48,20 +51,20 @@ def csv_cell(value: Any) -> str:
     return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)
 
 
-def _write_csv(rows: DuckDBPyRelation, file: IO[bytes]) -> int:
+def _write_csv(columns: list[str], parts: Iterator[list[Any]], file: IO[bytes]) -> int:
     def write(lines: list[Any]) -> int:
         text = io.StringIO()
         csv.writer(text).writerows(map(csv_cell, line) for line in lines)
         file.write(text.getvalue().encode())
         return len(lines)
 
-    write([rows.columns])
-    return sum(map(write, _parts(rows)))
+    write([columns])
+    return sum(map(write, parts))
 
 
-def _write_jsonl(rows: DuckDBPyRelation, file: IO[bytes]) -> int:
-    count, columns = 0, rows.columns
-    for part in _parts(rows):
+def _write_jsonl(columns: list[str], parts: Iterator[list[Any]], file: IO[bytes]) -> int:
+    count = 0
+    for part in parts:
         file.write(_json.encode_lines(dict(zip(columns, row, strict=True)) for row in part))
         count += len(part)
     return count
@@ -71,13 +74,9 @@ def _write_parquet(rows: DuckDBPyRelation, file: IO[bytes]) -> int:
     import pyarrow.parquet as pq
 
     count, reader = 0, rows.to_arrow_reader(10 * ROWS_AT_ONCE)
+    assert reader is not None
     with pq.ParquetWriter(file, reader.schema, compression="zstd") as parquet:
         for part in reader:
             parquet.write_batch(part)
             count += len(part)
     return count
-
-
-def _parts(rows: DuckDBPyRelation) -> Iterator[list[tuple[Any, ...]]]:
-    while part := rows.fetchmany(ROWS_AT_ONCE):
-        yield part

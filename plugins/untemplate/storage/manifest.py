@@ -15,11 +15,13 @@ ROOT = "warehouse"
 KEPT_MANIFESTS = 20  # only the last is read; the others make a writer that fell behind collide, and not commit
 
 Schema = dict[str, str | dict[str, str]]  # each column's DuckDB type; for a list of structs, each member's
+Renamed = tuple[tuple[str, str], ...]  # for each column that the spec renames, its name as learned and as stored
 
 
-class DataFile(msgspec.Struct, frozen=True):
+class DataFile(msgspec.Struct, frozen=True, omit_defaults=True):
     path: str  # under the site's folder
     schema: int  # its place in `Manifest.schemas`
+    renamed: Renamed = ()
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -43,7 +45,6 @@ class Manifest(msgspec.Struct):
     key: tuple[str, ...] = ()
     runs: list[Entry] = []  # by `as_of`
     schemas: list[Schema] = []
-    renamed: dict[str, dict[str, str]] = {}  # for each table, the present name of a column that had another
 
     def entry(self, run_id: str) -> Entry | None:
         return next((entry for entry in self.runs if entry.id == run_id), None)
@@ -56,12 +57,12 @@ class Manifest(msgspec.Struct):
                 entry.tables = {}
         self.runs = sorted([*self.runs, new], key=lambda entry: entry.as_of)
 
-    def file(self, path: str, schema: Schema) -> DataFile:
-        known = [list(other.items()) for other in self.schemas]
-        if list(schema.items()) not in known:
+    def file(self, path: str, schema: Schema, renamed: Renamed = ()) -> DataFile:
+        known, columns = [list(other.items()) for other in self.schemas], list(schema.items())
+        if columns not in known:
+            known.append(columns)
             self.schemas.append(schema)
-            return DataFile(path, len(known))
-        return DataFile(path, known.index(list(schema.items())))
+        return DataFile(path, known.index(columns), renamed)
 
     def history(self, table: str) -> list[Entry]:
         return [entry for entry in self.runs if table in entry.tables]

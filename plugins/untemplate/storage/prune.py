@@ -72,7 +72,7 @@ def _needed(home: Home, site: str, manifest: Manifest) -> set[str]:
             continue
         # The last whole run decides what is retired, even if none of its rows is left.
         needed.update(entry.id for entry in [entry for entry in standing if table in entry.whole][-1:] + standing[-1:])
-        merged = sql.scan(home, site, manifest, table, manifest.current(table))
+        merged = sql.scan(home, site, manifest, manifest.current(table))
         with sql.database(home) as db:
             needed.update(run_id for (run_id,) in db.execute(f"SELECT DISTINCT _run_id FROM ({merged.sql})").fetchall())
     return needed

@@ -16,7 +16,7 @@ from untemplate.storage.manifest import Schema
 from untemplate.values import parser
 
 INSTANT = pa.timestamp("us", "UTC")
-UNPARSED = pa.map_(pa.string(), pa.string())
+TEXT_MAP = pa.map_(pa.string(), pa.string())
 _ARROW = {
     "integer": pa.int64(),
     "decimal": pa.decimal128(38, 9),
@@ -73,7 +73,7 @@ class Converter:
                 for place, field in enumerate(part.fields):
                     arrays[field.name] = pa.array([cell[place] for cell in cells], field.type)
         self.unparsed.update(_without_places(key) for lost in unparsed for key in lost)
-        return arrays | {"_unparsed": pa.array([list(lost.items()) or None for lost in unparsed], UNPARSED)}
+        return arrays | {"_unparsed": pa.array([list(lost.items()) or None for lost in unparsed], TEXT_MAP)}
 
 
 class _Member:

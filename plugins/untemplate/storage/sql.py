@@ -57,31 +57,39 @@ def database(home: Home, path: str = ":memory:") -> DuckDBPyConnection:
     return db
 
 
-def scan(home: Home, site: str, manifest: Manifest, table: str, files: Sequence[DataFile]) -> Query:
+def scan(home: Home, site: str, manifest: Manifest, files: Sequence[DataFile]) -> Query:
     """The files' rows as one table, under the last file's names and types.
 
     Where the user has changed a column's type, earlier values are not converted: they stand in NAME_old.
     """
-    renamed = manifest.renamed.get(table, {})
     columns: Schema = {}
-    places = {
-        schema: _place(manifest.schemas[schema], columns, renamed)
-        for schema in dict.fromkeys(file.schema for file in reversed(files))
-    }
-    columns = dict(sorted(columns.items(), key=lambda column: column[0].startswith("_")))
+    present = {learned: own for own, learned in _learned_names(manifest, files[-1]).items()}
     selects = []
-    for schema, alike in groupby(files, lambda file: file.schema):
+    for _, group in groupby(reversed(files), lambda file: (file.schema, file.renamed)):
+        alike = list(group)[::-1]
+        schema = manifest.schemas[alike[0].schema]
+        wanted = {own: present.get(learned) for own, learned in _learned_names(manifest, alike[0]).items()}
         paths = ", ".join(literal(_unglobbed(home.locate(f"{folder(site)}/{file.path}"))) for file in alike)
-        cells = (_cell(column, type, places[schema], manifest.schemas[schema]) for column, type in columns.items())
-        selects.append(f"SELECT {', '.join(cells)} FROM read_parquet([{paths}], hive_partitioning = false)")
-    return Query(" UNION ALL ".join(selects), columns)
+        selects.append((paths, schema, _place(schema, wanted, columns)))
+    columns = dict(sorted(columns.items(), key=lambda column: column[0].startswith("_")))
+    query = " UNION ALL ".join(
+        f"SELECT {', '.join(_cell(column, type, places, schema) for column, type in columns.items())} "
+        f"FROM read_parquet([{paths}], hive_partitioning = false)"
+        for paths, schema, places in reversed(selects)
+    )
+    return Query(query, columns)
 
 
-def _place(schema: Schema, columns: Schema, renamed: Mapping[str, str]) -> dict[str, str]:
-    """Adds a schema's columns to `columns`, and gives the file's own name for each."""
+def _learned_names(manifest: Manifest, file: DataFile) -> dict[str, str]:
+    renamed = {own + end: learned + end for end in ("_currency", "") for learned, own in file.renamed}
+    return {own: renamed.get(own, own) for own in manifest.schemas[file.schema]}
+
+
+def _place(schema: Schema, wanted: Mapping[str, str | None], columns: Schema) -> dict[str, str]:
+    """Adds a file's columns to `columns`, and gives the file's own name for each. Those still present choose first."""
     places: dict[str, str] = {}
-    for own, type in schema.items():
-        column = renamed[own] if own in renamed and renamed[own] not in schema else own
+    for own in sorted(schema, key=lambda own: wanted[own] is None):
+        column, type = wanted[own] or own, schema[own]
         while column in places or (common := common_type(columns.get(column, type), type)) is None:
             column += "_old"
         columns[column], places[column] = common, own

@@ -72,9 +72,9 @@ def write_database(home: Home, path: str | os.PathLike[str], sites: Collection[s
 def _views(home: Home, site: str, manifest: Manifest) -> Iterator[tuple[str, Query]]:
     tables = manifest.table_names()
     for table in tables:
-        history = sql.scan(home, site, manifest, table, [entry.tables[table] for entry in manifest.history(table)])
+        history = sql.scan(home, site, manifest, [entry.tables[table] for entry in manifest.history(table)])
         if files := manifest.current(table):
-            current = sql.scan(home, site, manifest, table, files)
+            current = sql.scan(home, site, manifest, files)
         else:
             current = Query(f"SELECT * FROM ({history.sql}) LIMIT 0", history.columns)
         derived = {f"{table}_history": history, f"{table}_flat": _flat(current)}
@@ -83,7 +83,7 @@ def _views(home: Home, site: str, manifest: Manifest) -> Iterator[tuple[str, Que
         yield table, current
         yield from ((view, query) for view, query in derived.items() if view not in tables)
     for table in (RUNS, PAGES):
-        yield table, sql.scan(home, site, manifest, table, [entry.audit[table] for entry in manifest.runs])
+        yield table, sql.scan(home, site, manifest, [entry.audit[table] for entry in manifest.runs])
 
 
 def _flat(query: Query) -> Query:

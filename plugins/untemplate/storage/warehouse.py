@@ -73,21 +73,22 @@ class Writer:
             raise RunError(f"publish.key: the table has no column {unknown[0]!r}; choose from {columns}, _url")
         alone = Manifest()
         with sql.database(self.home) as db:
-            return merging.key_warnings(db, sql.scan(self.home, self.site, alone, "", [alone.file(*written)]), key)
+            return merging.key_warnings(db, sql.scan(self.home, self.site, alone, [alone.file(*written)]), key)
 
     def merge(self, manifest: Manifest, wanted: bool, retire: bool) -> None:
         """Gives each of the manifest's tables its merged file, or none."""
         earlier, manifest.merged = manifest.merged, {}
         for table in filter(manifest.standing, manifest.table_names()) if wanted else ():
             files = [entry.tables[table] for entry in manifest.history(table)]
-            history = sql.scan(self.home, self.site, manifest, table, files)
-            last = sql.scan(self.home, self.site, manifest, table, [earlier[table]]) if table in earlier else None
+            history = sql.scan(self.home, self.site, manifest, files)
+            last = sql.scan(self.home, self.site, manifest, [earlier[table]]) if table in earlier else None
             query = merging.merged(history, last, manifest, table, retire)
             with sql.database(self.home) as db:
                 db.execute("SET TimeZone = 'UTC'")
                 reader = db.sql(query.sql).to_arrow_reader(MERGE_ROWS)
+                assert reader is not None
                 written = self.write(f"{table}-merged", chain([reader.schema.empty_table()], reader))
-            manifest.merged[table] = manifest.file(*written)
+            manifest.merged[table] = manifest.file(*written, files[-1].renamed)
 
     def commit(self, manifest: Manifest) -> bool:
         if manifests.commit(self.home, self.site, manifest):

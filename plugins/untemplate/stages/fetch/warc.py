@@ -34,8 +34,9 @@ def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
         try:
             # A crawler that retries stores an address twice, and the later capture is the one that counts.
             pages.update(_captures(found, options))
-        except (OSError, EOFError, ValueError, ArchiveLoadFailed) as error:
-            cause = " ".join(str(error).split())
+        except (OSError, EOFError, ValueError, ArchiveLoadFailed, AttributeError) as error:
+            # warcio raises AttributeError for a header that is cut before its address.
+            cause = "a record is cut short" if isinstance(error, AttributeError) else " ".join(str(error).split())
             if "non-chunked gzip" in cause:
                 cause = "it was compressed as a whole; unpack it with gunzip"
             yield Notice(f"{found} can't be read to its end as WARC: {cause[:200]}", incomplete=True)
@@ -51,17 +52,21 @@ def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], P
     from warcio.archiveiterator import ArchiveIterator
 
     with path.open("rb") as file:
-        records = ArchiveIterator(file)
+        records, end = ArchiveIterator(file), 0
         for record in records:
             url = record.rec_headers.get_header("WARC-Target-URI") or ""
             wanted = _is_page(record, url, options.types)
             offset = records.get_record_offset()  # reads to the record's end
-            if record.raw_stream.tell() < (record.length or 0):
+            least = 1 if record.rec_type == "response" else 0  # warcio reads a length that was cut off as 0
+            if record.length is None or record.raw_stream.tell() < max(record.length, least):
                 raise EOFError("the file is cut short")
             if wanted:
                 meta = json.loads(record.rec_headers.get_header("Untemplate-Meta") or "{}")
                 system = {key: value for key, value in meta.items() if key.startswith("_")}
                 yield (url, str(meta.get(QUERY))), PageRef(url, str(path), offset, system)
+            end = offset + records.get_record_length()
+        if path.stat().st_size > end + len(b"\r\n\r\n"):  # warcio takes a cut in a header for the file's end
+            raise EOFError("the file is cut short")
 
 
 def _is_page(record: Any, url: str, types: tuple[str, ...]) -> bool:
