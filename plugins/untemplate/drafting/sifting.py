@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 
 from untemplate.dom.cues import NO_MARKUP, markup
@@ -13,7 +15,7 @@ from untemplate.drafting.splitting import pieces, without_label
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import texts
 from untemplate.model.template import DomTemplate
-from untemplate.model.tree import HEADINGS, INLINE
+from untemplate.model.tree import HEADINGS, INLINE, Node
 from untemplate.values.patterns import squeezed
 
 MAX_LIST_COLUMNS = 30
@@ -38,6 +40,7 @@ LABELLED = 1.6
 MARKED = 1.2
 TITLE = 3.0
 IN_FRAME = 0.25
+IN_HEAD = 0.7
 _TRACKING = re.compile(r"^[\w-]{24,}$|doubleclick|/(?:pixel|beacon|track(?:ing)?)\b", re.I)
 
 
@@ -53,8 +56,9 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
             parts_in[outer] = parts_in.get(outer, 0) + 1
     drafts = []
     for raw in candidate.drafts:
-        place = places.get(raw.source.field)
-        raw.worth = _worth(raw, place, is_list, sample) * _as_whole(raw, place, parts_in, places)
+        place = places.get(raw.source.field) if raw.nodes else None
+        raw.standing = _standing(raw, place, sample) if place else 1.0
+        raw.worth = _worth(raw, place, is_list) * _as_whole(raw, place, parts_in, places)
         if raw.attribute not in (None, "content", "title") or (raw.worth < MIN_WORTH and not task.guided):
             drafts.append(raw)
             continue
@@ -65,6 +69,8 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         for piece in cut:
             piece.worth = raw.worth * PIECE * (_distinct(piece) > 1) * (0.6 if raw.source.field in parts_in else 1.0)
         drafts += [draft, *cut]
+        if task.guided and draft is not raw:
+            drafts.append(replace(raw, worth=0.0))
     candidate.drafts = drafts
     drop_repeats(drafts, places)
     keep_best(drafts, MAX_LIST_COLUMNS if is_list else MAX_PAGE_COLUMNS)
@@ -81,7 +87,26 @@ def _distinct(draft: Draft) -> int:
     return len({value if isinstance(value, str) else str(value) for value in draft.values if value})
 
 
-def _worth(draft: Draft, place: FieldPlace | None, is_list: bool, sample: Sample) -> float:
+def _standing(draft: Draft, place: FieldPlace, sample: Sample) -> float:
+    near = _near(draft)
+    standing = 1.0
+    if draft.attribute is None:
+        standing = TITLE if any(n.tag == "h1" for n in near) else LABELLED if place.labelled or _named(draft) else 1.0
+        standing *= MARKED if any(markup(n) is not NO_MARKUP or n.tag in HEADINGS for n in near[:2]) else 1.0
+    if fmean(map(sample.in_frame, draft.nodes)) > 0.5:
+        standing *= IN_HEAD if near[0].tag in ("title", "meta") else IN_FRAME
+    return standing
+
+
+def _near(draft: Draft) -> list[Node]:
+    return [draft.nodes[0], *islice(draft.nodes[0].ancestors(), 3)]
+
+
+def _named(draft: Draft) -> bool:
+    return any(node.attr("itemprop") for node in _near(draft)[:3])
+
+
+def _worth(draft: Draft, place: FieldPlace | None, is_list: bool) -> float:
     values = draft.texts
     filled = sum(map(bool, draft.values))
     if not any(character.isalnum() for value in values[:20] for character in value):
@@ -91,38 +116,19 @@ def _worth(draft: Draft, place: FieldPlace | None, is_list: bool, sample: Sample
     worth = _BY_ATTRIBUTE.get(draft.attribute, 0.0) * (filled / len(draft.values)) ** (0.35 if is_list else 0.7)
     if place is None:
         return worth if _distinct(draft) > 1 or len(draft.values) == 1 or draft.json_path else 0.0
-    node = draft.nodes[0] if draft.nodes else None
-    near = [node, *list(node.ancestors())[:3]] if node else []
-    named = any(each.attr("itemprop") for each in near[:3])
-    if (
-        place.element.label_place == "start"
-        and place.element.label
-        and all(_is_label(text, place) for text in values[:5])
-    ):
+    if place.element.label_place == "start" and place.element.label and all(_is_label(t, place) for t in values[:5]):
         return 0.0
     if _distinct(draft) == 1 and len(draft.values) > 1:
-        worth *= _as_constant(draft, place, named, filled, is_list)
+        worth *= _as_constant(draft, place, _named(draft), filled, is_list)
     if is_list:
         return worth
-    if draft.attribute is None:
-        worth *= TITLE if any(each.tag == "h1" for each in near) else LABELLED if place.labelled or named else 1.0
-        worth *= MARKED if any(markup(each) is not NO_MARKUP or each.tag in HEADINGS for each in near[:2]) else 1.0
-    elif draft.attribute != "content":
+    if draft.attribute not in (None, "content"):
         worth *= 0.5
     if draft.many:
-        links = (
-            fmean(
-                any(up.tag == "a" for up in (each, *list(each.ancestors())[:2]))
-                for each in draft.nodes[:30] or [None]
-                if each
-            )
-            if draft.nodes
-            else 0
+        worth *= 1.0 - 0.3 * fmean(
+            any(up.tag == "a" for up in (n, *islice(n.ancestors(), 2))) for n in draft.nodes[:30]
         )
-        worth *= 1.0 - 0.3 * links
-    if draft.nodes and fmean(map(sample.in_frame, draft.nodes)) > 0.5:
-        worth *= 0.7 if near[0].tag in ("title", "meta") else IN_FRAME
-    return worth
+    return worth * draft.standing
 
 
 def _is_label(text: str, place: FieldPlace) -> bool:

@@ -56,6 +56,7 @@ class Draft:
     whole: Draft | None = None  # the draft whose text this one is cut from
     prefix: str = ""  # the fixed texts that the cut leaves before and after it
     suffix: str = ""
+    standing: float = 1.0  # above 1 where a label or markup ties it to its meaning; below 1 in the site's frame
     worth: float = 0.0  # how much a user who named no fields would want it; 0 leaves it out
     name: str | None = None  # the spec's field that it answers
     column: str | None = None  # the id of the previous table's column that it continues

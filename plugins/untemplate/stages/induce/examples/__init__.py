@@ -1,0 +1,121 @@
+"""Schema-guided wrappers (SG-WRAM's generation step): the spec's examples pick the records and the columns.
+
+The paper's user maps nodes to the schema by hand. Here the other inducers propose every reading of the sample, and
+the one wins whose columns give the examples back and are most like them on the other records.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from msgspec.structs import replace as replace_stored
+from rapidfuzz import fuzz, process
+
+from untemplate.hookspecs import hookimpl
+from untemplate.model.induction import Candidate, Draft, Induction, WantedField
+from untemplate.model.records import Value
+from untemplate.model.tree import LINE
+from untemplate.stages.induce.examples.answers import Answer, answers
+
+SAME_RECORDS = 0.5  # for an answer whose examples are in the records that hold the other fields' examples
+OF_THE_PAGE = 1.0  # against a list's column that is the same on all of a page's records
+
+
+@hookimpl
+def induce(task: Induction) -> list[Candidate]:
+    fields = [field for field in task.fields if field.examples and not (field.css or field.xpath)]
+    if not fields:
+        return []
+    readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in _pools(task)]
+    if not readings:
+        return []
+    base, chosen = max(readings, key=lambda reading: sum(a.score for a in reading[1].values()) + reading[0].score)
+    drafts = [_explained(answer) for answer in chosen.values()]
+    # A one-record page needs no template but those that give its values.
+    template = drafts[0].template if drafts and not base.template.is_list else base.template
+    candidate = Candidate("examples", template, drafts, base.record_pages, base.record_nodes, 1.0 + base.score)
+    candidate.score_parts = {name: round(answer.score, 2) for name, answer in chosen.items()}
+    candidate.warnings = [warning for field in fields for warning in _not_found(field, chosen.get(field.name), task)]
+    if selected := [field for field in task.fields if field.css or field.xpath]:
+        from untemplate import selection
+
+        candidate.drafts += selection.drafts_for(selected, candidate, task.pages)
+    return [candidate]
+
+
+def _pools(task: Induction) -> list[tuple[Candidate, list[Draft]]]:
+    """Each way to divide the sample into records, with all the drafts that have a value for those records."""
+    proposed = [each for each in task.earlier if each.template.kind != "selector" and each.record_pages]
+    if task.record_selector:
+        given = [each for each in task.earlier if each.template.kind == "selector"][:1]
+        return [(base, _inside(base, each)) for base in given for each in proposed if each.template.is_list]
+    pools = [(each, each.drafts) for each in proposed if each.template.is_list]
+    if pages := [each for each in proposed if not each.template.is_list]:
+        numbers = list(range(len(task.pages)))
+        base = replace(pages[0], record_pages=numbers, record_nodes=[[page.root] for page in task.pages])
+        pools.append((base, [d for each in pages for d in _moved(each.drafts, each.record_pages, len(numbers))]))
+    return pools
+
+
+def _inside(base: Candidate, other: Candidate) -> list[Draft]:
+    """Another candidate's drafts, for the records of the spec's selector."""
+    places = {node: at for at, nodes in enumerate(base.record_nodes) for node in nodes}
+    owners = [
+        next((places[up] for node in nodes[:1] for up in (node, *node.ancestors()) if up in places), None)
+        for nodes in other.record_nodes
+    ]
+    return _moved(other.drafts, owners, len(base.record_pages)) if any(at is not None for at in owners) else []
+
+
+def _moved(drafts: Sequence[Draft], owners: Sequence[int | None], count: int) -> list[Draft]:
+    moved = []
+    for draft in drafts:
+        values: list[Value] = [None] * count
+        for owner, value in zip(owners, draft.values, strict=True):
+            if owner is not None and value:
+                values[owner] = value
+        moved.append(replace(draft, values=values))
+    return moved
+
+
+def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence[Draft]) -> dict[str, Answer]:
+    options = {field.name: found for field in fields if (found := answers(field, drafts))}
+    votes = Counter(at for found in options.values() for at in max(found, key=lambda each: each.score).records)
+
+    def adjusted(answer: Answer) -> Answer:
+        if not base.template.is_list:
+            return answer
+        agreed = sorted((votes[at] for at in answer.records), reverse=True)[: len(answer.found)]
+        bonus = SAME_RECORDS * (sum(agreed) / len(answer.found) / len(options) - 1)
+        return replace(answer, promise=answer.promise + bonus - OF_THE_PAGE * _is_the_pages(answer.draft, base))
+
+    return {name: max(map(adjusted, found), key=lambda each: each.score) for name, found in options.items()}
+
+
+def _is_the_pages(draft: Draft, base: Candidate) -> bool:
+    if not draft.nodes or not any(base.record_nodes):
+        return False
+    covered = {node for nodes in base.record_nodes for node in nodes}
+    return covered.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
+
+
+def _explained(answer: Answer) -> Draft:
+    given = sum(found == 1 for found in answer.found)
+    evidence = f"gives {given} of {len(answer.found)} examples"
+    return replace(answer.draft, source=replace_stored(answer.draft.source, evidence=evidence), worth=1.0)
+
+
+def _not_found(field: WantedField, answer: Answer | None, task: Induction) -> list[str]:
+    missing = [each for at, each in enumerate(field.examples) if answer is None or not answer.found[at]]
+    if not missing:
+        return []
+    lines = sorted({node.text for page in task.pages for node in page.root.walk() if node.tag == LINE})
+    warnings = []
+    for example in missing:
+        nearest = process.extractOne(example[0], lines, scorer=fuzz.ratio, processor=str.casefold)
+        where = "in no column of the sample" if answer is None else "not in the column that has the other examples"
+        hint = f"; the nearest text on the pages is {nearest[0][:120]!r}" if nearest else ""
+        warnings.append(f"{field.name}: the example {example[0][:120]!r} is {where}{hint}")
+    return warnings

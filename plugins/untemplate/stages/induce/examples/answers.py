@@ -1,0 +1,155 @@
+"""The ways in which a draft can give a field's examples, and how well each would do on other records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from statistics import fmean
+
+from msgspec.structs import replace as replace_stored
+from rapidfuzz import fuzz
+
+from untemplate.dom.cues import NO_MARKUP, markup
+from untemplate.drafting.binding import shaped
+from untemplate.model.induction import Draft, WantedField
+from untemplate.model.records import texts
+from untemplate.model.wrapper import Source
+from untemplate.stages.induce.examples.patterns import locate, patterns
+from untemplate.values.patterns import outline, squeezed
+
+NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
+MIN_FOUND = 0.3
+FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
+MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
+MAX_JUDGED = 60
+_SEPARATORS = (r",", r";", r"\|", r"\s/\s", r"[•·]", r",|\band\b|&")
+
+key = lru_cache(maxsize=1 << 16)(squeezed)
+
+
+@dataclass(frozen=True)
+class Answer:
+    draft: Draft
+    found: tuple[float, ...]  # for each example, how nearly a record has it
+    records: frozenset[int]  # those that have an example
+    promise: float  # how well it is likely to do on other records
+
+    @property
+    def score(self) -> float:
+        return FOUND_WEIGHT * fmean(self.found) + self.promise
+
+
+def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
+    wanted = [key(text) for example in field.examples for text in example if key(text)]
+    found: list[Answer] = []
+    holding: list[tuple[int, Draft]] = []
+    for draft in drafts:
+        cells = {key(text) for text in draft.texts}
+        lengths = [len(cell) for cell in cells if any(text in cell for text in wanted)]
+        joins = draft.many and any(cell in text for cell in cells if len(cell) > 2 for text in wanted)
+        if lengths or joins or _nearly_holds(cells, wanted):
+            found += _judged(field, draft, _selections(field, draft))
+        if lengths and draft.source.pattern is None:
+            holding.append((min(lengths), draft))
+    if not any(min(answer.found) == 1 and answer.promise > 1 for answer in found):
+        holding.sort(key=lambda entry: entry[0] / (0.5 + entry[1].worth))
+        for _, draft in holding[:MAX_CUT]:
+            found += _judged(field, draft, _cuts(field, draft))
+    return [answer for answer in found if max(answer.found) >= MIN_FOUND]
+
+
+def _nearly_holds(cells: set[str], wanted: Sequence[str]) -> bool:
+    return any(fuzz.ratio(cell, text, score_cutoff=60) for text in wanted[:4] if len(text) > 7 for cell in cells)
+
+
+def _selections(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
+    """The draft as it is, one of its items, or its text as a list; each with what it assumes."""
+    source = draft.source
+    yield source, 0.3 * (draft.many != field.many)
+    if field.many and not draft.many and source.separator is None:
+        for rank, separator in enumerate(_SEPARATORS):
+            if any(re.search(separator, text) for text in draft.texts[:MAX_JUDGED]):
+                yield replace_stored(source, separator=separator), 0.1 + 0.01 * rank
+    if draft.many and not field.many:
+        wanted = {key(example[0]) for example in field.examples}
+        places = {at for value in draft.values for at, text in enumerate(texts(value)) if key(text) in wanted}
+        for at in sorted(places)[:3]:
+            yield replace_stored(source, item=at), 0.5 + 0.3 * bool(at)
+        yield replace_stored(source, item=-1), 0.7
+
+
+def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
+    costs: dict[tuple[str, int | None], float] = {}
+    for example in field.examples[:3]:
+        spots = (
+            (at, text, span)
+            for value in draft.values
+            for at, text in enumerate(texts(value))
+            if key(example[0]) in key(text) and key(example[0]) != key(text) and (span := locate(example[0], text))
+        )
+        for at, text, span in [spot for spot, _ in zip(spots, range(2), strict=False)]:
+            item = at if draft.many and not field.many else None
+            for pattern, cost in patterns(text, *span):
+                costs[pattern, item] = 0.35 + cost + (0 if item is None else 0.5 + 0.3 * bool(item))
+                if item is not None:
+                    costs[pattern, None] = 0.75 + cost
+    for (pattern, item), cost in sorted(costs.items(), key=lambda entry: entry[1])[:MAX_JUDGED]:
+        yield replace_stored(draft.source, pattern=pattern, item=item), cost
+
+
+def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, float]]) -> Iterator[Answer]:
+    standing = _standing(draft)
+    for source, assumed in sources:
+        # The draft's own pattern has been applied to its values already.
+        step = source if draft.source.pattern is None else replace_stored(source, pattern=None)
+        values = [shaped(value, step, field.many) for value in draft.values]
+        cells = [[key(text) for text in texts(value)] for value in values]
+        nearness = [[_nearness(example, cell) for cell in cells] for example in field.examples]
+        found = tuple(map(max, nearness))
+        if max(found) < MIN_FOUND:
+            continue
+        records = frozenset(
+            at for near, top in zip(nearness, found, strict=True) for at, n in enumerate(near) if n == top > 0
+        )
+        answer = replace(draft, source=source, values=values, many=field.many, group=None, name=field.name)
+        fill = sum(map(bool, values)) / len(values)
+        yield Answer(answer, found, records, standing + fill + _resemblance(field, answer.texts) - assumed)
+
+
+def _nearness(example: Sequence[str], cell: Sequence[str]) -> float:
+    """From 0 to 1: the harmonic mean of the share of the example in the cell, and of the cell in the example."""
+    wanted = [key(text) for text in example]
+    if not cell or len(cell) > 4 * len(wanted) + 4:
+        return 0.0
+    shared = sum(1.0 if text in cell else _slip(text, cell) for text in wanted)
+    return min(1.0, 2 * shared / (len(wanted) + len(cell)))
+
+
+def _slip(text: str, cell: Sequence[str]) -> float:
+    """Numbers that nearly agree are different numbers."""
+    if len(text) < 8 or sum(map(str.isdigit, text)) > len(text) / 3:
+        return 0.0
+    return 0.8 * max(fuzz.ratio(text, other, score_cutoff=NEARLY) for other in cell) / 100
+
+
+def _resemblance(field: WantedField, values: Sequence[str]) -> float:
+    """From 0 to 1: how like the examples the column's values are, in format and in length."""
+    examples = [(outline(text), len(text)) for example in field.examples for text in example[:3]]
+    return fmean(
+        max(
+            0.7 * fuzz.ratio(outline(value), form) / 100 + 0.3 * min(len(value), size) / max(len(value), size)
+            for form, size in examples
+        )
+        for value in values[:: 1 + len(values) // MAX_JUDGED]
+    )
+
+
+def _standing(draft: Draft) -> float:
+    """How firmly the draft is tied to its meaning: by a label, by markup or by a key, and outside the site's frame."""
+    if not draft.nodes:
+        return 0.35 + 0.1 * bool(draft.worth)
+    node = draft.nodes[0]
+    marked = any(markup(each) is not NO_MARKUP for each in (node, *list(node.ancestors())[:1]))
+    return 0.3 * min(2.0, draft.standing) + 0.05 * marked - 0.15 * (draft.attribute is not None)
