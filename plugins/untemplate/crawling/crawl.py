@@ -39,6 +39,7 @@ class Start:
 
 class Crawl:
     presses_buttons = False
+    loads_more = False
 
     def __init__(self, options: CrawlOptions, job: FetchJob, addresses: Sequence[str], *entered: str) -> None:
         """`addresses` are the spec's own. They, the options and the `entered` texts may name secrets."""
@@ -218,6 +219,9 @@ class Crawl:
             return None
         if self.options.stop_at_known and self.job.is_known and self.job.is_known(page):
             return Notice(f"stopped at {page.url}, which has records of the last run", partial=True)
+        if following.adds:
+            remedy = "press it with the `browser` fetcher and `more: auto`"
+            return None if self.loads_more else Notice(f'{page.url} has a "load more" button; {remedy}', partial=True)
         if following.press and not self.presses_buttons:
             if number > 1:
                 return None  # the pages before had real links, so this is the last one's placeholder

@@ -33,6 +33,7 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     body: bytes = b""
     paced: bool = True  # False for a rendered page's parts, which a browser asks for all at once
     press: str | None = None  # in a browser: press this control on the page before, and request nothing
+    adds: bool = False  # that control is a "load more" button, which turns no page
 
 
 class Response(msgspec.Struct, omit_defaults=True):

@@ -44,7 +44,7 @@ _POSTBACK = re.compile(r"__doPostBack\('([^']*)',\s*'([^']*)'\)")
 def next_request(page: Page, how: str, number: int) -> Request | None:
     """The request for the page after this one, which is the `number`th of its chain."""
     if how != "auto":
-        return _selected(page, how)
+        return _by_selector(page, how)
     declared = re.search(r'<([^>]*)>[^,<]*\brel="?next\b', page.meta.get("link", ""))
     if declared:
         return _link(page, declared[1])
@@ -93,7 +93,7 @@ def _score(page: Page, control: Any, number: int) -> float:
         score
         + 1.5 * in_pager
         - 3.0 * (control.closest(_WIDGET) is not None and step is None and not rel)
-        - 1.0 * (not _leads_away(page, href) and not in_pager)
+        - 1.0 * (not _leads_away(href) and not in_pager)
         - 1.0 * (host_of(target) not in (None, host_of(page.url)))
     )
 
@@ -118,10 +118,10 @@ def _numbers(url: str) -> tuple[str, list[int]]:
     return address.netloc + re.sub(r"\d{1,9}", "#", rest), [int(digits) for digits in re.findall(r"\d{1,9}", rest)]
 
 
-def _leads_away(page: Page, href: str) -> bool:
+def _leads_away(href: str) -> bool:
     """False for the placeholders on a link that a script handles."""
     href = href.strip()
-    return bool(href) and not href.lower().startswith(("javascript:", "#")) or href.startswith(("#/", "#!"))
+    return href.startswith(("#/", "#!")) or not (href == "" or href.lower().startswith(("javascript:", "#")))
 
 
 def _pressed(page: Page, control: Any) -> Request | None:
@@ -129,7 +129,7 @@ def _pressed(page: Page, control: Any) -> Request | None:
     href = control.attr("href")
     if control.closest(_DISABLED) is not None:
         return None
-    if _leads_away(page, href or ""):
+    if _leads_away(href or ""):
         return _link(page, href)
     form = control.closest("form")
     if form is not None and is_submit(control):
@@ -138,7 +138,7 @@ def _pressed(page: Page, control: Any) -> Request | None:
         return Form(page, form).request({"__EVENTTARGET": postback[1], "__EVENTARGUMENT": postback[2]}, button=None)
     if control.tag == "a" and href is None and control.attr("onclick") is None:
         return None  # how a last page shows that there is no next
-    return Request(page.url, press=control.css_path())
+    return Request(page.url, press=control.css_path(), adds="more" in control.text.lower())
 
 
 def _link(page: Page, href: str | None) -> Request | None:
@@ -150,25 +150,28 @@ def _link(page: Page, href: str | None) -> Request | None:
     return Request(target, headers={"Referer": urldefrag(page.url).url} if same_host else {})
 
 
-def _selected(page: Page, selector: str) -> Request | None:
-    for found in (page.selector.xpath if is_xpath(selector) else page.selector.css)(selector):
-        if isinstance(found.root, str):
-            request = _link(page, found.root) if _leads_away(page, found.root) else None
+def selected(page: Page, selector: str) -> list[Any]:
+    """What a user's selector picks: texts, or the page's own elements in place of the selector's copies."""
+    root = page.document.select("html")[0]
+    copies = [found.root for found in (page.selector.xpath if is_xpath(selector) else page.selector.css)(selector)]
+    found = [copy if isinstance(copy, str) else root.xpath_one(copy.getroottree().getpath(copy)) for copy in copies]
+    if None in found:
+        raise PageError(f"{selector!r} selects an element whose place in the page is unclear")
+    return found
+
+
+def _by_selector(page: Page, selector: str) -> Request | None:
+    controls = "a, link, button, input"
+    for found in selected(page, selector):
+        if isinstance(found, str):
+            request = _link(page, found) if _leads_away(found) else None
         else:
-            request = _pressed(page, _control_at(page, found.root))
+            around = (found.closest(controls), found.select_one(controls), found)
+            control = next(element for element in around if element is not None)
+            request = _pressed(page, control)
         if request:
             return request
     return None
-
-
-def _control_at(page: Page, copy: Any) -> Any:
-    """The link or button at, around or within an element of the selector's copy of the page."""
-    element = page.document.select("html")[0].xpath_one(copy.getroottree().getpath(copy))
-    controls = "a, link, button, input"
-    if element is None:
-        raise PageError("`next` selects an element that is not in the page's tree")
-    around, within = element.closest(controls), element.select_one(controls)
-    return next(control for control in (around, within, element) if control is not None)
 
 
 def _in_json(page: Page) -> str | None:

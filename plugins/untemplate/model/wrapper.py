@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
+from untemplate.model.image_template import ImageTemplate
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.profile import Profile
 from untemplate.model.selector_template import SelectorTemplate
@@ -13,7 +14,7 @@ from untemplate.model.value_type import ValueType
 
 MAIN_TABLE = "records"
 
-Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate
+Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate | ImageTemplate
 
 
 class Source(Stored, frozen=True):

@@ -1,0 +1,191 @@
+"""DeLa's form crawler (Wang and Lochovsky 2003, sections 2 and 6): query a site through its search form.
+
+As in the paper, one element varies in each query, so that a column that echoes it can take its label. The paper sends
+one query for each element; this sends every value and every option, and pages through each query's results.
+"""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+from pydantic import BeforeValidator, Field
+
+from untemplate.crawling.options import Address, CrawlOptions, Next, Selector
+from untemplate.hookspecs import hookimpl
+from untemplate.model.errors import RunError
+from untemplate.model.fetching import QUERY, FetchJob, Notice
+from untemplate.model.page import Page
+from untemplate.spec.base import listed
+
+if TYPE_CHECKING:
+    from untemplate.crawling.crawl import Crawl, Start
+    from untemplate.crawling.forms import Element, Form
+
+Entry: TypeAlias = "tuple[Element, str | None]"  # None leaves a checkbox clear
+
+_SEARCH = re.compile(r"search|find|filter|query|lookup|such|busca|recherch|cerca|zoek|поиск|検索|搜索|검색", re.I)
+_ARRANGES = re.compile(r"sort|order.?by|^order$|per.?page|page.?size|^limit$|^show$|^display$|^view$", re.I)
+_SENDS_SOMETHING = "input[type=password i], input[type=email i], input[type=file i], textarea"
+
+
+class Options(CrawlOptions):
+    """`form: ADDRESS` is short for `form: {start: ADDRESS}`."""
+
+    start: Address
+    """The page with the form."""
+    form: Selector | None = None
+    """A CSS or XPath selector for the form, if the search form is not meant or not found."""
+    values: dict[str, Annotated[tuple[str | bool, ...], BeforeValidator(listed)]] = {}
+    """What to enter, one value in each query, by an element's label or name."""
+    fixed: dict[str, str | bool] = {}
+    """What to enter in every query."""
+    selects: bool = True
+    """Also query each option of the other `<select>`s, but for those that only sort or size the results."""
+    cross: bool = False
+    """Query every combination of the values, not one element at a time."""
+    max_queries: int = Field(500, ge=1)
+    """More queries than this are refused before any is sent."""
+    next: Next = "auto"
+    """How to find the results' next page: `auto`, a CSS or XPath selector for its link, or `false`."""
+
+
+@hookimpl
+def fetch(options: Options, job: FetchJob) -> Iterator[Page | Notice]:
+    from untemplate.crawling.addresses import located
+    from untemplate.crawling.crawl import Crawl
+
+    address = located(options.start, job)
+    entered = map(str, itertools.chain(options.fixed.values(), *options.values.values()))
+    with Crawl(options, job, [address], *entered) as crawl:
+        page = _open(crawl, address)  # in a further round too, for the session's cookie
+        if job.addresses is None:
+            crawl.ahead = 0
+        yield from crawl.pages(_searches(crawl, options, address, page))
+
+
+def _open(crawl: Crawl, address: str) -> Page:
+    from untemplate.crawling.messages import Request
+
+    return crawl.page_of(crawl.downloader.submit(Request(address)).result())
+
+
+def _searches(crawl: Crawl, options: Options, address: str, page: Page) -> Iterator[Start]:
+    from untemplate.crawling.crawl import Start
+
+    form = _find_form(page, options)
+    elements = form.elements()
+    fixed = [_entry(_element(elements, name), value) for name, value in options.fixed.items()]
+    has_token = any(element.kind == "hidden" for element in elements)
+    for number, query in enumerate(_queries(options, elements, {element.name for element, _ in fixed})):
+        if number and has_token:  # it may be good for one use
+            form = _find_form(_open(crawl, address), options)
+        request = form.request({element.name: value for element, value in (*fixed, *query)})
+        yield Start(request, {QUERY: {element.label: _shown(element, value) for element, value in query}})
+
+
+def _find_form(page: Page, options: Options) -> Form:
+    from untemplate.crawling.crawl import failure
+    from untemplate.crawling.forms import Form
+    from untemplate.crawling.next_page import selected
+
+    if cause := failure(page):
+        blocked = "blocked: " if page.status in (401, 403, 429) else ""
+        raise RunError(f"{blocked}the form's page {page.url} can't be fetched: {cause}")
+    forms = [Form(page, element) for element in page.document.select("form")]
+    names = [*options.values, *options.fixed]
+    if options.form:
+        picked = [found.closest("form") for found in selected(page, options.form) if not isinstance(found, str)]
+        fitting = [form for form in forms if form.element in picked]
+    else:
+        fitting = [form for form in forms if _likeness(form, names) > 0]
+    if not fitting:
+        sought = f"form that {options.form!r} selects" if options.form else "search form"
+        listing = "; ".join(_labels(form.elements()) or "no elements" for form in forms)
+        remedy = f"its forms have: {listing}. Set `form` to a selector for one" if forms else "a script may add it"
+        raise RunError(f"{page.url} has no {sought}; {remedy}")
+    return max(fitting, key=lambda form: _likeness(form, names))
+
+
+def _likeness(form: Form, names: list[str]) -> float:
+    """To a search form. One that would send a message or change an account is never taken unasked."""
+    elements = [element for element in form.elements() if element.kind != "hidden"]
+    named = sum(any(_is_called(element, name) for element in elements) for name in names)
+    posts = (form.element.attr("method") or "").lower() == "post"
+    says_search = bool(_SEARCH.search(form.element.html))
+    if not named and (form.element.select(_SENDS_SOMETHING) or not elements or (posts and not says_search)):
+        return 0.0
+    in_frame = form.element.closest("header, nav, footer") is not None
+    return 100 * named + 3 * says_search + min(len(elements), 5) + 2 * (not in_frame)
+
+
+def _queries(options: Options, elements: list[Element], fixed: set[str]) -> Iterator[tuple[Entry, ...]]:
+    varied: dict[str, list[Entry]] = {}
+    for name, values in options.values.items():
+        element = _element(elements, name)
+        varied[element.name] = [_entry(element, value) for value in dict.fromkeys(values)]
+    for element in elements if options.selects else ():
+        arranges = _ARRANGES.search(element.name) or _ARRANGES.search(element.label)
+        if element.kind == "select" and not arranges and not varied.get(element.name) and element.name not in fixed:
+            varied[element.name] = [(element, value) for value in element.choices if value]
+    groups = [entries for entries in varied.values() if entries]
+    count = math.prod(map(len, groups)) if options.cross else sum(map(len, groups))
+    if count > options.max_queries:
+        raise RunError(
+            f"the form would take {count:,} queries, and `max_queries` is {options.max_queries}; "
+            "raise it, or list fewer `values` and set `selects: false`"
+        )
+    if options.cross or not groups:
+        return itertools.product(*groups)
+    return ((entry,) for entries in groups for entry in entries)
+
+
+def _element(elements: list[Element], name: str) -> Element:
+    called = [element for element in elements if element.name == name]
+    called = called or [element for element in elements if _is_called(element, name)]
+    if len(called) > 1:
+        raise RunError(f"the form has several elements called {name!r}; use one's name: {_labels(called)}")
+    if not called:
+        nearest = _nearest(name, [element.label for element in elements])
+        raise RunError(f"the form has no element {name!r}; {nearest}it has: {_labels(elements)}")
+    return called[0]
+
+
+def _entry(element: Element, value: str | bool) -> Entry:
+    """A choice may be given by its value or by its text, and a lone checkbox as true or false."""
+    text = str(value).lower() if isinstance(value, bool) else value
+    if not element.choices or text in element.choices:
+        return element, text
+    if element.kind == "checkbox" and len(element.choices) == 1 and text in ("true", "yes", "false", "no"):
+        return element, next(iter(element.choices)) if text in ("true", "yes") else None
+    for choice, shown in element.choices.items():
+        if _plain(shown) == _plain(text):
+            return element, choice
+    texts = list(element.choices.values())
+    raise RunError(f"{element.label!r} has no choice {text!r}; {_nearest(text, texts)}it has: {', '.join(texts[:30])}")
+
+
+def _shown(element: Element, value: str | None) -> str:
+    if element.kind == "checkbox" and len(element.choices) == 1:
+        return "false" if value is None else "true"
+    return element.choices.get(value or "") or value or ""
+
+
+def _is_called(element: Element, name: str) -> bool:
+    return _plain(name) in (_plain(element.label), _plain(element.name))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("_", " ").split()).strip(":").casefold()
+
+
+def _labels(elements: list[Element]) -> str:
+    return ", ".join(f"{element.label!r} ({element.name})" for element in elements if element.kind != "hidden")
+
+
+def _nearest(text: str, choices: list[str]) -> str:
+    return "".join(f"did you mean {close!r}? " for close in difflib.get_close_matches(text, choices, 1))
