@@ -1,0 +1,1 @@
+"""A made-up bookshop, and a week in its life."""
