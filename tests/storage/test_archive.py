@@ -32,7 +32,7 @@ def test_a_page_comes_back_from_the_archive_as_it_went_in(tmp_path_factory, page
 
 
 def test_a_local_file_comes_back_as_it_went_in():
-    page = Page("file:///pages/1.html", b"\r\n\r\n<p>one")
+    page = Page("file:///pages/1.html", b"\r\n\r\n<p>one", meta={"responses": ["é" * 1_000_000]})
     assert [vars(found) for found in read_pages(io.BytesIO(warc_record(page)))] == [vars(page)]
 
 

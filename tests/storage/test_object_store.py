@@ -6,7 +6,8 @@ import fsspec
 import pytest
 from moto.server import ThreadedMotoServer
 
-from tests.pipeline.shop import Shop, stock
+from tests.crawling.server import Server
+from tests.pipeline.shop import Shop, page, stock
 from untemplate.model.errors import SpecError
 from untemplate.storage.home import Home
 from untemplate.storage.prune import prune
@@ -38,12 +39,13 @@ def test_a_file_is_created_only_if_it_is_absent(bucket):
     assert (home.read("one"), home.read("two")) == (b"first", None)
 
 
-def test_a_home_on_s3_is_run_merged_queried_and_pruned(bucket, tmp_path):
+def test_a_home_on_s3_is_archived_to_merged_queried_and_pruned(bucket, tmp_path):
     shop = Shop(tmp_path, f"{bucket}/scraping", publish={"mode": "merge", "key": "sku"})
-    shop.publish(*stock(2))
+    with Server({f"/{number}": page(items) for number, items in enumerate(stock(2))}) as server:
+        shop.publish(fetch={"http": {"start": [f"{server.url}/0", f"{server.url}/1"], "delay": 0}})
     assert shop.publish(*stock(1)).wrapper_change is None
     home = Home(shop.home)
-    assert prune(home, "shop", timedelta(0)).files == 1
+    assert prune(home, "shop", timedelta(0)).files == 2
     assert (len(shop.skus()), len(shop.skus("records_history"))) == (6, 9)
     assert len(WrapperStore(home, "shop").pages()) == 2
     assert home.files("warehouse/shop/staging") == {}

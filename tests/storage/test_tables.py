@@ -84,7 +84,10 @@ def test_a_key_must_name_columns(tmp_path):
     shop = Shop(tmp_path).show([A])
     with pytest.raises(SpecError, match="key"):
         shop.run(publish={"mode": "merge"})
-    assert "no column 'isbn'; choose from sku, price" in shop.run(publish={"mode": "merge", "key": "isbn"}).reason
+    assert (
+        "no column 'isbn' can identify a record; choose from sku, price"
+        in shop.run(publish={"mode": "merge", "key": "isbn"}).reason
+    )
     assert shop.run(publish={"mode": "merge", "key": ["_url", "price"]}).status == "ok"
     assert shop.column("SELECT _change FROM shop.records_changes") == ["added"]
 
@@ -101,6 +104,15 @@ def test_merging_agrees_with_a_dictionary_whatever_is_pruned(tmp_path, publish):
         if day % 3 == 2:
             prune(Home(shop.home), "shop", timedelta(0), history=True)
         assert sorted(shop.sql("SELECT sku, price FROM shop.records")) == sorted(expected.items())
+
+
+def test_a_key_may_be_a_system_column_or_a_word_of_sql(tmp_path):
+    names = ["found", "seen", "history", "runs", "followed", "order"]
+    shop = Shop(tmp_path, fields={name: {"css": ".sku::text"} for name in names})
+    for _ in range(2):
+        shop.publish([A, B], publish=KEEP | {"key": ["_position", *names]})
+    for view in ("records", "records_changes"):
+        assert shop.sql(f"SELECT _position, found FROM shop.{view}") == [(1, "a"), (2, "b")]
 
 
 def test_one_view_holds_all_sites(tmp_path):

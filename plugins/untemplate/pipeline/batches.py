@@ -143,7 +143,7 @@ def commonest_rejection(pages: list[PageRow]) -> str:
 def _page_row(
     round: str, number: int, page: Page, verdict: Verdict, rows: int = 0, layout: int | None = None
 ) -> PageRow:
-    reason = verdict.reason.encode(errors="backslashreplace").decode() or None  # it may quote a file's name
+    reason = verdict.reason or None
     return PageRow(
         round, number, page.url, verdict.outcome, reason, page.status, rows, layout, len(page.body), page.fetched_at
     )

@@ -39,7 +39,7 @@ def fail(state: State, reason: str) -> RunResult:
         known = len(outcome.pages)
         try:
             outcome.add_round(state, round)
-        except RunError:
+        except Exception:  # a step is missing, or this is the very error that ended the run
             with suppress(RunError):
                 outcome.add_fetch(state, round)
                 if len(outcome.pages) == known:

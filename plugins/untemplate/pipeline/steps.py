@@ -69,7 +69,8 @@ class Run:
         now = datetime.now(UTC)
         # A clock that is behind another machine's must not file this run before those already published.
         as_of = max([now, *(entry.as_of + timedelta(microseconds=1) for entry in published.runs[-1:])])
-        begun = Begun(now, as_of, self._state.store.latest(), self._state.store.next_version(published))
+        pinned = self._state.store.latest()
+        begun = Begun(now, as_of, pinned, published.next_version(pinned))
         if replay is not None:
             past = published.entry(replay) or published.entry(safe_id(replay))
             if past is None:

@@ -1,16 +1,19 @@
 """Pages at rest: WARC files for those from the network, and for each run an index of where its pages are."""
 
+# ruff: noqa: PTH  (this runs for every page, and strings cost less than paths)
+
 from __future__ import annotations
 
 import gzip
 import hashlib
 import io
 import json
+import os
 import uuid
 import zlib
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import IO, Any
 
 import msgspec
@@ -22,6 +25,7 @@ from untemplate.storage import formats
 from untemplate.storage.home import Home
 
 MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes
+PIECE_BYTES = 120_000  # a larger buffer would cost the allocator a system call
 ERROR_HEADER = "Untemplate-Error"
 META_HEADER = "Untemplate-Meta"
 UNKNOWN_TYPE = "application/octet-stream"
@@ -43,6 +47,7 @@ class Archive:
     def __init__(self, home: Home, site: str) -> None:
         self.home = home
         self.root = f"warehouse/{site}/archive"
+        self._last: dict[str, IO[bytes]] = {}
 
     def index(self, run_id: str, round: str = MAIN_TABLE) -> Index | None:
         path = f"{self.root}/{run_id}/{round}.json"
@@ -58,17 +63,26 @@ class Archive:
 
     def load(self, ref: PageRef) -> Page:
         """The page, or one whose `error` says why it can't be read."""
-        path = Path(ref.path)
+        local = os.path.isabs(ref.path)
         try:
-            with path.open("rb") if path.is_absolute() else self.home.open(ref.path) as file:
+            with open(ref.path, "rb") if local else self._opened(ref.path) as file:
                 page = _from_file(ref, file) if ref.offset is None else _from_warc(ref.offset, file)
         except (OSError, EOFError, zlib.error, PageError) as error:
-            if self.home.remote and not path.is_absolute() and not isinstance(error, FileNotFoundError | PageError):
+            if self.home.remote and not local and not isinstance(error, FileNotFoundError | PageError):
                 raise  # the store's fault, not the page's
-            page = Page(ref.url, b"", error=f"{path.name} can't be read: {getattr(error, 'strerror', None) or error}")
+            cause = getattr(error, "strerror", None) or error
+            page = Page(ref.url, b"", error=f"{os.path.basename(ref.path)} can't be read: {cause}")
         page.url = ref.url
         page.meta.update(ref.meta)
         return page
+
+    def _opened(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        """A file in an object store stays open, so that one request brings many pages."""
+        if not self.home.remote:
+            return self.home.open(path)
+        if path not in self._last:
+            self._last = {path: self.home.open(path)}
+        return nullcontext(self._last[path])
 
 
 def _from_file(ref: PageRef, file: IO[bytes]) -> Page:
@@ -79,13 +93,12 @@ def _from_file(ref: PageRef, file: IO[bytes]) -> Page:
 
 
 def _limited(stream: Any) -> bytes:
-    # In pieces, since one read of the limit would allocate all of it.
-    body = bytearray()
-    while piece := stream.read(1 << 18):
-        body += piece
-        if len(body) > MAX_PAGE_BYTES:
+    pieces, size = [], 0
+    while piece := stream.read(PIECE_BYTES):
+        pieces.append(piece)
+        if (size := size + len(piece)) > MAX_PAGE_BYTES:
             raise PageError(f"it is over the limit of {MAX_PAGE_BYTES // 1_000_000} MB for a page")
-    return bytes(body)
+    return b"".join(pieces)
 
 
 def _from_warc(offset: int, file: IO[bytes]) -> Page:
@@ -104,7 +117,7 @@ def read_pages(file: IO[bytes]) -> Iterator[Page]:
     for record in ArchiveIterator(file):
         header, http = record.rec_headers.get_header, record.http_headers
         page = Page(header("WARC-Target-URI"), _limited(record.content_stream()), error=header(ERROR_HEADER))
-        while record.raw_stream.read(1 << 18):
+        while record.raw_stream.read(PIECE_BYTES):
             pass
         if record.length is None or record.raw_stream.tell() < max(record.length, record.rec_type == "response"):
             raise PageError("its WARC record is cut short")

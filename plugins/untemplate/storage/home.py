@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 from untemplate.model.errors import SpecError
 
+READ_AHEAD = 4_000_000  # about a batch of compressed pages
 PARTIAL = ".partial"  # a suffix that no reader's pattern matches
 
 
@@ -37,8 +38,9 @@ class Home:
         return f"{self.address}/{path}"
 
     def open(self, path: str) -> IO[bytes]:
-        file: IO[bytes] = self.remote.open(self.locate(path)) if self.remote else self._local(path).open("rb")
-        return file
+        if self.remote:
+            return cast("IO[bytes]", self.remote.open(self.locate(path), block_size=READ_AHEAD))
+        return self._local(path).open("rb")
 
     def read(self, path: str) -> bytes | None:
         try:

@@ -64,6 +64,10 @@ class Manifest(msgspec.Struct):
             self.schemas.append(schema)
         return DataFile(path, known.index(columns), renamed)
 
+    def next_version(self, latest: int | None) -> int:
+        """A wrapper number that no published row carries, even if the store was deleted to learn afresh."""
+        return max([latest or 0, *(entry.wrapper_version or 0 for entry in self.runs)]) + 1
+
     def history(self, table: str) -> list[Entry]:
         return [entry for entry in self.runs if table in entry.tables]
 

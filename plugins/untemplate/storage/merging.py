@@ -52,6 +52,7 @@ def changes(history: Query, manifest: Manifest) -> Query:
     """A row each time that a record was added, changed, removed or returned. Null and doubled keys have none."""
     key = names(manifest.key)
     data = [column for column in history.columns if not column.startswith("_")]
+    shown = list(dict.fromkeys([*data, *manifest.key, "_url"]))
     packed = ", ".join(f"{name(column)} := {name(column)}" for column in data)
     differing = ", ".join(
         f"if({name(column)} IS DISTINCT FROM _before.{name(column)}, {literal(column)}, NULL)" for column in data
@@ -72,15 +73,15 @@ def changes(history: Query, manifest: Manifest) -> Query:
             FROM sightings WINDOW record AS (PARTITION BY {key} ORDER BY _order)
         )
         SELECT * EXCLUDE (_order) FROM (
-            SELECT {names(data)},
+            SELECT {names(shown)},
                 CASE WHEN _before IS NULL THEN 'added' WHEN _was_due < _order THEN 'returned' ELSE 'changed' END
                     AS _change,
                 if(_before IS NULL, NULL, list_filter([{differing}], lambda _name: _name IS NOT NULL)) AS _changed,
-                _before, _url, _run_id, _fetched_at, _order
+                _before, _run_id, _fetched_at, _order
             FROM followed WHERE _copies = 1
             UNION ALL
-            SELECT {", ".join(f"followed.{name(column)}" for column in data)},
-                'removed', NULL, NULL, _url, runs._run_id, runs._as_of, runs._order
+            SELECT {", ".join(f"followed.{name(column)}" for column in shown)},
+                'removed', NULL, NULL, runs._run_id, runs._as_of, runs._order
             FROM followed JOIN runs ON runs._order = _due WHERE _copies = 1 AND (_next IS NULL OR _next > _due)
         ) WHERE _change <> 'changed' OR len(_changed) > 0 ORDER BY _order, {key}"""
     return Query(query, {})

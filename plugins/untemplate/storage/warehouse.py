@@ -19,6 +19,7 @@ from untemplate.storage.manifest import Manifest, Schema
 from untemplate.storage.rows import sql_schema
 
 ROW_GROUP_BYTES = 16_000_000  # held in memory at once, and large enough to scan and compress well
+OF_THE_RUN = ("_run_id", "_fetched_at", "_wrapper_version", "_unparsed")
 MERGE_ROWS = 50_000
 
 
@@ -68,9 +69,9 @@ class Writer:
     def key_warnings(self, written: Written, key: Sequence[str]) -> list[str]:
         if not key:
             return []
-        if unknown := [column for column in key if column not in written.schema]:
+        if unknown := [column for column in key if column not in written.schema or column in OF_THE_RUN]:
             columns = ", ".join(column for column in written.schema if not column.startswith("_"))
-            raise RunError(f"publish.key: the table has no column {unknown[0]!r}; choose from {columns}, _url")
+            raise RunError(f"publish.key: no column {unknown[0]!r} can identify a record; choose from {columns}, _url")
         alone = Manifest()
         with sql.database(self.home) as db:
             return merging.key_warnings(db, sql.scan(self.home, self.site, alone, [alone.file(*written)]), key)

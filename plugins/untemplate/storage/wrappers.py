@@ -63,11 +63,6 @@ class WrapperStore:
         numbers = (int(name) for name in self.home.names(f"{ROOT}/{self.site}") if name.isdecimal())
         return next((number for number in sorted(numbers, reverse=True) if self._has(number)), None)
 
-    def next_version(self, published: manifest.Manifest) -> int:
-        """A number that no published row carries, even if the store was deleted to learn afresh."""
-        used = (entry.wrapper_version or 0 for entry in published.runs)
-        return max([self.latest() or 0, *used]) + 1
-
     def load(self, version: int | None = None) -> Wrapper | None:
         """That version, or the one in force, if there is one."""
         version = self.latest() if version is None else version
@@ -123,7 +118,7 @@ class WrapperStore:
         return self._copy(version, replace(wrapper, reason=f"rolled back to {version}"))
 
     def _copy(self, source: int | str, wrapper: Wrapper) -> int:
-        version = self.next_version(manifest.load(self.home, self.site))
+        version = manifest.load(self.home, self.site).next_version(self.latest())
         names = (name for name in self.home.names(self._folder(source)) if not name.endswith(PARTIAL))
         files = {name: self._read(source, name) or b"" for name in names}
         self.add(version, files | {WRAPPER: _encoded(replace(wrapper, version=version))})

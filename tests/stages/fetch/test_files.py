@@ -36,3 +36,11 @@ def test_a_pattern_that_matches_nothing_is_reported(fetched, tmp_path):
 
 def test_links_choose_no_file(fetched, tmp_path):
     assert fetched(".", addresses=[(tmp_path / "p10.html").as_uri()]) == []
+
+
+def test_a_files_address_is_its_uri_and_a_name_that_is_not_text_is_reported(tmp_path):
+    for name in ("a b#é%.html", "latin-\udce9.html"):
+        (tmp_path / name).touch()
+    ref, notice = configure("fetch", "files", ".").call("fetch", job=FetchJob(tmp_path))
+    assert ref.url == (tmp_path / "a b#é%.html").as_uri()
+    assert "latin-?.html was passed over" in notice.message

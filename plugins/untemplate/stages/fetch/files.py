@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from untemplate.hookspecs import hookimpl
 from untemplate.model.fetching import FetchJob, Notice
@@ -24,4 +25,4 @@ def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
         return  # a page's links never choose a file to read
     # Beside HTML pages, a .txt or .json file is a note or a list of addresses, not a page.
     for found in expand(options.paths, job.folder, MARKUP, DATA, NO_SUFFIX):
-        yield found if isinstance(found, Notice) else PageRef(found.as_uri(), str(found))
+        yield found if isinstance(found, Notice) else PageRef(f"file://{quote(found)}", found)

@@ -1,5 +1,7 @@
 """The local files that a spec names."""
 
+# ruff: noqa: PTH  (a spec may list many thousands of files, and strings cost less)
+
 from __future__ import annotations
 
 import glob
@@ -14,7 +16,7 @@ from pydantic import Field, model_validator
 from untemplate.hookspecs import PluginOptions
 from untemplate.model.fetching import Notice
 
-OWN_FOLDERS = ("warehouse", "wrapper_store")
+NO_PAGES = ("warehouse", "wrapper_store", "__MACOSX")  # our own folders, and what unzipping leaves
 
 
 class PathOptions(PluginOptions):
@@ -33,44 +35,51 @@ class PathOptions(PluginOptions):
         return options
 
 
-def expand(entries: Iterable[str], folder: Path, *kinds: Collection[str]) -> Iterator[Path | Notice]:
+def expand(entries: Iterable[str], folder: Path, *kinds: Collection[str]) -> Iterator[str | Notice]:
     """Each file once, in the entries' order. Of a folder, the files of the first kind of suffix that it has."""
-    seen: set[Path] = set()
-    folder = folder.absolute()
-    for entry in entries:
-        path = Path(os.path.normpath(folder / os.path.expanduser(entry)))  # noqa: PTH111 (Path's raises on "~odd")
-        if path.is_file():
+    seen: set[str] = set()
+    root = os.path.abspath(folder)
+    for entry in map(os.path.expanduser, entries):
+        path = os.path.normpath(os.path.join(root, entry))
+        if os.path.isfile(path):
             found = [path]
-        elif path.is_dir():
+        elif os.path.isdir(path):
             found = _inside(path, kinds)
         elif any(sign in entry for sign in "*?["):
-            matches = glob.glob(os.path.expanduser(entry), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
-            paths = sorted((Path(os.path.normpath(folder / match)) for match in matches), key=_natural)
-            found = [file for match in paths for file in (_inside(match, kinds) if match.is_dir() else [match])]
+            matches = (os.path.normpath(os.path.join(root, m)) for m in glob.glob(entry, root_dir=root, recursive=True))
+            found = [
+                file
+                for match in sorted(matches, key=_natural)
+                for file in (_inside(match, kinds) if os.path.isdir(match) else [match])
+            ]
         else:
             found = [path]  # reading it will record that it is missing
         if not found:
             yield Notice(f"{path} has no files to read")
         for file in found:
-            if file not in seen:
-                seen.add(file)
+            if file in seen:
+                continue
+            seen.add(file)
+            if (shown := file.encode(errors="replace").decode()) == file:
                 yield file
+            else:
+                yield Notice(f"{shown} was passed over, since its name is not UTF-8; rename it")
 
 
-def _inside(folder: Path, kinds: Iterable[Collection[str]]) -> list[Path]:
-    files: list[Path] = []
+def _inside(folder: str, kinds: Iterable[Collection[str]]) -> list[str]:
+    files: list[str] = []
     for parent, folders, names in os.walk(folder):
         # A browser saves a page's images and frames in PAGE_files.
-        assets = {f"{name.rpartition('.')[0]}_files" for name in names}
-        folders[:] = [name for name in folders if name[0] != "." and name not in (*assets, *OWN_FOLDERS, "__MACOSX")]
-        files += (Path(parent, name) for name in names if name[0] != ".")
+        passed_over = {*NO_PAGES, *(f"{name.rpartition('.')[0]}_files" for name in names)}
+        folders[:] = [name for name in folders if name[0] != "." and name not in passed_over]
+        files += (os.path.join(parent, name) for name in names if name[0] != ".")
     for suffixes in kinds:
-        if chosen := [file for file in files if Path(file.name.lower().removesuffix(".gz")).suffix in suffixes]:
+        if chosen := [file for file in files if os.path.splitext(file.lower().removesuffix(".gz"))[1] in suffixes]:
             return sorted(chosen, key=_natural)
     return []
 
 
-def _natural(path: Path) -> tuple[list[str | int], str]:
+def _natural(path: str) -> tuple[list[str | int], str]:
     """Puts page2 before page10."""
-    pieces = re.split(r"([0-9]+)", str(path).casefold())
-    return [int(piece) if number % 2 else piece for number, piece in enumerate(pieces)], str(path)
+    pieces = re.split(r"([0-9]+)", path.casefold())
+    return [int(piece) if number % 2 else piece for number, piece in enumerate(pieces)], path

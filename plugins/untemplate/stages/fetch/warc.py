@@ -33,7 +33,7 @@ def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
             continue
         try:
             # A crawler that retries stores an address twice, and the later capture is the one that counts.
-            pages.update(_captures(found, options))
+            pages.update(_captures(Path(found), options))
         except (OSError, EOFError, ValueError, ArchiveLoadFailed, AttributeError) as error:
             # warcio raises AttributeError for a header that is cut before its address.
             cause = "a record is cut short" if isinstance(error, AttributeError) else " ".join(str(error).split())
