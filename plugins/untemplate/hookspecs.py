@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from untemplate.model.induction import Candidate, Induction, Proposal, Region
     from untemplate.model.page import Page, PageRef
     from untemplate.model.records import Record
-    from untemplate.model.verdict import Reading, Verdict
+    from untemplate.model.verdict import Finding, Harvest, Reading, Verdict
     from untemplate.model.wrapper import Template
 
 hookspec = pluggy.HookspecMarker("untemplate")
@@ -49,6 +49,11 @@ def label_assign(options: Any, candidate: Candidate, task: Induction) -> list[Pr
 @hookspec(firstresult=True)
 def verify(options: Any, reading: Reading) -> Verdict | None:
     """Judge one page. None passes it."""
+
+
+@hookspec(firstresult=True)
+def verify_run(options: Any, harvest: Harvest) -> list[Finding] | None:
+    """Judge a whole run's rows. A verifier may have this hook beside `verify`."""
 
 
 @hookspec(firstresult=True)

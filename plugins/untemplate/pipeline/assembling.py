@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from untemplate.drafting.profiling import profile_of
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.page import Page
 from untemplate.model.value_type import TypeName, ValueType
@@ -18,7 +19,6 @@ from untemplate.pipeline.stages import plugins
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 from untemplate.values import infer_type
-from untemplate.values.profiles import profile_of
 
 
 def free_ids(columns: Collection[Column]) -> Iterator[str]:
@@ -27,11 +27,12 @@ def free_ids(columns: Collection[Column]) -> Iterator[str]:
 
 
 def column_of(
-    spec: Spec, column_id: str, draft: Draft, name: Name, forced: TypeName | None = None
+    spec: Spec, column_id: str, draft: Draft, name: Name, pages: Sequence[Page], forced: TypeName | None = None
 ) -> tuple[Column, list[str]]:
     """A new column, with the warnings that deciding its type gave."""
     value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced)
-    return Column(column_id, name.name, value_type, draft.many, name.group, profile_of(draft), name.evidence), warnings
+    profile = profile_of(draft, pages)
+    return Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence), warnings
 
 
 def type_of(

@@ -81,7 +81,8 @@ class TableLearner:
         columns = []
         for column_id, draft in bound.items():
             given = self.keys.fields.get(names[draft].name)
-            column, warnings = column_of(self.spec, column_id, draft, names[draft], given.type if given else None)
+            forced = given.type if given else None
+            column, warnings = column_of(self.spec, column_id, draft, names[draft], task.pages, forced)
             columns.append(column)
             self.warnings += warnings
         self.warnings += candidate.warnings
