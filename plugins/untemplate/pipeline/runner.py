@@ -26,7 +26,7 @@ log = logging.getLogger("untemplate")
 def run(
     spec: SpecSource, home: Address = None, workers: int | None = None, progress: Progress | None = None
 ) -> RunResult:
-    return _drive(Run(_loaded(spec), home, progress=progress), workers)
+    return drive(Run(_loaded(spec), home, progress=progress), workers)
 
 
 def replay(
@@ -43,14 +43,14 @@ def replay(
         if not past:
             raise SpecError(f"{run.spec.name} has no run to replay in {run.home.address}")
         run_id = past[-1].id
-    return _drive(run, workers, run_id)
+    return drive(run, workers, run_id)
 
 
 def _loaded(spec: SpecSource) -> Spec:
     return spec if isinstance(spec, Spec) else load_spec(spec if isinstance(spec, Mapping) else os.fspath(spec))
 
 
-def _drive(run: Run, workers: int | None, replay: str | None = None) -> RunResult:
+def drive(run: Run, workers: int | None, replay: str | None = None) -> RunResult:
     if workers is not None and workers < 1:
         raise SpecError(f"workers must be 1 or more, not {workers}")
     started_at = datetime.now(UTC)
@@ -62,7 +62,7 @@ def _drive(run: Run, workers: int | None, replay: str | None = None) -> RunResul
     except SpecError:
         raise
     except Exception as error:
-        reason = _explained(error)
+        reason = explained(error)
         with suppress(OSError, UntemplateError):
             return run.fail(reason)
         return RunResult(
@@ -91,7 +91,7 @@ def _round(run: Run, round: str, workers: int) -> None:
     extract(run.judge(round), again=True)
 
 
-def _explained(error: Exception) -> str:
+def explained(error: Exception) -> str:
     if isinstance(error, UntemplateError):
         return str(error)
     if isinstance(error, OSError):

@@ -1,6 +1,7 @@
 """Pages at rest: WARC files for those from the network, and for each run an index of where its pages are."""
 
-# ruff: noqa: PTH  (this runs for every page, and strings cost less than paths)
+# Loading runs for every page, and strings cost less than paths.
+# ruff: noqa: PTH117, PTH119, PTH123
 
 from __future__ import annotations
 

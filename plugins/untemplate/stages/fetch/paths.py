@@ -1,6 +1,7 @@
 """The local files that a spec names."""
 
-# ruff: noqa: PTH  (a spec may list many thousands of files, and strings cost less)
+# A spec may list many thousands of files, and strings cost less than paths.
+# ruff: noqa: PTH100, PTH112, PTH113, PTH118, PTH122, PTH207
 
 from __future__ import annotations
 
