@@ -14,6 +14,8 @@ MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
 _COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
+_CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]")
+_NAMING_NUMBER = re.compile(r"^[A-Z]{2,}[- ]?(\d\d?)\W*$")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -27,7 +29,11 @@ class Label(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def label_key(text: str) -> str:
-    return " ".join(_WORD.findall(text.casefold().replace("(s)", ""))).removesuffix("s")
+    if _CODE.search(text):
+        return ""
+    words = _WORD.findall(text.casefold().replace("(s)", ""))
+    # A number that is part of the name, as in "ISBN-13", tells it from its siblings. A count doesn't.
+    return " ".join(words + _NAMING_NUMBER.findall(text)).removesuffix("s")
 
 
 def label_at(node: Node, place: LabelPlace) -> Label | None:

@@ -67,8 +67,9 @@ def _read(item: Item, page: Page) -> Record:
         inner = [_read(each, page) for each in items]
         for name in dict.fromkeys(name for each in inner for name in each.values):
             values: list[Value] = [each.values.get(name) for each in inner]
-            record.values[name] = values
-            record.origins[name] = [node for each in inner for node in each.origins.get(name, ())]
+            earlier = record.values.get(name)  # one set may stand in several places
+            record.values[name] = [*earlier, *values] if isinstance(earlier, list) else values
+            record.origins[name] = record.origins.get(name, []) + [n for e in inner for n in e.origins.get(name, ())]
     return record
 
 

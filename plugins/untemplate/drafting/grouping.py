@@ -9,6 +9,7 @@ from untemplate.drafting.binding import shaped
 from untemplate.drafting.fields import FieldPlace
 from untemplate.model.induction import Draft
 from untemplate.model.records import Record, Value, texts
+from untemplate.model.tree import LINE
 
 TOGETHER = 0.5  # of a member's items also have the main member's value; else they only stand among them
 
@@ -18,7 +19,7 @@ def group(drafts: Sequence[Draft], records: Sequence[Record], places: dict[str, 
     by_set: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts:
         sets = places[draft.source.field].sets
-        if draft.worth and len(sets) > depth:
+        if draft.worth and len(sets) > depth and (draft.many or draft.nodes[0].tag != LINE):
             by_set[sets[depth]].append(draft)
     for set_id, members in by_set.items():
         raw = {draft: [record.values.get(draft.source.field) for record in records] for draft in members}

@@ -76,5 +76,7 @@ class Sample:
 def _is_frame(node: Node) -> bool:
     if node.tag in _FRAME_TAGS or node.attr("role") in ("navigation", "contentinfo", "complementary", "dialog"):
         return True
+    if node.attr("hidden") is not None or "display:none" in (node.attr("style") or "").replace(" ", ""):
+        return True
     names = f"{node.attr('class') or ''} {node.attr('id') or ''}"
     return len(names) > 1 and bool(_FRAME_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()))

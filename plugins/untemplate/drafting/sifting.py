@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import islice
 from statistics import fmean
@@ -15,12 +15,13 @@ from untemplate.drafting.splitting import pieces, without_label
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import texts
 from untemplate.model.template import DomTemplate
-from untemplate.model.tree import HEADINGS, INLINE, Node
+from untemplate.model.tree import HEADINGS, INLINE, LINE, Node
 from untemplate.values.patterns import squeezed
 
 MAX_LIST_COLUMNS = 30
 MAX_PAGE_COLUMNS = 58
 MIN_WORTH = 0.12
+MIN_BROKEN_LINE = 25
 FEW_RECORDS = 5  # so few may share a value by chance
 
 # What a draft is worth before its surroundings count, by the attribute that it reads.
@@ -55,7 +56,7 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         for outer in places[name].within[-1:]:
             parts_in[outer] = parts_in.get(outer, 0) + 1
     drafts = []
-    for raw in candidate.drafts:
+    for raw in _with_joined_lines(candidate.drafts, is_list):
         place = places.get(raw.source.field) if raw.nodes else None
         raw.standing = _standing(raw, place, sample) if place else 1.0
         raw.worth = _worth(raw, place, is_list) * _as_whole(raw, place, parts_in, places)
@@ -75,6 +76,15 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
     drop_repeats(drafts, places)
     keep_best(drafts, MAX_LIST_COLUMNS if is_list else MAX_PAGE_COLUMNS)
     return candidate
+
+
+def _with_joined_lines(drafts: list[Draft], is_list: bool) -> Iterator[Draft]:
+    """In a record of a list, several lines of sentences are one text that was broken to fit."""
+    for draft in drafts:
+        lines = draft.many and draft.nodes and draft.nodes[0].tag == LINE
+        if is_list and lines and fmean(map(len, draft.texts)) > MIN_BROKEN_LINE:
+            yield replace(draft, many=False, values=[" ".join(texts(value)) or None for value in draft.values])
+        yield draft
 
 
 def keep_best(drafts: list[Draft], most: int) -> None:

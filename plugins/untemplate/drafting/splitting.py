@@ -33,6 +33,7 @@ DATE = (
     rf"|\d{{1,2}}\.? {_MONTH},? (?:19|20)\d\d"
 )
 MONEY = r"(?:[A-Z]{0,3}[$€£¥₹] ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?[€£])"
+TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{2,3}T\b| UTC)?"
 PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
 _TOKEN = re.compile(
     rf"(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
@@ -205,7 +206,7 @@ def _alike(texts: Sequence[str]) -> bool:
 
 def _by_format(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     if fmean(map(len, values)) <= PROSE_LENGTH:
-        for expression in (DATE, MONEY, PHONE):
+        for expression in (DATE, TIME, MONEY, PHONE):
             counts = [len(re.findall(expression, value)) for value in values]
             if counts.count(1) >= SHARED * len(values):
                 yield rf"(?<!\w)({expression})", "", ""

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
-from untemplate.dom.labels import Label, column_label, first_texts, is_heading, is_linked, label_before, start_label
+from untemplate.dom.labels import (
+    LABEL_TAGS,
+    Label,
+    column_label,
+    first_texts,
+    is_heading,
+    is_linked,
+    label_before,
+    start_label,
+)
 from untemplate.model.template import LabelPlace
-from untemplate.model.tree import HEADINGS, Node
+from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 
 Anchor = tuple[LabelPlace, str]
 
@@ -53,7 +63,7 @@ def _explicit(
     peers: list[Node], labels: Mapping[Node, Label], recurring: set[Node], seen: Counter[str], parents: int
 ) -> set[Node]:
     """Labels with a colon or label markup. A title may have a colon too, but it doesn't recur."""
-    marked = [node for node in peers if node in labels and labels[node].explicit and _is_pair(node)]
+    marked = [node for node in peers if node in labels and labels[node].explicit and _is_pair(node, labels[node])]
     counts = Counter(labels[node].key for node in marked)
     if marked and len(marked) >= MOSTLY * len(peers):
         again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
@@ -63,10 +73,20 @@ def _explicit(
     return {node for node in marked if node in recurring or counts[labels[node].key] >= usual}
 
 
-def _is_pair(node: Node) -> bool:
-    if node.tag == "tr":
-        return len(node.children) <= 2 or ":" in node.text[:50]
-    return len(node.text) <= MAX_PAIR_TEXT or len(node.children) <= 2
+def _is_pair(node: Node, label: Label) -> bool:
+    """Whether the node is a label and its value, and not a container whose first text happens to be a label."""
+    if label.alone:
+        return not is_linked(label, node) or node.tag in LABEL_TAGS
+    while len(node.children) == 1:
+        node = node.children[0]
+    if node.tag == "tr" and len(node.children) > 2 and ":" not in node.children[0].text:
+        return False
+    opener = next((child for child in node.children if child.text), None)
+    own = start_label(opener) if opener else None
+    if opener is not None and own is not None and own.alone:
+        return not is_linked(label, node) or opener.tag in LABEL_TAGS
+    short = len(node.text) <= MAX_PAIR_TEXT and len(node.raw.strip().split("\n")) <= 3
+    return (short or node.tag in (LINE, TEXT)) and not any(up.tag == "a" for up in islice(label.node.ancestors(), 3))
 
 
 def _are_records(marked: list[Node], labels: Mapping[Node, Label]) -> bool:
@@ -89,7 +109,11 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
         for node in peers
         if node in recurring
         and not is_linked(labels[node], node)
-        and (is_heading(labels[node], node) or (not labels[node].alone and _is_short_pair(node)))
+        and (
+            labels[node].alone
+            if node.tag in HEADINGS
+            else not labels[node].alone and (is_heading(labels[node], node) or _is_short_pair(node))
+        )
     ]
     per_parent = Counter((node.parent, labels[node].key) for node in pairs)
     if len({labels[node].key for node in pairs}) < 2 or len(pairs) < MOSTLY * len(peers):

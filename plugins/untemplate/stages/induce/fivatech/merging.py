@@ -6,24 +6,30 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from untemplate.dom.describing import Describer
 from untemplate.dom.labels import first_texts
+from untemplate.drafting.sample import Sample
 from untemplate.model.induction import Induction
 from untemplate.model.template import Choice, Element, Option, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.stages.induce.fivatech.anchors import Anchor, find_anchors
+from untemplate.stages.induce.fivatech.gathering import Site, kinds, substituted
 from untemplate.stages.induce.fivatech.matrix import Column, align_rows
 from untemplate.stages.induce.fivatech.peers import Peers
 from untemplate.stages.induce.fivatech.repeats import RICH, fold_repeats
 from untemplate.stages.induce.fivatech.running import running_text
-from untemplate.stages.induce.fivatech.units import Row, Unit
+from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 
+MAX_POOLED = 1000
 MAX_INSTANCES = 150  # of one place; beyond these only nodes of a new shape are looked at
 
 
 def merge_pages(task: Induction) -> Element:
     holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
-    return _Merger(holes, task.guided).merge([page.root for page in task.pages])
+    merger = _Merger(holes, task.guided)
+    return merger.gathered(merger.merge([page.root for page in task.pages]), Sample.of(task))
 
 
 class _Merger:
@@ -31,12 +37,22 @@ class _Merger:
         self._holes = holes
         self._peers = Peers()
         self._describer = Describer(every_attribute)
+        self._sites: list[Site] = []
+
+    def gathered(self, root: Element, sample: Sample) -> Element:
+        """The tree with one set, merged from all their items, in each place that holds the same kind of record."""
+        new: dict[int, Part] = {}
+        for group in kinds(self._sites, self._peers, sample):
+            items = [item for site in group for item in site.items]
+            pooled = Set(self._describer.set_id(), self._parts(self._rows(items[:: 1 + len(items) // MAX_POOLED])))
+            new |= {id(site.part): pooled for site in group}
+        return replace(root, children=substituted(root.children, new)) if new else root
 
     def merge(self, nodes: Sequence[Node], anchor: Anchor | None = None) -> Element:
         if sum(node in self._holes for node in nodes) > 0.9 * len(nodes):
             return self._describer.element(nodes, label=anchor, data=False)
         nodes = self._some(nodes)
-        rows = self._rows(nodes)
+        rows = self._rows([node.children for node in nodes], nodes[0].tag)
         plain = all(unit.tag == TEXT for row in rows for unit in row)
         children = () if plain else self._parts(rows)
         only = children[0] if len(children) == 1 else None
@@ -52,17 +68,16 @@ class _Merger:
         novel = set(list(firsts.values())[:MAX_INSTANCES])
         return [node for at, node in enumerate(nodes) if at % step == 0 or node in novel]
 
-    def _rows(self, parents: Sequence[Node]) -> list[Row]:
-        children = [parent.children for parent in parents]
+    def _rows(self, children: list[list[Node]], parent_tag: str = "") -> list[Row]:
         running: set[Node] = set()
-        if parents[0].tag == LINE or parents[0].tag in INLINE:
+        if parent_tag == LINE or (parent_tag in INLINE and not any(n.tag == LINE for row in children for n in row)):
             running = running_text(children)
             if len(running) == sum(map(len, children)):
                 return []
             children = [[n for n in row if n not in running or n.previous not in running] for row in children]
         classes = self._peers.classes([node for row in children for node in row])
         anchors = find_anchors(children, classes)
-        in_columns = parents[0].tag == "tr" and not _is_grid(children, classes)
+        in_columns = parent_tag == "tr" and not _is_grid(children, classes)
 
         def symbol(node: Node) -> Hashable:
             if node in anchors:
@@ -103,14 +118,21 @@ class _Merger:
     def _part(self, column: Column, settled: frozenset[Hashable]) -> Part:
         units = [unit for _, unit in sorted(column.units.items())]
         first = column.first
+        nodes = [unit.node for unit in units]
         if first.items:
             assert isinstance(first.symbol, tuple)
             items = [item for unit in units for item in unit.items]
-            return Set(self._describer.set_id(), self._parts(items, settled | {first.symbol[1]}))
-        nodes = [unit.node for unit in units]
-        if first.tag == TEXT:
+            part: Part = Set(self._describer.set_id(), self._parts(items, settled | {first.symbol[1]}))
+            site = Site(part, [nodes_of(item) for item in items])
+        elif first.tag == TEXT:
             return self._describer.element(nodes, label=first.anchor, tag=TEXT)
-        return self.merge(nodes, first.anchor)
+        else:
+            part = self.merge(nodes, first.anchor)
+            site = Site(part, [[node] for node in nodes])
+        parent = first.node.parent
+        if parent is not None and parent.tag not in (LINE, "tr") and (first.items or first.anchor is None):
+            self._sites.append(site)
+        return part
 
 
 def _is_grid(rows: Sequence[Sequence[Node]], classes: dict[Node, int]) -> bool:

@@ -21,3 +21,8 @@ class Unit:
 
 
 Row = list[Unit]
+
+
+def nodes_of(row: Row) -> list[Node]:
+    """The row's nodes with its repeats unfolded."""
+    return [node for unit in row for node in ([n for item in unit.items for n in nodes_of(item)] or [unit.node])]
