@@ -89,7 +89,7 @@ class Form:
             elif not name or control.matches(":disabled") or kind in _NOT_FILLED:
                 continue
             elif name not in values or (kind == "hidden" and len(self.element.select(_named(name))) > 1):
-                entries += Document(f"<form>{control.html}</form>").select("form")[0].form_data()
+                entries += _as_it_stands(control)
             elif (value := unentered.pop(name, None)) is not None:
                 entries.append((name, value))
         return entries + [(name, value) for name, value in unentered.items() if value is not None]
@@ -106,13 +106,13 @@ class Form:
         kind = _kind(control)
         if kind == "select":
             options = [option for option in control.select("option") if not option.matches(":disabled")]
-            return Element(name, kind, self._label(control), {o.field_value: _text(o) for o in options})
+            return Element(name, kind, self._label(control), {_value(o): _text(o) for o in options})
         if kind not in ("radio", "checkbox"):
             return Element(name, kind, name if kind == "hidden" else self._label(control), {})
         boxes = [box for box in controls if _kind(box) == kind]
         choices = {box.field_value: self._own_label(box) or _beside(box) or box.field_value for box in boxes}
         if len(boxes) == 1:
-            return Element(name, kind, *choices.values(), choices)
+            return Element(name, kind, next(iter(choices.values())), choices)
         fieldset = control.closest("fieldset")
         legend = None if fieldset is None else fieldset.select_one("legend")
         return Element(name, kind, (_before(control) if legend is None else _text(legend)) or name, choices)
@@ -138,6 +138,19 @@ def is_submit(control: Any) -> bool:
 def _kind(control: Any) -> str:
     default = {"input": "text", "button": "submit"}.get(control.tag)
     return str((control.attr("type") or default).lower() if default else control.tag)
+
+
+def _as_it_stands(control: Any) -> list[tuple[str, str]]:
+    """An untouched control's entries, from a form of its own."""
+    form = Document(f"<form>{control.html}</form>").select("form")[0]
+    for option in form.select("option"):
+        option.field_value = _value(option)
+    return form.form_data()
+
+
+def _value(option: Any) -> str:
+    given: str | None = option.attr("value")
+    return re.sub(r"[ \t\r\n]+", " ", option.text).strip(" ") if given is None else given
 
 
 def _named(name: str) -> str:

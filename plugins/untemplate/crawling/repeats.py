@@ -7,12 +7,12 @@ of the list to another. A page with even one new line there is kept.
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from untemplate.embedded.finding import blocks, is_json
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, Node
@@ -20,6 +20,7 @@ from untemplate.model.tree import LINE, Node
 Line: TypeAlias = tuple[str, str]  # a path and a text
 
 PLAINLY_NEW = 12  # with more new texts than this a page is no repeat, and its tree needn't be walked
+FEW_LINES = 50  # a site's menus and footer alone come to about so many
 MAX_CHANGED = 0.3  # the text that may change elsewhere, against the records' own: an advert, but no other record
 
 # What changes between two requests for one list page: a page number, the clock, a duration, a token.
@@ -64,12 +65,9 @@ def _on(paths: set[str], page: Page) -> list[Line]:
 
 def _lines(page: Page) -> list[Line]:
     if _lines not in page.memo:
-        is_json = "json" in (page.content_type or "")
-        shown = [] if is_json else list(_shown(page, page.root, ""))
-        scripts = [page.text] if is_json else [script.text for script in page.document.select("script")]
-        # A page that shows next to nothing keeps its records in its scripts.
-        in_scripts = len(shown) < PLAINLY_NEW
-        page.memo[_lines] = shown + [line for text in scripts if in_scripts for line in _in_script(text)]
+        shown = [] if is_json(page) else list(_shown(page, page.root, ""))
+        # A page that shows next to nothing keeps its records in its JSON.
+        page.memo[_lines] = shown + (list(_leaves(blocks(page), "")) if len(shown) < FEW_LINES else [])
     lines: list[Line] = page.memo[_lines]
     return lines
 
@@ -93,13 +91,6 @@ def _turns_pages(page: Page, link: Node) -> bool:
     """Whether a link names a page number, or differs from the page's own address only in numbers."""
     target = page.absolute(link.attr("href") or "") or ""
     return bool(re.search(r"(?i)page\W?\d", target)) or re.sub(r"\d+", "#", target) == re.sub(r"\d+", "#", page.url)
-
-
-def _in_script(text: str) -> Iterator[Line]:
-    try:
-        yield from _leaves(json.loads(text), "")
-    except ValueError:
-        yield from (("script", part) for part in text.split(","))
 
 
 def _leaves(value: Any, path: str) -> Iterator[Line]:

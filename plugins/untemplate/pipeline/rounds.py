@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 from urllib.parse import urldefrag, urlsplit
 
@@ -38,7 +38,10 @@ def table_spec(spec: Spec, round: str) -> TableSpec:
         return spec.follow
     inducer = _downloading_inducers(spec)[round]
     uses = tuple(use for use in spec.induce or () if use.name == inducer.name)
-    return TableSpec().model_copy(update={"induce": uses, "rich_block": (), "verify": ()})
+    fields = {name: {"type": kind} for name, kind in inducer.plugin.module.further_columns.items()}
+    return TableSpec.model_validate({"fields": fields}).model_copy(
+        update={"induce": uses, "rich_block": (), "verify": ()}
+    )
 
 
 def fetch(spec: Spec, round: str, job: FetchJob, rows: Rows) -> Fetched:
@@ -46,9 +49,7 @@ def fetch(spec: Spec, round: str, job: FetchJob, rows: Rows) -> Fetched:
     if spec.follow and round == spec.follow.table:
         return _fetch_links(spec, job, _links(spec.follow.link, iter(rows)))
     inducer = _downloading_inducers(spec)[round]
-    pages: Fetched = inducer.plugin.module.download(
-        inducer.options, job, rows, lambda links: _fetch_links(spec, job, links)
-    )
+    pages: Fetched = inducer.plugin.module.download(inducer.options, job, rows, partial(_fetch_links, spec))
     return pages
 
 
@@ -80,7 +81,7 @@ def known_records(spec: Spec, wrapper: Wrapper | None, earlier: Iterable[Page]) 
 
 
 def _downloading_inducers(spec: Spec) -> dict[str, Configured]:
-    """An inducer with a `further_round` and a `download` function brings that round's pages itself."""
+    """An inducer may name a `further_round`, with `further_columns`, whose pages its `download` function brings."""
     inducers = (configure("induce", use.name, use.options) for use in spec.induce or ())
     return {name: inducer for inducer in inducers if (name := getattr(inducer.plugin.module, "further_round", None))}
 

@@ -56,7 +56,7 @@ def find_chromium(setting: str | None = None) -> str:
     program = next(filter(None, map(shutil.which, [setting] if setting else CHROMIUM_NAMES)), None)
     if program is None:
         raise RunError(
-            f"the `browser` fetcher finds no {setting or 'Chromium'}; install it (on Debian: apt-get install chromium), "
+            f"the `browser` fetcher finds no {setting or 'Chromium'}; install it (Debian: apt-get install chromium), "
             "or set `chromium` to its program"
         )
     return program

@@ -1,0 +1,76 @@
+"""What a crawl's mishaps and limits do to the published tables."""
+
+import gzip
+
+import pytest
+
+import untemplate
+from tests.crawling.bookshop import books, cards, details, framed
+from tests.crawling.server import Reply, Server
+
+SECRET = "open-sesame-42"
+
+
+@pytest.fixture
+def shop():
+    """Lists `shop.books`, three to a page."""
+
+    def shelf(asked):
+        number = int(asked.query.get("page", 1))
+        link = f'<a href="?page={number + 1}">Next</a>' if 3 * number < len(server.books) else ""
+        return server.broken.get(number) or framed(
+            "Books", f"<div>{cards(server.books[3 * number - 3 : 3 * number])}</div>{link}"
+        )
+
+    with Server({"/": shelf}) as server:
+        server.books, server.broken = books(24), {}
+        yield server
+
+
+def run(shop, home, http=(), **spec):
+    fetch = {"http": {"start": f"{shop.url}/", "next": "auto", "delay": 0, "retries": 0, **dict(http)}}
+    return untemplate.run({"name": "shop", "fetch": fetch, **spec}, home=home, workers=1)
+
+
+def titles(home):
+    with untemplate.connect(home) as db:
+        return sorted(title for (title,) in db.sql("SELECT title FROM shop.records").fetchall())
+
+
+def test_a_broken_chain_fails_the_run_and_the_last_table_stays(shop, tmp_path):
+    assert run(shop, tmp_path).status == "ok"
+    human_check = "<title>Just a moment...</title><h1>Verify that you are human</h1><div class='g-recaptcha'></div>"
+    for broken in ({7: Reply(status=500)}, {7: human_check}, {1: Reply(status=500)}):
+        shop.broken = broken
+        assert run(shop, tmp_path).status == "failed", broken
+        assert titles(tmp_path) == sorted(book["title"] for book in shop.books)
+
+
+def test_stopping_at_a_known_record_adds_the_new_ones_and_retires_none(shop, tmp_path):
+    everything, shop.books = shop.books, shop.books[4:]
+    spec = {"http": {"stop_at_known": True}, "publish": {"mode": "merge", "key": "title"}}
+    assert run(shop, tmp_path, **spec).status == "ok"
+    shop.books = everything
+    assert run(shop, tmp_path, **spec).pages == {"ok": 2}
+    assert titles(tmp_path) == sorted(book["title"] for book in everything)
+
+
+def test_a_page_limit_is_reported_and_a_secret_is_stored_nowhere(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", SECRET)
+    for book in shop.books:
+        shop.routes[f"/b/{book['id']}"] = details(book) + f"<!-- {SECRET} -->"
+    http = {"start": f"{shop.url}/?key=${{SHOP_KEY}}", "headers": {"X-Key": "${SHOP_KEY}"}, "max_pages": 2}
+    result = run(shop, tmp_path, http, follow={"table": "books"})
+    assert (result.status, result.rows) == ("ok", {"records": 6, "books": 6})
+    assert any("page limit of 2" in warning for warning in result.warnings)
+    assert shop.asked("/")[0].query["key"] == shop.asked("/b/1")[0].headers["X-Key"] == SECRET
+    for file in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
+        assert SECRET.encode() not in (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes())
+    with untemplate.connect(tmp_path) as db:
+        assert SECRET not in repr(
+            [db.sql(f"FROM shop.{table}").to_arrow_table().to_pylist() for table in ("books", "_pages", "_runs")]
+        )
+
+
+def test_a_link_column_that_is_none_names_those_that_are(shop, tmp_path):
+    assert "choose one of url" in run(shop, tmp_path, follow="author").reason
