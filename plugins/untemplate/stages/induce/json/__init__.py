@@ -1,0 +1,184 @@
+"""JSON schema detection (GenDE 4.1.3): the page's JSON is full, partial or no schema of the DOM's table.
+
+Full JSON replaces the DOM's candidate, and partial JSON names its columns. Beyond the paper, partial JSON adds its own
+fields to a page that is one record, and JSON stands by itself where there is no DOM to compare it with.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+from statistics import fmean
+
+from untemplate import embedded
+from untemplate.drafting import sifting
+from untemplate.drafting.sample import Sample, text_mass
+from untemplate.drafting.scoring import rate
+from untemplate.embedded.finding import unreadable
+from untemplate.hookspecs import hookimpl
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.json_template import JsonField, JsonTemplate
+from untemplate.stages.induce.json import keys
+from untemplate.stages.induce.json.cotypes import MOSTLY, Cotype, align, cotypes
+from untemplate.stages.induce.json.drafts import group, list_candidate, page_candidate
+from untemplate.stages.induce.json.fullness import is_full
+from untemplate.stages.induce.json.roots import Survey
+
+LISTS_TRIED = 5
+LISTS_TRIED_WHEN_GUIDED = 10
+RIVALS_TRIED = 4
+ABOVE = 1.01  # full JSON against the DOM's table that it repeats
+PARTIAL = 0.5
+SHELL_MASS = 80  # a page with less text of its own, some 500 characters, may be an application's empty shell
+SHELL_RATIO = 3  # and is one if its JSON has so many times more
+OWN_FIELDS = 3  # beside a title, so many make an object a record, and not just the envelope of its list
+
+
+@hookimpl
+def induce(task: Induction) -> list[Candidate]:
+    found = _candidates(task) if any(map(embedded.blocks, task.pages)) else []
+    if broken := [(page, names) for page in task.pages if (names := unreadable(page))]:
+        page, names = broken[0]
+        warning = f"skipped a JSON block ({names[0]}) that can't be read, on {len(broken)} page(s) such as {page.url}"
+        for candidate in (*task.earlier, *found):
+            candidate.warnings.append(warning)
+    return found
+
+
+def _candidates(task: Induction) -> list[Candidate]:
+    survey = Survey(task)
+    found = [] if task.records == "list" else [page_candidate(survey, task)]
+    if task.records != "page":
+        paths = survey.lists(LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED)
+        found += [list_candidate(path, task) for path in paths]
+    candidates = [each for each in found if each is not None]
+    alone = [each for each in candidates if _stands_alone(each, task)]
+    for candidate in candidates:
+        if candidate in alone:
+            _rate_alone(candidate, alone, task)
+        elif candidate.template.is_list:
+            _beside_lists(candidate, task)
+        else:
+            _beside_pages(candidate, task)
+    if task.guided:
+        return candidates
+    candidates = [each for each in candidates if each.score]
+    for each in candidates:
+        sifting.keep_best(each.drafts, sifting.MAX_PAGE_COLUMNS)
+        group(each.drafts, task)
+    return candidates
+
+
+def _field(draft: Draft) -> JsonField:
+    assert isinstance(draft.template, JsonTemplate)
+    return draft.template.fields[draft.source.field]
+
+
+def _mass(drafts: list[Draft]) -> float:
+    wanted = (draft for draft in drafts if draft.worth and not draft.attribute)
+    return sum(map(text_mass, {text for draft in wanted for text in draft.texts}))
+
+
+def _stands_alone(candidate: Candidate, task: Induction) -> bool:
+    """Whether the pages show nothing to compare it with: they are JSON responses, or shells."""
+    if embedded.is_json(task.pages[0]):
+        return True
+    wanted = [draft for draft in candidate.drafts if draft.worth]
+    shown = Sample.of(task).total
+    worded = any(
+        " " in text or not text.isascii() or keys.is_title(d.json_path) for d in wanted for text in d.texts[:5]
+    )
+    unseen = sum(_field(draft).shown and len(max(draft.texts, key=len)) > 3 for draft in wanted) < 2
+    empty = shown < SHELL_MASS * len(task.pages) and _mass(wanted) > SHELL_RATIO * shown
+    return len(wanted) > 1 and worded and unseen and empty
+
+
+def _rate_alone(candidate: Candidate, rivals: list[Candidate], task: Induction) -> None:
+    """Above all that the DOM gave. A list earns its share of the data, and an object needs fields of its own."""
+    if candidate.template.is_list:
+        lists = [each for each in rivals if each.template.is_list]
+        share = _mass(candidate.drafts) / (max(_mass(each.drafts) for each in lists) or 1)
+        width = sum(bool(draft.worth) and not draft.many for draft in candidate.drafts)
+        part = 0.8 * share * (1 - 0.7**width) / (1 + 0.001 * len(candidate.template.records or ()))
+    else:
+        own = [draft for draft in candidate.drafts if draft.worth and not draft.many and _varies(draft)]
+        titled = any(keys.is_title(draft.json_path) and len(draft.json_path) == 1 for draft in own)
+        part = 0.9 if titled and len(own) > OWN_FIELDS else 0.1
+    candidate.score_parts = {"json_alone": round(part, 3)}
+    candidate.score = round(max([1.0, *(each.score for each in task.earlier)]) + part / 10, 4)
+
+
+def _varies(draft: Draft) -> bool:
+    return len(set(draft.texts)) > 1 or len(draft.values) == 1
+
+
+def _rivals(task: Induction, is_list: bool) -> list[Candidate]:
+    return [each for each in task.earlier if each.template.is_list == is_list][:RIVALS_TRIED]
+
+
+def _beside_lists(json: Candidate, task: Induction) -> None:
+    for dom in _rivals(task, True):
+        pairs = align(dom, json)
+        if len(pairs) < max(2, MOSTLY * min(len(json.record_pages), len(dom.record_pages))):
+            continue
+        found = _match(dom, json, pairs, task)
+        if found:
+            _rate_beside(json, dom, is_full(dom, json, found, pairs, task), task)
+            return
+    # The DOM's inducers found no such list, so it counts for as much of it as the pages show.
+    shown = _mass([draft for draft in json.drafts if _field(draft).shown])
+    if shown or not task.earlier:
+        rate(json, task)
+        json.score_parts["coverage"] = round(min(1.0, (shown or 1) / (Sample.of(task).total or 1)) ** 0.75, 3)
+        json.score = round(prod(json.score_parts.values()), 4)
+
+
+def _beside_pages(json: Candidate, task: Induction) -> None:
+    rivals = _rivals(task, False)
+    if not rivals:
+        described = fmean(embedded.main_item(page) is not None for page in task.pages)
+        shown = any(draft.worth and _field(draft).shown for draft in json.drafts)
+        json.score = round(max(described, 0.2 * shown) * (PARTIAL if not task.earlier else 0.01), 4)
+        return
+    dom = rivals[0]
+    pairs = [(place, page) for place, page in enumerate(dom.record_pages)]
+    found = _match(dom, json, pairs, task)
+    full = is_full(dom, json, found, pairs, task)
+    _rate_beside(json, dom, full, task)
+    if not full and not task.guided and len(pairs) == len(task.pages):
+        _extend(dom, json, found, task)
+
+
+def _match(dom: Candidate, json: Candidate, pairs: list[tuple[int, int]], task: Induction) -> dict[Draft, Cotype]:
+    """Tells the DOM's drafts their co-types, and gives up the JSON's fields that the pages contradict."""
+    found = cotypes([draft for draft in dom.drafts if draft.worth or task.guided], json.drafts, pairs)
+    confirmed = {each.json for each in found.values() if not each.differs}
+    for draft, each in found.items():
+        if each.json.worth or each.same:
+            draft.json_path = draft.json_path or each.json.json_path
+    for each in found.values():
+        if each.json not in confirmed and not _field(each.json).shown and not each.json.attribute:
+            each.json.worth = 0.0
+    return found
+
+
+def _rate_beside(json: Candidate, dom: Candidate, full: bool, task: Induction) -> None:
+    name, factor = ("full_json", ABOVE) if full else ("partial_json", PARTIAL if task.guided else 0.0)
+    json.score_parts = dom.score_parts | {name: factor}
+    json.score = round(dom.score * factor + 0.0001 * full, 4)
+
+
+def _extend(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], task: Induction) -> None:
+    """Adds the JSON's drafts. Of two with the same values the JSON's stays, but a price is read where it is shown."""
+    declared = [draft for draft in json.drafts if draft.worth and _field(draft).path[0] == "item"]
+    related = any(each.json.worth and _field(each.json).path[0] != "item" for each in found.values())
+    added = [draft for draft in json.drafts if draft.worth] if related else declared
+    for draft, each in found.items():
+        if draft.worth and each.json in added:
+            if _field(each.json).price and each.agreed == 1 and not each.json.many:
+                draft.worth, each.json.worth = max(draft.worth, each.json.worth), 0.0
+            elif each.same and each.json.worth and draft.group is None:
+                draft.worth, each.json.worth = 0.0, max(draft.worth, each.json.worth)
+    dom.drafts = added + dom.drafts
+    sifting.keep_best(dom.drafts, sifting.MAX_PAGE_COLUMNS)
+    group(added, task)

@@ -1,0 +1,101 @@
+"""Whether the JSON is full: whether a table made from it alone loses nothing that the DOM's table has."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import urljoin
+
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.json_template import JsonField, JsonTemplate
+from untemplate.model.records import texts
+from untemplate.model.wrapper import Source
+from untemplate.stages.induce.json.cotypes import Cotype, Pairs
+from untemplate.values.patterns import squeezed
+
+WORDINGS = 2  # of a template's fixed text around a value: the singular and the plural
+
+
+def is_full(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], pairs: Pairs, task: Induction) -> bool:
+    """If it is, the JSON gains the links that the page builds from its values."""
+    if len(pairs) < len(dom.record_pages) or len(pairs) < len(json.record_pages):
+        return False
+    usable = [draft for draft in json.drafts if draft.worth]
+    covered = {
+        draft for draft, each in found.items() if each.agreed == 1 and each.json.worth and _as_long(draft, each.json)
+    }
+    links = []
+    for draft in dom.drafts:
+        if draft in covered or not _matters(draft):
+            continue
+        if draft.attribute in ("href", "src"):
+            links.append(_built_link(draft, json, pairs, task))
+            if links[-1] is None:
+                return False
+        elif not (_is_composed(draft, usable, pairs) or any(_is_worded(draft, other, pairs) for other in usable)):
+            return False
+    if not any(draft.worth and not draft.attribute for draft in covered):
+        return False
+    assert isinstance(json.template, JsonTemplate)
+    for link, field in filter(None, links):
+        json.template.fields[link.source.field] = field
+        json.drafts.append(link)
+    return True
+
+
+def _matters(draft: Draft) -> bool:
+    own = draft.attribute in (None, "href", "src") and draft.whole is None and draft.standing >= 1
+    return (
+        bool(draft.worth)
+        and own
+        and (len({str(value) for value in draft.values}) > 1 or draft.standing > 1.5 or len(draft.values) == 1)
+    )
+
+
+def _as_long(dom: Draft, json: Draft) -> bool:
+    return bool(dom.attribute) or not dom.many or len(json.texts) >= len(dom.texts) or not json.many
+
+
+def _is_composed(draft: Draft, json: Sequence[Draft], pairs: Pairs) -> bool:
+    """Its texts are values of the JSON with fixed words between them: "4.5 stars (120 reviews)"."""
+    rests = set()
+    for ours, theirs in pairs:
+        text = rest = squeezed(" ".join(texts(draft.values[ours])))
+        values = {squeezed(text) for other in json if not other.attribute for text in texts(other.values[theirs])}
+        for value in sorted(values - {""}, key=lambda value: (-len(value), value)):
+            if value in rest:
+                rest = re.sub(rf"(?<!\d){value}0*(?!\d)" if value.isdecimal() else value, "", rest)
+        rests.add(rest)
+        if (text and rest == text) or len(rests - {""}) > min(WORDINGS, len(pairs) - 1) or re.search(r"\d\d\d", rest):
+            return False
+    return len({re.sub(r"\D", "", rest) for rest in rests - {""}}) <= 1
+
+
+def _is_worded(draft: Draft, other: Draft, pairs: Pairs) -> bool:
+    """It is the page's wording of a flag or a code: "Sold out" wherever `available` is false."""
+    seen = {(str(draft.values[ours]), str(other.values[theirs])) for ours, theirs in pairs}
+    return 1 < len(seen) == len({code for _, code in seen}) <= len(pairs) / 3
+
+
+def _built_link(draft: Draft, json: Candidate, pairs: Pairs, task: Induction) -> tuple[Draft, JsonField] | None:
+    """The page's addresses as a fixed start and end around a value of the JSON, such as a slug."""
+    assert isinstance(json.template, JsonTemplate)
+    for other in json.drafts:
+        frames = set()
+        for ours, theirs in pairs:
+            address, value = draft.values[ours], other.values[theirs]
+            if not (isinstance(address, str) and isinstance(value, str) and value in address) or other.attribute:
+                break
+            site = urljoin(task.pages[json.record_pages[theirs]].url, "/")
+            before, _, after = address.rpartition(value)
+            frames.add((before[len(site) - 1 :] if before.startswith(site) else before, after))
+        else:
+            if len(frames) == 1:
+                name = f"{other.source.field} {draft.source.field}"
+                values = [draft.values[ours] for ours, _ in sorted(pairs, key=lambda pair: pair[1])]
+                label = ("image",) if draft.attribute == "src" else ("url",)
+                link = Draft(json.template, Source(name), values, attribute=draft.attribute, json_path=label, worth=1.0)
+                return link, JsonField(
+                    json.template.fields[other.source.field].path, address=True, between=frames.pop()
+                )
+    return None

@@ -1,0 +1,72 @@
+"""What a key's words say about its values: that they are plumbing, an address, a price or a title."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from untemplate.embedded.paths import words
+from untemplate.model.json_template import EACH, Path
+
+# All that is under these is about the site, the visitor or other records.
+_ASIDE = re.compile(
+    r"\b(?:\w*configs?|configuration|settings|env|flags|toggles|experiments?|ab tests?|i18n|l10n|translations?|locales"
+    r"|messages|analytics|tracking|trackers?|telemetry|metrics|gtm|gtag|data ?layer|utag|pixels?|beacon|ads?|adverts?"
+    r"|advertising|targeting|consent|cookies?|sentry|session|nav|navigation|menus|(?:main|mega|top|site) menu|footer"
+    r"|breadcrumbs?|routes?|router|theme|styles|css|widgets?|facets?|filters|pagination|paging|seo|related|similar"
+    r"|recommended|recommendations|newsletter|potential action|is part of|main entity of page|speakable|logo"
+    r"|same as|copyright holder|publishing principles)\b"
+)
+_PLUMBING = re.compile(
+    r"\b(?:typename|token|csrf|nonce|hash|checksum|signature|cursor|api key|class name|css class|blur\w*|lqip|srcset"
+    r"|mime|(?:build|request|trace|correlation|impression|component|block|module|element|query) (?:id|key)|utm"
+    r"|click|position|template|layout|component|aspect ratio)\b"
+)
+_SWITCH = re.compile(r"^(?:show|hide|enable|disable|display|use|should|can|allow)\b|\b(?:enabled|disabled)$")
+_PICTURE = re.compile(r"\b(?:images?|img|photos?|pictures?|thumbnails?|thumb|poster|avatar|cover|logo)\b")
+_LINK = re.compile(r"\b(?:urls?|uri|href|link|permalink|src)$")
+_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)[^\s<>]*[^\s<>/][^\s<>]*")
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|\?)", re.I)
+_PRICE = re.compile(r"(?:^|/)(?:(?:sale|current|final|selling|offer|product) )?price(?:/(?:value|amount|current))?$")
+_TITLE = re.compile(r"(?:\w+ )?(?:name|title)|headline")
+
+
+def _spoken(path: Path) -> list[str]:
+    return [words(step) for step in path if isinstance(step, str) and step != EACH and step != "*"]
+
+
+def is_aside(path: Path) -> bool:
+    return any(_ASIDE.search(step) for step in _spoken(path))
+
+
+def is_plumbing(path: Path) -> bool:
+    steps = _spoken(path)
+    last = str(path[-1])
+    if last.startswith(("@", "__", "$")) or (last.startswith("_") and last != "_id"):
+        return True
+    of_picture = len(steps) > 1 and bool(_PICTURE.search(steps[-2])) and steps[-1] in ("width", "height", "id", "type")
+    return of_picture or any(_PLUMBING.search(step) or _SWITCH.search(step) for step in steps[-1:])
+
+
+def is_id(path: Path) -> bool:
+    return any(step.split()[-1:] in (["id"], ["ids"], ["uuid"], ["guid"], ["key"]) for step in _spoken(path)[-1:])
+
+
+def is_price(path: Path) -> bool:
+    """The price to pay now, which a page that shows prices must show."""
+    return bool(_PRICE.search("/".join(_spoken(path))))
+
+
+def is_title(path: Path) -> bool:
+    return any(_TITLE.fullmatch(step) for step in _spoken(path)[-1:])
+
+
+def attribute_for(path: Path, texts: Sequence[str]) -> str | None:
+    """The attribute in which HTML would hold these texts, if they are addresses."""
+    steps = _spoken(path) or [""]
+    files = all(_PICTURE_FILE.search(text) for text in texts)
+    named = bool(_LINK.search(steps[-1]) or _PICTURE.search(steps[-1]))
+    relative = named and all(" " not in text and (files or "/" in text or ".htm" in text) for text in texts)
+    if not (relative or all(_ADDRESS.fullmatch(text) and "//schema.org/" not in text for text in texts)):
+        return None
+    return "src" if files or any(_PICTURE.search(step) for step in steps[-2:]) else "href"

@@ -1,0 +1,113 @@
+"""Finds the root of the data in the sample's JSON: the object that a page is about, or a list of records."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+from untemplate.drafting.sample import text_mass
+from untemplate.embedded import blocks, main_item, schema_org
+from untemplate.embedded.finding import BODY, ITEM, LINKED
+from untemplate.embedded.reading import lines
+from untemplate.embedded.showing import Shown
+from untemplate.model.induction import Induction
+from untemplate.model.json_template import EACH, Path
+from untemplate.stages.induce.json import keys
+from untemplate.stages.induce.json.shapes import Shape, shape_of
+from untemplate.values.patterns import squeezed
+
+PAGES_SEEN = 8
+VALUES_SEEN = 15_000  # on each page; with ITEMS_SEEN, this bounds the time that megabytes of JSON take
+ITEMS_SEEN = 12
+UNSHOWN = 0.1  # what a text counts for if the page doesn't show it
+ROOT_SHARE = 0.8
+MIN_TITLE = 4
+
+
+@dataclass(frozen=True)
+class Weight:
+    mass: float  # of the texts that differ between the pages
+    shown: float  # the share of the texts that their pages show
+
+    @property
+    def evidence(self) -> float:
+        return self.mass * (UNSHOWN + self.shown)
+
+
+class Survey:
+    def __init__(self, task: Induction) -> None:
+        self.pages = task.pages[:: -(-len(task.pages) // PAGES_SEEN)]
+        self.top = shape_of(map(blocks, self.pages), VALUES_SEEN, ITEMS_SEEN)
+        self.weights = {leaf: self._weigh(leaf) for leaf in self.top.leaves()}
+        self._evidence: Counter[Shape] = Counter()
+        for leaf, weight in self.weights.items():
+            shape: Shape | None = leaf
+            while shape is not None:
+                self._evidence[shape] += round(100 * weight.evidence)
+                shape = shape.parent
+
+    def _weigh(self, leaf: Shape) -> Weight:
+        same = len({tuple(texts) for texts in leaf.texts.values()}) == 1 and len(leaf.texts) > 1
+        path = leaf.path
+        # A response is data even when it is fetched twice.
+        if (same and path[0] != BODY) or keys.is_plumbing(path):
+            return Weight(0.0, 0.0)
+        glance = [(number, text) for number, texts in list(leaf.texts.items())[:3] for text in texts[:4]]
+        shown = fmean(path[0] == BODY or " ".join(lines(text[:300])) in Shown.on(self.pages[n]) for n, text in glance)
+        distinct = {text[:1000] for texts in leaf.texts.values() for text in texts}
+        mass = sum(text_mass(text) if " " in text or not text.isascii() else text_mass(text[:10]) for text in distinct)
+        return Weight(0.0 if keys.is_aside(path) else mass, shown)
+
+    def item(self) -> Shape | None:
+        """The schema.org item that most of the pages are about."""
+        found = [item for page in self.pages if (item := main_item(page))]
+        types = Counter(item["@type"] for item in found)
+        declared = self.top.children.get(ITEM, Shape()).children
+        rivals = [shape for name, shape in declared.items() if name not in schema_org.FURNITURE | schema_org.LISTINGS]
+        rivals = [shape for shape in rivals if self._evidence[shape] and (types[shape.key] or len(shape.children) > 8)]
+        return max(rivals, key=lambda shape: (types[shape.key], self._evidence[shape]), default=None)
+
+    def subject(self) -> Shape | None:
+        """Outside JSON-LD, the object that has the page's title, or else the smallest that has most of its data."""
+        tops = [shape for name, shape in self.top.children.items() if name not in (ITEM, LINKED)]
+        single = [each for top in tops for each in top.walk() if each.objects and not each.repeats]
+        single = [each for each in single if self._evidence[each] and 2 * len(each.objects) >= len(self.pages)]
+        titles = [squeezed(schema_org.title_of(page.text)) for page in self.pages]
+        if titled := [each for each in single if self._has_title(each, titles)]:
+            most = max(self._evidence[each] for each in titled)
+            single = [each for each in titled if self._evidence[each] >= most / 2]
+        elif single:
+            most = max(self._evidence[each] for each in single)
+            single = [each for each in single if self._evidence[each] >= ROOT_SHARE * most]
+            named = [each for each in single if any(keys.is_title((key,)) for key in each.children)]
+            return min(named, key=lambda each: len(each.path)) if named else _outermost(single)
+        return max(single, key=lambda each: (len(each.children) > 3, len(each.path)), default=None)
+
+    def _has_title(self, shape: Shape, titles: list[str]) -> bool:
+        for key, child in shape.children.items():
+            if keys.is_title((key,)) and child in self.weights and self.weights[child].mass:
+                names = [(number, squeezed(" ".join(lines(texts[0])))) for number, texts in child.texts.items()]
+                if 2 * sum(len(name) >= MIN_TITLE and name in titles[number] for number, name in names) > len(names):
+                    return True
+        return False
+
+    def lists(self, most: int) -> list[Path]:
+        """The paths to the items of the likeliest lists of records."""
+        found = [
+            each for each in self.top.walk() if each.path[:1] != (ITEM,) and self._evidence[each] and _is_list(each)
+        ]
+        found.sort(key=lambda each: -self._evidence[each])
+        return [(*each.path, EACH) if each.listed else each.path for each in found[:most]]
+
+
+def _is_list(shape: Shape) -> bool:
+    """A response's list of one item is a last page. Elsewhere, it is one object in brackets."""
+    is_set = shape.listed or "*" in str(shape.key)
+    return is_set and bool(shape.objects) and (shape.repeats or shape.path[0] == BODY)
+
+
+def _outermost(chain: list[Shape]) -> Shape:
+    """The deepest of these objects, unless one around it has values of its own."""
+    chain = sorted(chain, key=lambda each: len(each.path))
+    return next((each for each in chain if sum(bool(child.texts) for child in each.children.values()) > 3), chain[-1])

@@ -1,0 +1,84 @@
+"""Checks a page's JSON against its template (GenDE 4.2): the root is there, and so are the keys.
+
+Beyond the paper, it compares the JSON with what the page shows: prices on every page, and texts on some.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from untemplate.embedded import reading as json_reading
+from untemplate.embedded.finding import block, unreadable
+from untemplate.embedded.showing import Shown
+from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.model.json_template import EACH, JsonTemplate, spelled
+from untemplate.model.page import Page
+from untemplate.model.records import Record, texts
+from untemplate.model.verdict import Reading, Verdict
+
+accepts = ("json",)
+RECORDS_COMPARED = 20
+MIN_SHOWN = 0.5  # of the values that the sample's pages always showed
+
+
+class Options(PluginOptions):
+    compare_every: int = Field(10, ge=1)
+    """Compare the texts of one page in so many with what the page shows. A hash of its address picks the page."""
+
+
+@hookimpl
+def verify(options: Options, reading: Reading) -> Verdict | None:
+    page = reading.page
+    compared = zlib.crc32(page.url.encode(errors="replace")) % options.compare_every == 0
+    for place, (template, records) in enumerate(zip(reading.layout.templates, reading.records, strict=True)):
+        if isinstance(template, JsonTemplate):
+            verdict = _keys(reading, template, place) or _prices(template, records, page)
+            if verdict := verdict or (_texts(template, records, page) if compared and not place else None):
+                return verdict
+    return None
+
+
+def _keys(reading: Reading, template: JsonTemplate, place: int) -> Verdict | None:
+    page, sources = reading.page, reading.layout.sources
+    if template.records is not None and not place and not reading.records[place]:
+        root = template.records[:-1] if template.records[-1] == EACH else template.records
+        if json_reading.follow(page, root) == []:
+            return Verdict("empty", f"the JSON list {spelled(root)} is empty")
+        if json_reading.listed(page, root):
+            return Verdict("mismatch", f"the items of {spelled(root)} lack the keys {', '.join(template.keys)}")
+        return Verdict("mismatch", _absent(page, str(root[0])) or f"the page's JSON has no {spelled(root)}")
+    # Pages do without a key now and then, or without JSON that only adds to their DOM's values.
+    lacking = [column for column in reading.lacking if sources[column.id].template == place]
+    if 2 * len(lacking) > len(reading.usual):
+        paths = [template.fields[sources[column.id].field].path for column in lacking]
+        absent = None if template.is_list else _absent(page, str(paths[0][0]))
+        return Verdict("mismatch", absent or f"the page's JSON has no {', '.join(map(spelled, paths[:5]))}")
+    return None
+
+
+def _absent(page: Page, name: str) -> str | None:
+    if block(page, name) is not None:
+        return None
+    name = "ld+json" if name == "item" else name
+    return f"the JSON block {name} can't be read" if name in unreadable(page) else f"the page has no JSON block {name}"
+
+
+def _prices(template: JsonTemplate, records: Sequence[Record], page: Page) -> Verdict | None:
+    for name in (name for name, field in template.fields.items() if field.price and field.shown):
+        for record in records:
+            if Shown.on(page).denies_price(amounts := texts(record.values.get(name))):
+                return Verdict("mismatch", f"the JSON's {name} is {amounts[0]}, and the page shows other prices")
+    return None
+
+
+def _texts(template: JsonTemplate, records: Sequence[Record], page: Page) -> Verdict | None:
+    spread = records[:: -(-len(records) // RECORDS_COMPARED) or 1]
+    for name in (name for name, field in template.fields.items() if field.shown):
+        cells = [found[:3] for record in spread if (found := texts(record.values.get(name)))]
+        unseen = [cell[0] for cell in cells if not any(text in Shown.on(page) for text in cell)]
+        if len(unseen) > MIN_SHOWN * len(cells):
+            return Verdict("mismatch", f"the page doesn't show the JSON's {name}, such as {unseen[0][:60]!r}")
+    return None
