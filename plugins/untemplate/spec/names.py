@@ -15,7 +15,7 @@ _INITIALS = re.compile(r"\b(?:[A-Za-z]\.){2,}")
 
 
 def column_name(words: str) -> str:
-    """The words in snake_case, such that SQL takes them without quotes; "" if they hold no letter or digit."""
+    """The words in snake_case, beginning with a letter; "" if they hold no letter or digit."""
     text = unicodedata.normalize("NFKC", _PLURAL_MARK.sub(r"\1", words).translate(_SYMBOLS))
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", "") + " ", _HUMP.sub(" ", text)).lower()
     # Marks are kept: they are the vowels of Hindi and Thai.

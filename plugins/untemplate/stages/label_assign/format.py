@@ -1,0 +1,95 @@
+"""Names a column after the conventional format of its values (DeLa's fourth heuristic)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from statistics import fmean
+
+from untemplate.hookspecs import hookimpl
+from untemplate.model.induction import Candidate, Draft, Proposal
+from untemplate.values.dates import find_moment
+from untemplate.values.money import find_price
+
+SHARED = 0.7  # of the values must have the format
+TEXTS_STUDIED = 30
+PROSE_WORDS = 16
+FALLBACK = 0.1  # better than "text", and than nothing else
+
+
+def _is_price(text: str) -> bool:
+    return bool(len(text) < 60 and re.fullmatch(r"(?:\D{0,12}\d[\d., ]*){1,3}\D{0,12}", text)) and any(
+        (price := find_price(part)) and price.currency for part in re.split(r" (?:-|–|to) ", text)
+    )
+
+
+def _is_isbn(text: str) -> bool:
+    digits = re.sub(r"[- ]", "", text)
+    if re.fullmatch(r"97[89][0-9]{10}", digits):
+        return sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(digits)) % 10 == 0
+    if re.fullmatch(r"[0-9]{9}[0-9X]", digits):
+        return sum((10 - at) * "0123456789X".index(digit) for at, digit in enumerate(digits)) % 11 == 0
+    return False
+
+
+def _like(expression: str) -> Callable[[str], object]:
+    return re.compile(expression, re.IGNORECASE).fullmatch
+
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_STREETS = "st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|pkwy|pl|place|sq|square|ct"
+# The first format that fits names the column. The more particular it is, the greater its score.
+_FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
+    ("email", 0.7, _like(r"(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+(\?.*)?")),
+    ("image", 0.45, _like(r"\S+\.(jpe?g|png|gif|webp|avif|svg)([?#]\S*)?")),
+    ("url", 0.4, _like(r"(https?|file|ftp)://\S+")),
+    ("website", 0.6, _like(r"www\.\S+|[\w.-]+\.(com|org|net|edu|gov)(/\S*)?")),
+    ("isbn", 0.8, _is_isbn),
+    ("date", 0.55, find_moment),
+    ("date", 0.45, _like(r"(\d+|an?) \w+ ago|today|yesterday|\d\d?/\d\d?/\d{2,4}")),
+    ("date", 0.45, _like(rf"(\d\d? )?{_MONTH}( \d\d?|,? \d{{4}})|\d\d? {_MONTH}")),
+    ("phone", 0.65, _like(r"tel:.+|\+\d[\d ().-]{7,}|(1[ .-])?\(?\d{3}\)?[ ./-]*\d{3}[ .-]\d{4}( ?(x|ext).{1,7})?")),
+    ("price", 0.55, _is_price),
+    ("time", 0.35, _like(r"\d\d?:\d\d(:\d\d)?( ?[ap]\.?m\.?)?")),
+    ("duration", 0.35, _like(r"PT?\d\w+|(\d+ ?(h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)\.?,? ?)+")),
+    ("rating", 0.55, _like(r"\d(\.\d+)?( ?/ ?| out of )(5|10)(\.0)?( stars)?|\d(\.\d)? stars?|[★☆]+")),
+    ("percent", 0.3, _like(r"[-+]?[\d.,]+ ?%")),
+    ("year", 0.35, _like(r"\(?(1[89]|20)\d\d\)?")),
+    ("weight", 0.35, _like(r"[\d.,]+ ?(kg|lbs?|oz|pounds|ounces)\.?")),
+    ("size", 0.35, _like(r"[\d.,]+ ?[kmg]i?b")),
+    ("address", 0.55, _like(rf"\d+[a-z]? (\S+ ){{1,4}}({_STREETS})\b.{{0,60}}")),
+    ("address", 0.55, _like(r".{3,60}, ?(?-i:[A-Z]{2}),? \d{5}(-\d+)?")),
+    ("location", 0.45, _like(r"[^\d,]{3,30}, ?(?-i:[A-Z]{2})(,? USA?)?")),
+    ("number", FALLBACK, _like(r"[-+#]?[\d.,]+")),
+    ("file", 0.3, _like(r"[\w-]+\.(html?|pdf|docx?|xlsx?|csv|txt|zip)")),
+    ("number", 0.2, _like(r"(?=.*\d\d)(?-i:[A-Z\d/.,: -]{4,25})|(?=\S*\d\d)[\w/.:-]{4,25}")),
+    ("name", FALLBACK, lambda text: 1 < len(text.split()) <= 4 and text.istitle() and not re.search(r"\d", text)),
+]  # fmt: skip
+
+
+@hookimpl
+def label_assign(candidate: Candidate) -> list[Proposal]:
+    drafts = [draft for draft in candidate.drafts if draft.name is None]
+    return [Proposal(draft, *found) for draft in drafts for found in _formats(draft)]
+
+
+def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
+    texts = draft.texts
+    studied = texts[:: 1 + len(texts) // TEXTS_STUDIED]
+    if not texts:
+        return
+    if _counts_up(texts):
+        yield "rank", 0.4, "values that count up"
+    for name, score, fits in _FORMATS:
+        if sum(len(text) < 500 and bool(fits(text)) for text in studied) >= SHARED * len(studied):
+            yield name, score, f"values such as {studied[0][:40]!r}"
+            return
+    if fmean(len(text.split()) for text in studied) >= PROSE_WORDS:
+        yield "paragraphs" if draft.many else "description", 0.3, "values that are prose"
+
+
+def _counts_up(texts: list[str]) -> bool:
+    numbers = [int(match[1]) for text in texts[:100] if (match := re.fullmatch(r"#?(\d{1,4})[.)]?", text))]
+    steps = sum(after == before + 1 for before, after in pairwise(numbers))
+    return len(numbers) >= 3 and steps >= SHARED * (len(texts[:100]) - 1)

@@ -1,0 +1,159 @@
+"""Names a column after its markup: microdata, meta names, classes and ids, and what its tags mean."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from statistics import fmean
+
+from untemplate.dom.cues import stem
+from untemplate.drafting.surroundings import Hint, Holder, agreed, climbs, to_name
+from untemplate.hookspecs import hookimpl
+from untemplate.model.induction import Candidate, Draft, Induction, Proposal
+from untemplate.model.page import Page
+from untemplate.model.tree import HEADINGS, Node
+from untemplate.stages.label_assign.markup.words import FIELD_WORDS, LAYOUT_WORDS, MODIFIER_WORDS
+
+MICRODATA = 0.9
+META = 0.75
+KNOWN_CLASS = 0.68  # it ends with a word that commonly names data
+OTHER_CLASS = 0.2
+MANY_CLASSES = 4  # an element with as many is styled by utility classes
+MIN_SHARE = 0.3  # an element that holds mostly other text says nothing about a value
+PER_LEVEL = 0.93  # the nearer of two classes is the more particular
+COMPOSITE = 0.7  # a line that holds other columns is less likely the title than one of those
+EVERYWHERE = 0.3  # a word in the classes of this share of the columns is the site's prefix
+
+_NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-field", "data-name", "headers")
+_LABELLING = ("data-label", "data-title", "data-th")
+_TAGS = {
+    "h1": ("title", 0.8),
+    "title": ("page title", 0.9),
+    "time": ("date", 0.3),
+    "address": ("address", 0.4),
+    "blockquote": ("quote", 0.4),
+    "figcaption": ("caption", 0.5),
+    "cite": ("source", 0.3),
+}
+_STRESS = dict.fromkeys(HEADINGS, 2.0) | {"h1": 3.0, "a": 1.4, "b": 1.2, "strong": 1.2}
+_ATTRIBUTES = {"href": ("url", 0.3), "src": ("image", 0.5), "alt": ("image alt", 0.7), "title": ("tooltip", 0.2)}
+
+
+@hookimpl
+def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
+    around = {draft: climbs(draft, candidate) for draft in to_name(candidate)}
+    spread = Counter(
+        word
+        for found in around.values()
+        for word in {word for holder in found[0][:3] for name in _names(holder.node) for word in _words(name)}
+    )
+    prefixes = frozenset(word for word, count in spread.items() if count > max(3, EVERYWHERE * len(around)))
+    proposals: list[Proposal] = []
+    for draft, found in around.items():
+        proposals += agreed(draft, (_hints(climb, prefixes) for climb in found))
+        if draft.attribute in _ATTRIBUTES:
+            proposals.append(Proposal(draft, *_ATTRIBUTES[draft.attribute], f"the attribute {draft.attribute}"))
+    return proposals + list(_title(around, candidate, task))
+
+
+def _hints(climb: list[Holder], prefixes: frozenset[str]) -> Iterator[Hint]:
+    for holder in climb:
+        node, weight = holder.node, holder.share() ** 0.5 * PER_LEVEL**holder.height
+        if holder.share() < MIN_SHARE:
+            return
+        yield from (hint._replace(score=hint.score * weight) for hint in _own_hints(node, prefixes))
+
+
+def _own_hints(node: Node, prefixes: frozenset[str]) -> Iterator[Hint]:
+    if node.element is None:
+        return
+    if node.tag in _TAGS:
+        yield Hint(*_TAGS[node.tag], f"the tag <{node.tag}>")
+    if name := "".join((node.attr("itemprop") or "").split()[:1]):
+        scope = next((above for above in node.ancestors() if "itemscope" in above.attribute_names), None)
+        owner = (scope.attr("itemprop") or "") if scope and name in ("name", "url", "text") else ""
+        yield Hint(f"{owner} {name}".removesuffix(" name") if owner else name, MICRODATA, f"itemprop={name!r}")
+    elif name := node.attr("property") or (node.attr("name") if node.tag == "meta" else None) or "":
+        yield Hint(re.sub(r"^.*/|^[\w-]+[:.]", "", name), META, f"the meta name {name!r}")
+    for attribute in _LABELLING:
+        if label := node.attr(attribute):
+            yield Hint(label, MICRODATA, f"{attribute}={label!r}")
+    if node.tag == "a":
+        yield from _link_hints(node)
+    names = _names(node)
+    for name in names:
+        words = _words(name)
+        own = [word for word in words if word not in prefixes]
+        evidence = f"the class or id {name!r}"
+        if words and _is_known(words[-1]):
+            qualified = len(words) > 1 and words[-2] not in prefixes and (len(words) == 2 or _is_known(words[-2]))
+            yield Hint(" ".join(words[-1 - qualified :]), KNOWN_CLASS - 0.02 * len(words), evidence)
+        elif known := [word for word in words if _is_known(word) and word not in MODIFIER_WORDS]:
+            yield Hint(known[-1], KNOWN_CLASS * 0.6, evidence)
+        elif len(own) in (1, 2) and len(own[-1]) > 3 and own[0] not in MODIFIER_WORDS and len(names) < MANY_CLASSES:
+            yield Hint(" ".join(own), OTHER_CLASS, evidence)
+
+
+def _link_hints(link: Node) -> Iterator[Hint]:
+    """A link's text is of the kind that its address names, as in /genre/12 and ?author=3."""
+    address = link.attr("href") or ""
+    for word in re.findall(r"(?<=[/?&])([a-z]+)(?=/\w|=\w)", address.lower())[-2:]:
+        if _is_known(word) and word not in ("type", "format", "title", "name"):
+            yield Hint(word, 0.35, f"links to {word!r}")
+    if (relation := link.attr("rel")) in ("author", "tag"):
+        yield Hint(relation, KNOWN_CLASS, f"rel={relation!r}")
+
+
+def _names(node: Node) -> list[str]:
+    return [name for attribute in _NAMING for name in (node.attr(attribute) or "").split()[:12]]
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> list[str]:
+    """The words of a class that speak of content. A utility class or a generated one has none."""
+    if re.search(r"[:\[/]|^(?:css|sc|jsx|is|has|no|text|font|bg|col|fa|icon|u|d|[mp][trblxy]?)-", name):
+        return []
+    if re.search(r"[a-zA-Z]\d+[a-zA-Z]", stem(name) if re.search("[-_]", name) else name):
+        return []
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", stem(name).partition("--")[0])
+    if sum(len(word) <= 2 for word in words) > max(1, len(words) / 2):
+        return []
+    lowered = dict.fromkeys(word.lower() for word in words)
+    return [word for word in lowered if word not in LAYOUT_WORDS and (_is_known(word) or _is_speakable(word))]
+
+
+def _is_known(word: str) -> bool:
+    return word in FIELD_WORDS or word.removesuffix("s") in FIELD_WORDS or word.replace("ies", "y") in FIELD_WORDS
+
+
+def _is_speakable(word: str) -> bool:
+    return len(word) > 2 and bool(re.search("[aeiouy]", word)) and not re.search("[^aeiouy]{4}", word)
+
+
+def _title(around: dict[Draft, list[list[Holder]]], candidate: Candidate, task: Induction) -> Iterator[Proposal]:
+    """A record's title is its most prominent text that differs from record to record."""
+    in_tabs = "" if candidate.template.is_list else " ".join(map(_page_title, task.pages))
+    parts = {node for draft in around if not draft.attribute and not draft.many for node in draft.nodes}
+
+    def prominence(draft: Draft) -> float:
+        texts, first = draft.texts[:50], draft.nodes[0]
+        if draft.attribute or draft.many or draft.group or not texts or first.tag == "title":
+            return 0.0
+        tags = {holder.node.tag for holder in around[draft][0] if holder.share() > 0.6}
+        tags |= {node.tag for node in first.walk() if node.text == first.text}
+        stress = max(_STRESS.get(tag, 1.0) for tag in tags) * (1 + fmean(text in in_tabs for text in texts))
+        if not draft.whole and any(node in parts and node.text != first.text for node in first.walk()):
+            stress *= COMPOSITE
+        wordy = fmean(sum(map(str.isalpha, text)) > len(text) / 2 and 3 < len(text) < 200 for text in texts)
+        length = min(1.0, fmean(map(len, texts)) / 20) ** 0.5
+        return stress * wordy * length * len(set(draft.texts)) / len(draft.values) * (0.95 if draft.whole else 1)
+
+    best = max(around, key=prominence, default=None)
+    if best is not None and (score := prominence(best)) > 0.45:
+        yield Proposal(best, "title", min(0.9, 0.3 + 0.15 * score), "the record's most prominent text")
+
+
+def _page_title(page: Page) -> str:
+    return " ".join(word for title in page.document.select("head > title") for word in title.text.split())
