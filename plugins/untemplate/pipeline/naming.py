@@ -147,7 +147,7 @@ def _hand_out(
         waits = int(draft in bases and not _own_votes(draft, bases[draft], votes))
         if draft not in bases and draft.attribute == "href":
             waits = 2  # `url` is first the title's link
-        return draft.column is None, waits, -best * (0.8 + 0.1 * min(draft.worth, 2))
+        return draft.column is None, waits, -best * (0.8 + 0.1 * min(draft.worth, 2) + 0.05 * draft.many)
 
     for draft in sorted((draft for draft in (*drafts, *leaders) if draft not in chosen), key=rank):
         options = votes[draft]

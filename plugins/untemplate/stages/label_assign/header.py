@@ -22,6 +22,7 @@ SECTION_HEADING = 0.8
 PLAIN_LABEL = 0.65  # any fixed short text
 LABEL_AFTER = 0.45
 FARTHER = 0.5  # what is left of a label's score when a nearer one stands between
+SUBHEADING = 0.25  # a heading names what is under it, hardly the next heading
 MAX_LABEL_WORDS = 6
 SIBLINGS_SEARCHED = 20
 HEADING_ROWS = 4
@@ -76,7 +77,8 @@ class _Labels:
         for label in {each.node: each for each in (label_before(node), self._heading_before(node)) if each}.values():
             place = next(above.index for above in (label.node, *label.node.ancestors()) if above.parent is node.parent)
             if node.index - place <= SIBLINGS_SEARCHED:
-                yield from self._hint(label, holder.share(among=siblings[place + 1 : node.index + 1]))
+                share = holder.share(among=siblings[place + 1 : node.index + 1])
+                yield from self._hint(label, share * (SUBHEADING if node.tag in HEADINGS and not label.explicit else 1))
         if len(siblings) == 2 and not node.index and len(node.text) < 20 and holder.share() > 0.9:
             after = start_label(siblings[1])
             if after and after.alone and not after.explicit:
@@ -107,7 +109,7 @@ class _Labels:
             return True
         own = takewhile(lambda node: node.text == label.node.text, (label.node, *label.node.ancestors()))
         words = _tidied(label.text)
-        if label.node.tag not in HEADINGS and not self.values.isdisjoint(own):
+        if words == label.text and not self.values.isdisjoint(own):
             return False
         return self.recurs(words) and not re.search(r"\d{3}", words) and len(words) > 1 + words.isascii()
 

@@ -1,0 +1,76 @@
+"""What docs/columns.md says, through whole runs."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+import untemplate
+
+MUGS = [
+    ("Blue mug", "2.450 €", "25/03/2024", "007", "<i>tall</i> <i>thin</i>"),
+    ("Tea bowl", "19,90 €", "04/03/2024", "120", ""),
+    ("Stein", "Call for price", "05/06/2024", "031", "<i>heavy</i>"),
+    ("Espresso cup", None, "01/02/2024", "415", "<i>small</i>"),
+    ("Travel flask", "19<sup>99</sup> €", "11/12/2024", "212", "<i>steel</i> <i>tall</i>"),
+]
+
+
+@pytest.fixture
+def query(tmp_path):
+    cards = "".join(
+        f"""<article><h2><a href="/{code}">{title}</a></h2>{f'<p class="price">{price}</p>' if price else ""}
+        <p class="added">{added}</p><p class="code">{code}</p><div class="tags">{tags}</div></article>"""
+        for title, price, added, code, tags in MUGS
+    )
+    page = tmp_path / "mugs.html"
+    page.write_text(
+        f'<meta charset="utf-8"><base href="https://shop.example/"><h1>Mugs</h1><main>{cards}</main>', "utf-8"
+    )
+
+    def query(columns, **keys):
+        result = untemplate.run({"name": "shop", "fetch": {"files": str(page)}, **keys}, home=tmp_path, workers=1)
+        assert result.status == "ok", result
+        with untemplate.connect(tmp_path) as db:
+            return db.sql(f"SELECT {columns} FROM shop.records").fetchall()
+
+    return query
+
+
+def test_learned_columns_have_names_and_real_types(query):
+    assert query("title, price, price_currency, date, code") == [
+        ("Blue mug", Decimal(2450), "EUR", date(2024, 3, 25), "007"),
+        ("Tea bowl", Decimal("19.90"), "EUR", date(2024, 3, 4), "120"),
+        ("Stein", None, None, date(2024, 6, 5), "031"),
+        ("Espresso cup", None, None, date(2024, 2, 1), "415"),
+        ("Travel flask", Decimal("19.99"), "EUR", date(2024, 12, 11), "212"),
+    ]
+    assert "Call for price" in str(query("_unparsed")[2])
+
+
+@pytest.mark.parametrize("records", ["auto", {"css": "article"}])
+@pytest.mark.parametrize("title", [{"css": "h2"}, {"examples": ["Blue mug", "Stein"]}])
+def test_selectors_alone_and_mixed_with_examples(query, records, title):
+    fields = {
+        "Mug Name": title,
+        "price": {"css": ".price"},
+        "link": {"xpath": ".//h2/a/@href"},
+        "tags": {"css": "i::text"},
+        "shelf": {"css": "h1"},
+        "sku": {"css": ".sku"},
+    }
+    rows = query("mug_name, price, link, tags, shelf, sku", fields=fields, records=records)
+    assert len(rows) == len(MUGS)
+    assert rows[3:] == [
+        ("Espresso cup", None, "https://shop.example/415", ["small"], "Mugs", None),
+        ("Travel flask", Decimal("19.99"), "https://shop.example/212", ["steel", "tall"], "Mugs", None),
+    ]
+
+
+def test_a_selector_field_added_later_joins_the_same_records(query):
+    fields = {"title": {"css": "h2"}, "added": {"css": ".added"}}
+    before = query("title", fields=fields)
+    after = query("title, price", fields=fields | {"price": {"css": ".price"}})
+    assert after == [
+        (*row, price) for row, price in zip(before, [2450, Decimal("19.9"), None, None, Decimal("19.99")], strict=True)
+    ]
