@@ -1,0 +1,106 @@
+"""The commands, and the one place where errors become messages and exit codes."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from untemplate.cli import inspecting, querying, running, specs, terminal, upkeep, wrappers
+from untemplate.model.errors import SpecError, UntemplateError
+
+FAILED, BAD_CALL = 1, 2
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        received: list[int] = []
+
+        def stop(number: int, _: object) -> None:
+            received.append(number)
+            raise KeyboardInterrupt
+
+        handlers = {number: signal.signal(number, stop) for number in STOP_SIGNALS}
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except (typer.Exit, typer.TyperException):
+            raise
+        except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+            terminal.silence(sys.stdout)
+            return None
+        except (Exception, KeyboardInterrupt) as error:
+            if ctx.params["debug"]:
+                raise
+            if received:  # a library may have turned the interruption into an error of its own
+                terminal.log("Stopped. Nothing was left half written.")
+                raise typer.Exit(128 + received[0]) from error
+            terminal.complain(_message(error))
+            raise typer.Exit(BAD_CALL if isinstance(error, SpecError) else FAILED) from error
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+
+def _message(error: BaseException) -> str:
+    if isinstance(error, UntemplateError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return f"unexpected {type(error).__name__}: {error}\n`untemplate --debug COMMAND ...` shows where."
+
+
+# Rich would triple the time that --help takes.
+app = typer.Typer(
+    cls=_Commands,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"untemplate {version('untemplate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    debug: Annotated[bool, typer.Option("--debug", help="Show an error's traceback.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn web sites into tables. To begin: untemplate run FOLDER, or untemplate run URL."""
+    logging.basicConfig(handlers=[logging.StreamHandler() if debug else logging.NullHandler()])
+
+
+for command in (
+    running.run,
+    querying.sql,
+    specs.init,
+    specs.check,
+    inspecting.show,
+    inspecting.explain,
+    inspecting.report,
+    running.replay,
+    querying.export,
+    querying.shell,
+    querying.views,
+    upkeep.prune,
+    upkeep.freeze,
+    specs.plugins,
+):
+    app.command()(command)
+app.add_typer(wrappers.app, name="wrappers")

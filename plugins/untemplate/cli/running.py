@@ -1,0 +1,97 @@
+"""`run` and `replay`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from untemplate.cli import progress, terminal
+from untemplate.cli.options import HomeOption, JsonOption, MaxPagesOption, NameOption, WorkersOption
+from untemplate.model.errors import SpecError
+
+if TYPE_CHECKING:
+    from untemplate.spec.site import Spec
+    from untemplate.storage.audit import RunResult
+
+
+def run(
+    source: Annotated[
+        list[str],
+        typer.Argument(metavar="SPEC|URL|FOLDER...", help="Specs; or one site's addresses; or its saved pages."),
+    ],
+    home: HomeOption = None,
+    name: NameOption = None,
+    max_pages: MaxPagesOption = None,
+    workers: WorkersOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Fetch a site, learn or verify its pages, and publish its tables."""
+    from untemplate.cli import sources, summary
+    from untemplate.pipeline import runner
+    from untemplate.storage.home import Home
+
+    specs, fetch = _specs(source, home, name, max_pages)
+    failed = False
+    for spec in specs:
+        with progress.shown(spec.name) as advance:
+            result = runner.run(spec, home, workers, advance)
+        if result.status == "ok":
+            sources.note_source(Home(home), spec.name, fetch)
+        _close(result, home, json, preview=fetch is not None)
+        if fetch is not None and result.status == "ok" and not json and len(source) == 1:
+            summary.suggest("Write a spec", terminal.command("init", source[0], "--name", spec.name))
+        failed |= result.status != "ok"
+    raise typer.Exit(int(failed))
+
+
+def replay(
+    source: Annotated[str, typer.Argument(metavar="SPEC|URL|FOLDER", help="As it was given to `run`.")],
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="[RUN_ID]", help="A run_id of SITE._runs. Default: the last.")
+    ] = None,
+    home: HomeOption = None,
+    name: NameOption = None,
+    workers: WorkersOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Extract a past run's pages again, offline, with today's wrapper."""
+    from untemplate.pipeline import runner
+
+    specs, _ = _specs([source], home, name, None)
+    if len(specs) > 1:
+        raise SpecError(f"{source} has {len(specs)} specs; replay one at a time")
+    with progress.shown(specs[0].name) as advance:
+        result = runner.replay(specs[0], run_id, home, workers, advance)
+    _close(result, home, json)
+    raise typer.Exit(int(result.status != "ok"))
+
+
+def _specs(
+    given: list[str], home: str | None, name: str | None, max_pages: int | None
+) -> tuple[list[Spec], dict[str, Any] | None]:
+    """The specs that were given, or else one made for the pages, with its `fetch`."""
+    from untemplate.cli import sources
+    from untemplate.spec.load import load_spec
+    from untemplate.storage.home import Home
+
+    if all(map(sources.is_spec, given)):
+        if name or max_pages:
+            raise SpecError("--name and --max-pages are for a run with no spec; a spec has `name` and `max_pages`")
+        return [load_spec(path) for path in sources.spec_files(given)], None
+    if given[0] in sources.known_sites(Home(home)) and not sources.local_path(given[0]).exists():
+        raise SpecError(f"{given[0]} is a site's name; give its spec, its address or its folder")
+    fetch = sources.fetch_key(given, max_pages)
+    return [sources.spec_for(fetch, name, Home(home))], fetch
+
+
+def _close(result: RunResult, home: str | None, json: bool, preview: bool = False) -> None:
+    from untemplate.cli import summary
+
+    if json:
+        terminal.say(terminal.as_json(result))
+        return
+    if preview and result.status == "ok":
+        summary.preview(result.site, home)
+    summary.outcome(result)
+    summary.next_steps(result, home)

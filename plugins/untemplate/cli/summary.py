@@ -1,0 +1,82 @@
+"""What a run did, a look at its table, and what to do next."""
+
+from __future__ import annotations
+
+import untemplate
+from untemplate.cli import terminal
+from untemplate.cli.sources import quoted
+from untemplate.cli.terminal import command, inert, say
+from untemplate.model.verdict import REJECTED
+from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.report.wording import counted, outcomes, shown
+from untemplate.storage import sql
+from untemplate.storage.audit import RunResult
+
+PREVIEW_ROWS = 5
+READABLE_WIDTH = 18  # with less room than this for each column, the preview turns on its side
+
+
+def preview(site: str, home: str | None) -> None:
+    with untemplate.connect(home, sites=[site]) as db:
+        found = db.sql(f"SELECT COLUMNS('^[^_]') FROM {sql.name(site)}.{MAIN_TABLE} LIMIT {PREVIEW_ROWS}")
+        header, rows = found.columns, [list(map(shown, row)) for row in found.fetchall()]
+    say()
+    if len(header) * READABLE_WIDTH <= terminal.width() or not rows:
+        terminal.grid(header, rows, fit=True)
+    else:
+        rows = rows[: max(1, terminal.width() // (2 * READABLE_WIDTH))]
+        numbers = [f"row {number}" for number in range(1, len(rows) + 1)]
+        terminal.grid(["column", *numbers], zip(header, *rows, strict=True), fit=True)
+    say()
+
+
+def outcome(result: RunResult) -> None:
+    seconds = (result.finished_at - result.started_at).total_seconds()
+    if result.status == "ok":
+        rows = counted(result.rows.get(MAIN_TABLE, 0), "row")
+        say(
+            f"{result.site}: published {rows} from {counted(sum(result.pages.values()), 'page')}, {seconds:.1f} s",
+            "good",
+        )
+    else:
+        terminal.log(f"{result.site}: failed: {inert(result.reason)}", "bad")
+        say("  Nothing was published. Any earlier tables stay as they were.")
+    if result.pages.keys() - {"ok"}:
+        _fact("pages", outcomes(result.pages))
+    if len(result.rows) > 1:
+        _fact("tables", ", ".join(f"{table} ({counted(count, 'row')})" for table, count in result.rows.items()))
+    if result.wrapper_version:
+        change = f"{result.wrapper_change} in this run" if result.wrapper_change else "unchanged"
+        _fact("wrapper", f"version {result.wrapper_version}, {change}")
+    caveats(result)
+
+
+def caveats(result: RunResult) -> None:
+    if result.pending_review:
+        _fact("review", "a repaired wrapper waits for your approval", "warn")
+    if result.lost_columns:
+        _fact("lost", f"{', '.join(result.lost_columns)}: usually filled, and null in this run", "warn")
+    for warning in result.warnings:
+        _fact("warning", warning, "warn")
+
+
+def next_steps(result: RunResult, home: str | None) -> None:
+    site = result.site
+    if result.pending_review or result.wrapper_change in ("repaired", "widened"):
+        suggest("What moved", command("wrappers", "diff", site, home=home))
+    if result.pending_review:
+        suggest("Accept it", command("wrappers", "approve", site, home=home))
+    if REJECTED & result.pages.keys() or result.lost_columns:
+        suggest("See why", command("report", site, home=home))
+    if result.wrapper_change in ("learned", "edited"):
+        suggest("Its columns", command("show", site, home=home))
+    if result.status == "ok":
+        suggest("Query it", command("sql", f"SELECT * FROM {quoted(site)}.{MAIN_TABLE}", home=home))
+
+
+def suggest(purpose: str, line: str) -> None:
+    say(f"{purpose + ':':<14}{line}")
+
+
+def _fact(label: str, text: str, style: str | None = None) -> None:
+    say(f"  {label:<12}{inert(text)}", style)

@@ -1,0 +1,177 @@
+"""A copy of a page with each column's values outlined in its colour.
+
+Nothing of the page is trusted. The copy is written afresh from the tree with known tags and attributes only, no
+address is kept, and the report shows it in a sandboxed frame under a policy that forbids every load.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+from untemplate.model.page import Page
+from untemplate.model.tree import HEADINGS, HIDDEN, INLINE, MAX_DEPTH
+from untemplate.report.tracing import Traced
+from untemplate.report.wording import clipped
+from untemplate.storage.rows import label
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+RECORDS_SHOWN = 12
+CONTEXT = 400  # letters shown between two values; the rest is folded, so that the data is in view
+MAX_TEXT = 1500
+MAX_STYLES = 40_000
+_CELLS = frozenset({"td", "th"})
+_TAGS = (INLINE | HEADINGS | _CELLS) - {"o:p", "spacer", "blink"} | frozenset(
+    {
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "br",
+        "caption",
+        "center",
+        "dd",
+        "div",
+        "dl",
+        "dt",
+        "figcaption",
+        "figure",
+    }
+    | {"footer", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tbody", "tfoot", "thead"}
+    | {"tr", "ul"}
+)
+_SKIPPED = HIDDEN | {"head", "meta", "title", "audio", "video", "frameset", "math"}
+_ATTRIBUTES = ("class", "id", "colspan", "rowspan", "width", "height", "align", "valign", "bgcolor", "color", "dir")
+# What could load, or could end the <style>, or could spell either with an escape.
+_LOADS = re.compile(r"[\\<]|@import|@font-face|(?:url|src|image|image-set)\s*\(", re.IGNORECASE)
+_PICTURE = (
+    "data:image/svg+xml,%3Csvg xmlns=%22http://www.w3.org/2000/svg%22 width=%2228%22 height=%2228%22%3E"
+    "%3Crect width=%22100%25%22 height=%22100%25%22 fill=%22%238884%22/%3E%3C/svg%3E"
+)
+_BASE_STYLE = "body{font:14px/1.7 system-ui,sans-serif}"
+_OWN_STYLE = (
+    "html,body{display:block!important;visibility:visible!important;opacity:1!important;overflow:visible!important}"
+    "img{max-width:160px;max-height:160px}"
+)
+
+
+def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str, str]) -> str | None:
+    """`colours` is by column id. Gives None if the page shows none of the values."""
+    copy = _Copy(page, colours)
+    for row in rows[:RECORDS_SHOWN]:
+        for value in row:
+            copy.mark(value)
+    if not copy.marked:
+        return None
+    styles = _without_loads(" ".join(style.text for style in page.document.select("style")))
+    return (
+        f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f"<style>{_BASE_STYLE}</style><style>{styles if len(styles) <= MAX_STYLES else ''}</style>"
+        f"<style>{_OWN_STYLE}</style>{copy.written(page.root.element, 0)}"
+    )
+
+
+def _without_loads(css: str) -> str:
+    return _LOADS.sub(lambda found: " none(" if found[0].endswith("(") else " @none ", css)
+
+
+def _is_element(node: Any) -> bool:
+    return hasattr(node, "tag")
+
+
+class _Copy:
+    def __init__(self, page: Page, colours: Mapping[str, str]) -> None:
+        self._body = next(iter(page.document.select("body")), page.root.element)
+        self._colours = colours
+        self._whole: dict[Any, list[Traced]] = {}  # by element
+        self._parts: dict[Any, list[Traced]] = {}  # by text node
+        self._found: set[tuple[Any, str]] = set()
+        self._room = CONTEXT
+        self.marked: set[Any] = set()  # the nodes with a mark, and those above them
+
+    def mark(self, value: Traced) -> None:
+        holder = value.holder
+        node = None if holder and holder.text == value.text else self._text_node(value)
+        if node is not None:
+            self._parts.setdefault(node, []).append(value)
+        elif holder and holder.element is not None and holder.element.closest("body") is not None:
+            node = holder.element
+            self._whole.setdefault(node, []).append(value)
+        else:
+            return
+        self.marked.update((node, *node.ancestors))
+
+    def _text_node(self, value: Traced) -> Any:
+        """The text that holds the value or, where its place is unknown, the next one that is nothing else."""
+        holder = value.holder
+        scope: Any = holder.element if holder else self._body
+        for node in scope.descendants:
+            if not _is_element(node) and node.parent.tag not in _SKIPPED and (node, value.column.id) not in self._found:
+                text = " ".join(node.text.split())
+                if value.text in text if holder else value.text == text:
+                    if value.text == text:
+                        self._found.add((node, value.column.id))
+                    return node
+        return None
+
+    def written(self, node: Any, depth: int) -> str:
+        if not _is_element(node):
+            return self._text(node)
+        if node.tag in _SKIPPED or depth > MAX_DEPTH:
+            return ""
+        if node in self._whole:
+            self._room = MAX_TEXT
+        elif node not in self.marked:
+            if self._room <= 0 or len(" ".join(node.text.split())) > CONTEXT:
+                return "<td></td>" if node.tag in _CELLS else ""
+            self._room -= 1
+        tag = node.tag if node.tag in _TAGS else "span" if node.tag in INLINE else "div"
+        attributes = {name: value for name in _ATTRIBUTES if (value := node.attr(name))}
+        attributes["style"] = _without_loads(node.attr("style") or "")
+        if node in self._whole:
+            attributes |= self._outline(self._whole[node])
+        if tag == "img":
+            attributes["src"] = _PICTURE
+        opening = " ".join([tag, *(f'{name}="{escape(value)}"' for name, value in attributes.items() if value)])
+        content = "".join([self.written(child, depth + 1) for child in node.children])
+        if node in self._whole:
+            self._room = CONTEXT
+        return (
+            content
+            if node.tag == "html"
+            else f"<{opening}>" + ("" if tag in ("br", "hr", "img") else f"{content}</{tag}>")
+        )
+
+    def _text(self, node: Any) -> str:
+        text = node.text
+        if node not in self._parts:
+            shown = clipped(text, MAX_TEXT) if self._room > 0 else ""
+            self._room -= len(" ".join(text.split()))
+            return escape(shown)
+        self._room = CONTEXT
+        spans: dict[tuple[int, int], list[Traced]] = {}
+        for value in self._parts[node]:
+            for found in re.finditer(r"\s+".join(map(re.escape, value.text.split())), text):
+                if all(other.column is not value.column for other in spans.get(found.span(), ())):
+                    spans.setdefault(found.span(), []).append(value)
+                    break
+        pieces, done = [], 0
+        for (start, end), values in sorted(spans.items(), key=lambda span: span[0][::-1]):
+            if start >= done:
+                outline = " ".join(f'{name}="{escape(value)}"' for name, value in self._outline(values).items())
+                pieces += [
+                    escape(clipped(text[done:start], CONTEXT)),
+                    f"<span {outline}>{escape(text[start:end])}</span>",
+                ]
+                done = end
+        return "".join(pieces) + escape(clipped(text[done:], CONTEXT))
+
+    def _outline(self, values: Sequence[Traced]) -> dict[str, str]:
+        """A ring for each column: a link is often a title and an address at once."""
+        columns = {value.column.id: label(value.column) for value in values}
+        colours = [self._colours[column] for column in columns]
+        rings = ",".join(f"0 0 0 {1.5 * number}px {colour}" for number, colour in enumerate(colours, 1))
+        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px"
+        return {"style": style, "title": ", ".join(columns.values())}

@@ -1,0 +1,50 @@
+"""Counts and values in words, for the report and the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, get_args
+
+from untemplate.model.verdict import Outcome
+
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
+MONEY_EXPONENT = -4
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def outcomes(pages: Mapping[str, int]) -> str:
+    return ", ".join(f"{pages[outcome]:,} {outcome}" for outcome in OUTCOMES if pages.get(outcome))
+
+
+def shown(value: Any) -> str:
+    """A table's value as a person would write it."""
+    match value:
+        case None:
+            return "NULL"
+        case bool():
+            return str(value).lower()
+        case list() | tuple():
+            return f"[{', '.join(map(shown, value))}]"
+        case dict():
+            return f"{{{', '.join(f'{key}: {shown(inner)}' for key, inner in value.items())}}}"
+        case Decimal():
+            whole, _, fraction = f"{value:f}".partition(".")
+            fraction = fraction.rstrip("0").ljust(2 if value.as_tuple().exponent == MONEY_EXPONENT else 0, "0")
+            return f"{whole}.{fraction}".rstrip(".")
+        case datetime():
+            return value.isoformat(" ", "seconds")
+    return str(value)
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or to nothing."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
