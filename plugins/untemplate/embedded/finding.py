@@ -108,7 +108,8 @@ def _response(text: str) -> Any:
 def _declared(text: str) -> list[Any] | None:
     """The values in a script of a JSON type; None if it is beyond reading."""
     for attempt in (text, html.unescape(text)) if "&" in text else (text,):
-        values, at = [], 0
+        values: list[Any] = []
+        at = 0
         with suppress(Unreadable):
             while (gap := _WRAPPING.match(attempt, at)) and gap.end() < len(attempt):
                 if values and attempt[gap.end()] not in "{[":

@@ -1,4 +1,4 @@
-"""Follows a path through JSON, leniently: one object does for a list of them, and a text for an object that it names."""
+"""Follows a path through JSON, leniently: one object does for a list of them, and a name for its object."""
 
 from __future__ import annotations
 

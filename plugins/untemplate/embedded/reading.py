@@ -11,7 +11,8 @@ from urllib.parse import urljoin
 from w3lib.html import get_base_url
 
 from untemplate.embedded.finding import block
-from untemplate.embedded.paths import Walk, opened, plain_key
+from untemplate.embedded.paths import Walk, items, opened, plain_key
+from untemplate.embedded.schema_org import SECTIONS
 from untemplate.model.json_template import JsonField, JsonTemplate, Path
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
@@ -75,7 +76,8 @@ def _value(raw: Any, field: JsonField, page: Page, depth: int = MAX_NESTING) -> 
         return found if any(found) else None
     if isinstance(raw, dict):
         key = plain_key(raw)
-        return _value(raw[key], field, page) if key else None
+        text = _value(raw[key], field, page) if key else None
+        return [*_headings(raw, text), text] if field.headed and isinstance(text, str) else text
     raw = raw if isinstance(raw, str) else str(raw).lower()
     if field.between and raw:
         raw = raw.join(field.between)
@@ -83,6 +85,12 @@ def _value(raw: Any, field: JsonField, page: Page, depth: int = MAX_NESTING) -> 
         return _absolute(_unescaped(_NO_TEXT.sub("", raw)).strip(), page)
     found_lines = lines(raw)
     return (list(found_lines) if field.lines else " ".join(found_lines)) or None
+
+
+def _headings(step: dict[str, Any], text: str) -> list[str]:
+    """A step's name is often just the start of its text."""
+    names = (" ".join(lines(name)) for name in (*items(step.get(SECTIONS)), step.get("name")) if isinstance(name, str))
+    return [name for name in names if not text.startswith(name.rstrip(".…"))]
 
 
 def lines(text: str) -> list[str]:

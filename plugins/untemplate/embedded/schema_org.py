@@ -18,6 +18,7 @@ _FAMILIES = {
     "Product": re.compile(r"Product(?:Group|Model)|IndividualProduct"),
     "WebPage": re.compile(r"(?:Item|About|Profile|MedicalWeb)Page"),
 }
+SECTIONS = "@sections"  # the names of the sections that a step opens
 LISTINGS = frozenset({"ItemList", "OfferCatalog", "CollectionPage", "SearchResultsPage"})
 FURNITURE = frozenset(
     {"WebSite", "WebPage", "BreadcrumbList", "SiteNavigationElement", "ImageObject", "SearchAction", "FAQPage"}
@@ -26,6 +27,8 @@ FURNITURE = frozenset(
 _PUBLISHERS = frozenset({"Organization", "NewsMediaOrganization", "Corporation", "OnlineStore", "Person"})
 _WORD = re.compile(r"[^\W_]+")
 _TITLE = re.compile(r"<(title|h1)\b[^<>]*>(.{0,2000}?)</\1", re.I | re.S)
+_SHARED_TITLE = re.compile(r"<meta [^<>]*og:title[^<>]*>")
+_CONTENT = re.compile(r"""content=(["'])(.*?)\1""")
 NAMED_IN_TITLE = 0.5  # the share of a name's words; titles are often reworded for search engines
 
 
@@ -40,7 +43,10 @@ def by_type(blocks: Sequence[Any]) -> dict[str, list[Item]]:
         if not isinstance(value, dict):
             return value
         if value.get("@type") in ("HowToSection", "HowToStep") and "itemListElement" in value:
-            return settled(value["itemListElement"])
+            steps = _listed(settled(value["itemListElement"]))
+            if steps and isinstance(steps[0], dict):
+                steps[0] = steps[0] | {SECTIONS: [value.get("name"), *_listed(steps[0].get(SECTIONS))]}
+            return steps
         return known.get(value["@id"], value) if _is_reference(value) else value
 
     for each in objects:
@@ -72,9 +78,8 @@ def subjects(items: dict[str, list[Item]], markup: str) -> dict[str, Item]:
 
 def main_type(found: dict[str, Item], markup: str) -> str | None:
     """Which of the page's subjects it is about. A page that lists things has none."""
-    titles = _TITLE.findall(markup)
-    anywhere = _words(" ".join(text for _, text in titles))
-    heading = _words(" ".join(text for tag, text in titles if tag.lower() == "h1"))
+    anywhere = title_of(markup)
+    heading = _words(" ".join(text for tag, text in _TITLE.findall(markup) if tag.lower() == "h1"))
     named = [
         name
         for name, item in found.items()
@@ -90,8 +95,9 @@ def main_type(found: dict[str, Item], markup: str) -> str | None:
 
 
 def title_of(markup: str) -> str:
-    """The words of a page's title and top headings."""
-    return _words(" ".join(text for _, text in _TITLE.findall(markup)))
+    """The words of a page's titles and top headings."""
+    shared = (content[2] for tag in _SHARED_TITLE.findall(markup) if (content := _CONTENT.search(tag)))
+    return _words(" ".join([*(text for _, text in _TITLE.findall(markup)), *shared]))
 
 
 def _listed(value: Any) -> list[Any]:

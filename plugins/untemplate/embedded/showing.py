@@ -14,9 +14,12 @@ from untemplate.values.money import find_price
 from untemplate.values.patterns import squeezed
 
 NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
+LOOKS = 6
 GLANCE = 60  # letters of a text; pages cut long ones short
 _TAG = re.compile(r"""<[a-zA-Z/!](?:[^<>"']++|"[^"]*+"|'[^']*+'|["'])*+>?""")
 _STRUCK = re.compile(r"<(del|s|strike)[\s>].{0,400}?</\1>", re.I | re.S)
+_STRIKES = re.compile(r"<(?:del|s|strike)[\s>](?!.*</(?:del|s|strike)>)", re.I | re.S)
+_JOINED_BEFORE, _JOINED = re.compile(r"(?:[\w#]|\d[.,])$"), re.compile(r"\w|[.,]\d")
 _NUMERAL = re.compile(r"\d++(?:(?:[.,'’]|\s*+[.,]?\s*+(?=\d{2,3}(?!\d)))\d++){0,6}")
 
 
@@ -64,6 +67,8 @@ class Shown:
 
     def denies_price(self, amounts: Sequence[str]) -> bool:
         """Whether it shows prices, and none of these. A price of nothing is shown in words."""
+        if any(map(self._stands_plainly, amounts)):
+            return False
         meant = {
             number
             for amount in amounts
@@ -79,7 +84,21 @@ class Shown:
     def numbers(self) -> set[Decimal]:
         return numbers(self.text)
 
+    def _stands_plainly(self, value: str) -> bool:
+        """The quick look that settles most values: it is there as it is, between tags, and not struck out."""
+        markup, at = self._markup, -1
+        for _ in range(LOOKS):
+            if not value or (at := markup.find(value, at + 1)) < 0:
+                break
+            opening, end = markup.rfind("<", 0, at), at + len(value)
+            is_text = markup.rfind(">", 0, at) > opening and not _STRIKES.search(markup, max(0, at - 200), at)
+            if is_text and not _JOINED_BEFORE.search(markup, max(0, at - 2), at) and not _JOINED.match(markup, end):
+                return True
+        return False
+
     def __contains__(self, value: str) -> bool:
+        if self._stands_plainly(value):
+            return True
         if NUMBER.fullmatch(value):
             return abs(Decimal(value)) in self.numbers
         letters = squeezed(value[: 2 * GLANCE])[:GLANCE]

@@ -21,7 +21,8 @@ class JsonField(Stored, frozen=True):
     address: bool = False  # it is made absolute
     between: tuple[str, str] | None = None  # the fixed start and end that make an address of a slug or an id
     lines: bool = False  # each of its paragraphs is a value
-    price: bool = False
+    headed: bool = False  # the names of schema.org's steps, and of their sections, stand before their texts
+    price: bool = False  # it is compared with the prices that the page shows
     shown: bool = False  # the sample's pages showed its values, so later ones must too
 
 

@@ -1,42 +1,33 @@
 """Checks a page's JSON against its template (GenDE 4.2): the root is there, and so are the keys.
 
-Beyond the paper, it compares the JSON with what the page shows: prices on every page, and texts on some.
+Beyond the paper, it compares the JSON with what the page shows: all prices, and the texts of a few records.
 """
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Sequence
-
-from pydantic import Field
 
 from untemplate.embedded import reading as json_reading
 from untemplate.embedded.finding import block, unreadable
 from untemplate.embedded.showing import Shown
-from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.hookspecs import hookimpl
 from untemplate.model.json_template import EACH, JsonTemplate, spelled
 from untemplate.model.page import Page
 from untemplate.model.records import Record, texts
 from untemplate.model.verdict import Reading, Verdict
 
 accepts = ("json",)
-RECORDS_COMPARED = 20
+RECORDS_COMPARED = 5  # on each page; prices are compared in all
 MIN_SHOWN = 0.5  # of the values that the sample's pages always showed
 
 
-class Options(PluginOptions):
-    compare_every: int = Field(10, ge=1)
-    """Compare the texts of one page in so many with what the page shows. A hash of its address picks the page."""
-
-
 @hookimpl
-def verify(options: Options, reading: Reading) -> Verdict | None:
+def verify(reading: Reading) -> Verdict | None:
     page = reading.page
-    compared = zlib.crc32(page.url.encode(errors="replace")) % options.compare_every == 0
     for place, (template, records) in enumerate(zip(reading.layout.templates, reading.records, strict=True)):
         if isinstance(template, JsonTemplate):
             verdict = _keys(reading, template, place) or _prices(template, records, page)
-            if verdict := verdict or (_texts(template, records, page) if compared and not place else None):
+            if verdict := verdict or (None if place else _texts(template, records, page)):
                 return verdict
     return None
 
@@ -75,10 +66,16 @@ def _prices(template: JsonTemplate, records: Sequence[Record], page: Page) -> Ve
 
 
 def _texts(template: JsonTemplate, records: Sequence[Record], page: Page) -> Verdict | None:
+    """A list is judged field by field. One value may be worded otherwise, so a single record is judged as a whole."""
     spread = records[:: -(-len(records) // RECORDS_COMPARED) or 1]
-    for name in (name for name, field in template.fields.items() if field.shown):
-        cells = [found[:3] for record in spread if (found := texts(record.values.get(name)))]
-        unseen = [cell[0] for cell in cells if not any(text in Shown.on(page) for text in cell)]
-        if len(unseen) > MIN_SHOWN * len(cells):
-            return Verdict("mismatch", f"the page doesn't show the JSON's {name}, such as {unseen[0][:60]!r}")
+    columns = [
+        [(name, found[:3]) for record in spread if (found := texts(record.values.get(name)))]
+        for name, field in template.fields.items()
+        if field.shown
+    ]
+    for cells in [each for each in columns if len(each) > 2] or [[cell for each in columns for cell in each]]:
+        unseen = [(name, cell[0]) for name, cell in cells if not any(text in Shown.on(page) for text in cell)]
+        if len(unseen) > max(1, MIN_SHOWN * len(cells)):
+            name, text = unseen[0]
+            return Verdict("mismatch", f"the page doesn't show the JSON's {name}, such as {text[:60]!r}")
     return None

@@ -14,15 +14,15 @@ from untemplate import embedded
 from untemplate.drafting import sifting
 from untemplate.drafting.sample import Sample, text_mass
 from untemplate.drafting.scoring import rate
-from untemplate.embedded.finding import unreadable
+from untemplate.embedded.finding import ITEM, unreadable
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Induction
-from untemplate.model.json_template import JsonField, JsonTemplate
+from untemplate.model.json_template import JsonField, JsonTemplate, Path
 from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.cotypes import MOSTLY, Cotype, align, cotypes
 from untemplate.stages.induce.json.drafts import group, list_candidate, page_candidate
 from untemplate.stages.induce.json.fullness import is_full
-from untemplate.stages.induce.json.roots import Survey
+from untemplate.stages.induce.json.roots import ASIDE, Survey
 
 LISTS_TRIED = 5
 LISTS_TRIED_WHEN_GUIDED = 10
@@ -85,31 +85,43 @@ def _stands_alone(candidate: Candidate, task: Induction) -> bool:
         return True
     wanted = [draft for draft in candidate.drafts if draft.worth]
     shown = Sample.of(task).total
+    if len(wanted) < 2 or shown > SHELL_MASS * len(task.pages) or _mass(wanted) < SHELL_RATIO * shown:
+        return False
+    if keys.is_aside(_root(candidate)) and len(task.pages) == 1:
+        return False
     worded = any(
-        " " in text or not text.isascii() or keys.is_title(d.json_path) for d in wanted for text in d.texts[:5]
+        " " in each.texts[0] or not each.texts[0].isascii() or keys.is_title(each.json_path) for each in wanted
     )
-    unseen = sum(_field(draft).shown and len(max(draft.texts, key=len)) > 3 for draft in wanted) < 2
-    empty = shown < SHELL_MASS * len(task.pages) and _mass(wanted) > SHELL_RATIO * shown
-    return len(wanted) > 1 and worded and unseen and empty
+    seen = sum(_field(each).shown and len(max(each.texts, key=len)) > 3 for each in wanted)
+    return worded and seen <= (not candidate.template.is_list)  # a shell may have its record's title
+
+
+def _root(candidate: Candidate) -> Path:
+    assert isinstance(candidate.template, JsonTemplate)
+    return candidate.template.records or ()
 
 
 def _rate_alone(candidate: Candidate, rivals: list[Candidate], task: Induction) -> None:
-    """Above all that the DOM gave. A list earns its share of the data, and an object needs fields of its own."""
-    if candidate.template.is_list:
-        lists = [each for each in rivals if each.template.is_list]
-        share = _mass(candidate.drafts) / (max(_mass(each.drafts) for each in lists) or 1)
-        width = sum(bool(draft.worth) and not draft.many for draft in candidate.drafts)
-        part = 0.8 * share * (1 - 0.7**width) / (1 + 0.001 * len(candidate.template.records or ()))
+    """Above all that the DOM gave. Each earns its share of the data, and an object with a title and fields more."""
+    own = _own(candidate)
+    share = _mass(own) / (max(_mass(_own(each)) for each in rivals) or 1)
+    if root := _root(candidate):
+        width = sum(not draft.many for draft in own)
+        part = 0.8 * share * (1 - 0.7**width) * (ASIDE if keys.is_aside(root) else 1.0)
     else:
-        own = [draft for draft in candidate.drafts if draft.worth and not draft.many and _varies(draft)]
         titled = any(keys.is_title(draft.json_path) and len(draft.json_path) == 1 for draft in own)
-        part = 0.9 if titled and len(own) > OWN_FIELDS else 0.1
+        part = 0.9 if titled and len(own) > OWN_FIELDS else 0.3 * share
     candidate.score_parts = {"json_alone": round(part, 3)}
-    candidate.score = round(max([1.0, *(each.score for each in task.earlier)]) + part / 10, 4)
+    candidate.score = round(max([1.0, *(each.score for each in task.earlier)]) + 0.001 + part / 10, 4)
 
 
-def _varies(draft: Draft) -> bool:
-    return len(set(draft.texts)) > 1 or len(draft.values) == 1
+def _own(candidate: Candidate) -> list[Draft]:
+    """A list's wanted drafts; of one record, those that are neither lists nor about the paging of one."""
+    wanted = [draft for draft in candidate.drafts if draft.worth]
+    if candidate.template.is_list:
+        return wanted
+    varying = [draft for draft in wanted if len(set(draft.texts)) > 1 or len(draft.values) == 1]
+    return [draft for draft in varying if not draft.many and not keys.is_paging(draft.json_path)]
 
 
 def _rivals(task: Induction, is_list: bool) -> list[Candidate]:
@@ -170,8 +182,8 @@ def _rate_beside(json: Candidate, dom: Candidate, full: bool, task: Induction) -
 
 def _extend(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], task: Induction) -> None:
     """Adds the JSON's drafts. Of two with the same values the JSON's stays, but a price is read where it is shown."""
-    declared = [draft for draft in json.drafts if draft.worth and _field(draft).path[0] == "item"]
-    related = any(each.json.worth and _field(each.json).path[0] != "item" for each in found.values())
+    declared = [draft for draft in json.drafts if draft.worth and _field(draft).path[0] == ITEM]
+    related = any(each.json.worth and _field(each.json).path[0] != ITEM for each in found.values())
     added = [draft for draft in json.drafts if draft.worth] if related else declared
     for draft, each in found.items():
         if draft.worth and each.json in added:

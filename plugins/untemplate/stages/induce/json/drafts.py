@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from math import sqrt
 from statistics import fmean
 
 from msgspec.structs import replace
@@ -42,7 +43,8 @@ _OPAQUE = re.compile(r"(?=.*\d)[\w+/=-]{24,}|data:.*", re.S)
 
 def page_candidate(survey: Survey, task: Induction) -> Candidate | None:
     """The page as one record."""
-    roots = [root for root in (survey.item(), survey.subject()) if root is not None]
+    item = survey.item()
+    roots = [root for root in (item, survey.subject(titled_only=item is not None)) if root is not None]
     depths = {leaf: len(_keys(leaf.path)) - len(_keys(root.path)) for root in roots for leaf in root.leaves()}
     declared = survey.top.children.get(ITEM, Shape()).children
     leaves = [
@@ -82,6 +84,8 @@ def _fields(leaves: Sequence[Shape], task: Induction) -> dict[str, JsonField]:
             fields[spelled(path)] = field
         if paragraphs >= PARAGRAPHS or (task.guided and paragraphs > 1):
             fields[spelled(path) + " lines"] = replace(field, lines=True)
+        if path[0] == ITEM and path[-1] in ("recipeInstructions", "step") and leaf.listed:
+            fields[spelled(path) + " headed"] = replace(field, headed=True)
     return fields
 
 
@@ -94,7 +98,7 @@ def _candidate(template: JsonTemplate, own: dict[Path, Path], task: Induction) -
     candidate = Candidate("json", template, [], [number for number, _ in found])
     for name, field in template.fields.items():
         raw = [record.values.get(name) for _, record in found]
-        if not any(raw):
+        if not any(raw) or (field.headed and any(texts(raw) == each.texts for each in candidate.drafts[-1:])):
             continue
         many = any(isinstance(value, list) and len(texts(value)) > 1 for value in raw)
         source = Source(name)
@@ -103,6 +107,8 @@ def _candidate(template: JsonTemplate, own: dict[Path, Path], task: Induction) -
         draft.attribute = (
             keys.attribute_for(field.path, texts(draft.values[:GLANCE]) or draft.texts) if field.address else None
         )
+        if field.headed:
+            draft.json_path = (*draft.json_path[:-1], f"{draft.json_path[-1]} with headings")
         seen = _seen(draft, candidate, task)
         template.fields[name] = replace(field, shown=bool(seen) and all(seen) and not field.address)
         if field.path in own and not (field.price and _is_stale(draft, candidate, task)):
@@ -128,26 +134,25 @@ def _is_stale(draft: Draft, candidate: Candidate, task: Induction) -> bool:
 
 
 def _worth(draft: Draft, path: Path, block: object, shown: float) -> float:
-    values = draft.texts
+    values = draft.texts[:GLANCE]
     depth = max(0, len([key for key in draft.json_path if key not in WRAPPERS]) - 1)
-    filled = (sum(map(bool, draft.values)) / len(draft.values)) ** 0.5
-    if keys.is_plumbing(path) or (keys.is_aside(path) and (block != BODY or depth)):
+    share = pow(DEEPER, depth) * sqrt(sum(map(bool, draft.values)) / len(draft.values))
+    if keys.is_plumbing(path) or (keys.is_aside(path[:-1]) and shown < 1) or not draft.json_path:
         return 0.0
     if block == BODY:
-        return DECLARED * DEEPER**depth * filled
-    if not draft.attribute and all(_OPAQUE.fullmatch(text) for text in values[:GLANCE]) and draft.json_path != ("id",):
+        return DECLARED * share
+    is_opaque = not draft.attribute and draft.json_path != ("id",) and all(map(_OPAQUE.fullmatch, values))
+    if is_opaque or (keys.is_internal(path, values) and shown < 1):
         return 0.0
     constant = len({str(value) for value in draft.values}) == 1 and len(draft.values) > 1
+    few = len(draft.values) <= FEW_RECORDS
     if block in (ITEM, LINKED):
-        if draft.json_path[0] == "publisher" and constant:
+        if draft.json_path == ("position",) or (draft.json_path[0] == "publisher" and constant):
             return 0.0
-        sameness = 1.0 if not constant else 0.7 if len(draft.values) <= FEW_RECORDS else 0.3
-        return DECLARED * DEEPER**depth * filled * sameness * (DEEPER if draft.attribute and depth else 1.0)
+        return DECLARED * share * (1.0 if not constant else 0.7 if few else 0.3) * (DEEPER if draft.attribute else 1.0)
     if constant and "currency" not in draft.json_path[-1].lower():
-        return UNSHOWN / 2 if shown == 1 and len(draft.values) <= FEW_RECORDS and len(values[0]) > 2 else 0.0
-    if keys.is_id(path) and depth:
-        return 0.0
-    return (UNSHOWN + (SHOWN - UNSHOWN) * shown) * DEEPER**depth * filled
+        return UNSHOWN / 2 if shown == 1 and len(values[0]) > 2 else 0.0
+    return 0.0 if keys.is_id(path) and depth else (UNSHOWN + (SHOWN - UNSHOWN) * shown) * share
 
 
 def _drop_repeats(candidate: Candidate) -> None:

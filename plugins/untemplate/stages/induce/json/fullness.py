@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
 from urllib.parse import urljoin
 
+from untemplate.embedded.showing import NUMBER, numbers
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import JsonField, JsonTemplate
 from untemplate.model.records import texts
+from untemplate.model.tree import Node
 from untemplate.model.wrapper import Source
 from untemplate.stages.induce.json.cotypes import Cotype, Pairs
-from untemplate.values.patterns import squeezed
 
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+LABELLED = 1.5  # a draft of greater standing has a label or is the title, so it is a value even if it never varies
 WORDINGS = 2  # of a template's fixed text around a value: the singular and the plural
 
 
@@ -24,9 +29,10 @@ def is_full(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], pair
     covered = {
         draft for draft, each in found.items() if each.agreed == 1 and each.json.worth and _as_long(draft, each.json)
     }
+    own = {node for nodes in dom.record_nodes for node in nodes} if dom.template.is_list else set()
     links = []
     for draft in dom.drafts:
-        if draft in covered or not _matters(draft):
+        if draft in covered or not _matters(draft, own):
             continue
         if draft.attribute in ("href", "src"):
             links.append(_built_link(draft, json, pairs, task))
@@ -43,13 +49,13 @@ def is_full(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], pair
     return True
 
 
-def _matters(draft: Draft) -> bool:
-    own = draft.attribute in (None, "href", "src") and draft.whole is None and draft.standing >= 1
-    return (
-        bool(draft.worth)
-        and own
-        and (len({str(value) for value in draft.values}) > 1 or draft.standing > 1.5 or len(draft.values) == 1)
-    )
+def _matters(draft: Draft, records: set[Node]) -> bool:
+    """A value of the record's own: not a piece of another, nor the site's frame, nor a heading over several records."""
+    if not draft.worth or draft.attribute not in (None, "href", "src") or draft.whole or draft.standing < 1:
+        return False
+    if records and draft.nodes and records.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors())):
+        return False
+    return len({str(value) for value in draft.values}) > 1 or len(draft.values) == 1 or draft.standing > LABELLED
 
 
 def _as_long(dom: Draft, json: Draft) -> bool:
@@ -60,15 +66,39 @@ def _is_composed(draft: Draft, json: Sequence[Draft], pairs: Pairs) -> bool:
     """Its texts are values of the JSON with fixed words between them: "4.5 stars (120 reviews)"."""
     rests = set()
     for ours, theirs in pairs:
-        text = rest = squeezed(" ".join(texts(draft.values[ours])))
-        values = {squeezed(text) for other in json if not other.attribute for text in texts(other.values[theirs])}
-        for value in sorted(values - {""}, key=lambda value: (-len(value), value)):
-            if value in rest:
-                rest = re.sub(rf"(?<!\d){value}0*(?!\d)" if value.isdecimal() else value, "", rest)
-        rests.add(rest)
-        if (text and rest == text) or len(rests - {""}) > min(WORDINGS, len(pairs) - 1) or re.search(r"\d\d\d", rest):
-            return False
-    return len({re.sub(r"\D", "", rest) for rest in rests - {""}}) <= 1
+        if text := " ".join(texts(draft.values[ours])):
+            rest = _without(
+                text, [each for other in json if not other.attribute for each in texts(other.values[theirs])]
+            )
+            rests |= {rest} - {""}
+            if rest == _spaced(text).strip() or len(rests) > min(WORDINGS, len(pairs) - 1):
+                return False
+    return len({re.sub(r"\D", "", rest) for rest in rests}) <= 1
+
+
+def _without(text: str, values: list[str]) -> str:
+    """The words that are left of a text when these values are taken out, however it spells them."""
+    amounts = {Decimal(value) for value in values if NUMBER.fullmatch(value)}
+    phrases = {_spaced(each) for value in values if not NUMBER.fullmatch(value) for each in (value, *_spellings(value))}
+    rest = _spaced(re.sub(r"\d+(?:[.,]\d+)+", lambda found: " " if numbers(found[0]) & amounts else found[0], text))
+    for phrase in sorted(phrases - {"  "}, key=lambda phrase: (-len(phrase), phrase)):
+        while phrase in rest:
+            rest = rest.replace(phrase, " ")
+    return " ".join(word for word in rest.split() if not (word.isdecimal() and Decimal(word) in amounts))
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def _spellings(value: str) -> list[str]:
+    """The parts in which a page may write an ISO date and time."""
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        return []
+    parts = moment.strftime("%Y|%m|%d|%B|%b|%A|%a|%H:%M|%I:%M %p|%I:%M|%I %p").split("|")
+    return [*parts, *(part.removeprefix("0") for part in parts)]
 
 
 def _is_worded(draft: Draft, other: Draft, pairs: Pairs) -> bool:

@@ -15,13 +15,16 @@ _ASIDE = re.compile(
     r"|advertising|targeting|consent|cookies?|sentry|session|nav|navigation|menus|(?:main|mega|top|site) menu|footer"
     r"|breadcrumbs?|routes?|router|theme|styles|css|widgets?|facets?|filters|pagination|paging|seo|related|similar"
     r"|recommended|recommendations|newsletter|potential action|is part of|main entity of page|speakable|logo"
-    r"|same as|copyright holder|publishing principles)\b"
+    r"|copyright holder)\b"
 )
 _PLUMBING = re.compile(
-    r"\b(?:typename|token|csrf|nonce|hash|checksum|signature|cursor|api key|class name|css class|blur\w*|lqip|srcset"
-    r"|mime|(?:build|request|trace|correlation|impression|component|block|module|element|query) (?:id|key)|utm"
-    r"|click|position|template|layout|component|aspect ratio)\b"
+    r"\b(?:typename|csrf|nonce|cursor|api key|class name|css class|blur\w*|lqip|srcset|aspect ratio|utm|tracking"
+    r"|analytics|beacon|(?:build|request|trace|correlation|impression|component|widget|module|element|query) (?:id|key)"
+    r"|(?:best|worst) rating|same as|main entity of page|is part of|breadcrumb)\b"
 )
+# In a page, though not in a response that a user asked for, these too are the program's.
+_INTERNAL = re.compile(r"\b(?:token|hash|checksum|signature|mime|click|template|layout|component|theme|ads?|seo|gtm)\b")
+_PAGING = re.compile(r"\b(?:pages?|total|count|next|prev|previous|offset|limit|size|status|success|query|took|more)\b")
 _SWITCH = re.compile(r"^(?:show|hide|enable|disable|display|use|should|can|allow)\b|\b(?:enabled|disabled)$")
 _PICTURE = re.compile(r"\b(?:images?|img|photos?|pictures?|thumbnails?|thumb|poster|avatar|cover|logo)\b")
 _LINK = re.compile(r"\b(?:urls?|uri|href|link|permalink|src)$")
@@ -36,6 +39,7 @@ def _spoken(path: Path) -> list[str]:
 
 
 def is_aside(path: Path) -> bool:
+    """Whether the object or list at this path is something else than the page's data."""
     return any(_ASIDE.search(step) for step in _spoken(path))
 
 
@@ -45,7 +49,16 @@ def is_plumbing(path: Path) -> bool:
     if last.startswith(("@", "__", "$")) or (last.startswith("_") and last != "_id"):
         return True
     of_picture = len(steps) > 1 and bool(_PICTURE.search(steps[-2])) and steps[-1] in ("width", "height", "id", "type")
-    return of_picture or any(_PLUMBING.search(step) or _SWITCH.search(step) for step in steps[-1:])
+    return of_picture or any(_PLUMBING.search(step) for step in steps[-1:])
+
+
+def is_internal(path: Path, texts: Sequence[str]) -> bool:
+    is_flag = set(texts) <= {"true", "false"}
+    return any(_INTERNAL.search(step) or (is_flag and _SWITCH.search(step)) for step in _spoken(path)[-1:])
+
+
+def is_paging(path: Path) -> bool:
+    return any(_PAGING.search(step) for step in _spoken(path))
 
 
 def is_id(path: Path) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from math import ceil
 from statistics import fmean
 
 from untemplate.drafting.sample import text_mass
 from untemplate.embedded import blocks, main_item, schema_org
 from untemplate.embedded.finding import BODY, ITEM, LINKED
 from untemplate.embedded.reading import lines
+from untemplate.embedded.scripts import cut
 from untemplate.embedded.showing import Shown
 from untemplate.model.induction import Induction
 from untemplate.model.json_template import EACH, Path
@@ -21,8 +23,10 @@ PAGES_SEEN = 8
 VALUES_SEEN = 15_000  # on each page; with ITEMS_SEEN, this bounds the time that megabytes of JSON take
 ITEMS_SEEN = 12
 UNSHOWN = 0.1  # what a text counts for if the page doesn't show it
+ASIDE = 0.02  # not nothing, since a site of classified ads keeps its records under "ads"
 ROOT_SHARE = 0.8
 MIN_TITLE = 4
+OWN_VALUES = 3  # an object with fewer is a heading or an envelope
 
 
 @dataclass(frozen=True)
@@ -38,26 +42,26 @@ class Weight:
 class Survey:
     def __init__(self, task: Induction) -> None:
         self.pages = task.pages[:: -(-len(task.pages) // PAGES_SEEN)]
+        self._pages_differ = len({(page.body, str(page.meta)[:10_000]) for page in self.pages}) > 1
         self.top = shape_of(map(blocks, self.pages), VALUES_SEEN, ITEMS_SEEN)
         self.weights = {leaf: self._weigh(leaf) for leaf in self.top.leaves()}
         self._evidence: Counter[Shape] = Counter()
         for leaf, weight in self.weights.items():
             shape: Shape | None = leaf
             while shape is not None:
-                self._evidence[shape] += round(100 * weight.evidence)
+                self._evidence[shape] += ceil(100 * weight.evidence)
                 shape = shape.parent
 
     def _weigh(self, leaf: Shape) -> Weight:
         same = len({tuple(texts) for texts in leaf.texts.values()}) == 1 and len(leaf.texts) > 1
         path = leaf.path
-        # A response is data even when it is fetched twice.
-        if (same and path[0] != BODY) or keys.is_plumbing(path):
+        if (same and self._pages_differ and path[0] != BODY) or keys.is_plumbing(path):
             return Weight(0.0, 0.0)
         glance = [(number, text) for number, texts in list(leaf.texts.items())[:3] for text in texts[:4]]
         shown = fmean(path[0] == BODY or " ".join(lines(text[:300])) in Shown.on(self.pages[n]) for n, text in glance)
         distinct = {text[:1000] for texts in leaf.texts.values() for text in texts}
         mass = sum(text_mass(text) if " " in text or not text.isascii() else text_mass(text[:10]) for text in distinct)
-        return Weight(0.0 if keys.is_aside(path) else mass, shown)
+        return Weight(mass * (ASIDE if keys.is_aside(path[:-1] or path) else 1.0), shown)
 
     def item(self) -> Shape | None:
         """The schema.org item that most of the pages are about."""
@@ -68,21 +72,27 @@ class Survey:
         rivals = [shape for shape in rivals if self._evidence[shape] and (types[shape.key] or len(shape.children) > 8)]
         return max(rivals, key=lambda shape: (types[shape.key], self._evidence[shape]), default=None)
 
-    def subject(self) -> Shape | None:
+    def subject(self, titled_only: bool) -> Shape | None:
         """Outside JSON-LD, the object that has the page's title, or else the smallest that has most of its data."""
         tops = [shape for name, shape in self.top.children.items() if name not in (ITEM, LINKED)]
         single = [each for top in tops for each in top.walk() if each.objects and not each.repeats]
         single = [each for each in single if self._evidence[each] and 2 * len(each.objects) >= len(self.pages)]
-        titles = [squeezed(schema_org.title_of(page.text)) for page in self.pages]
-        if titled := [each for each in single if self._has_title(each, titles)]:
-            most = max(self._evidence[each] for each in titled)
-            single = [each for each in titled if self._evidence[each] >= most / 2]
-        elif single:
-            most = max(self._evidence[each] for each in single)
-            single = [each for each in single if self._evidence[each] >= ROOT_SHARE * most]
-            named = [each for each in single if any(keys.is_title((key,)) for key in each.children)]
-            return min(named, key=lambda each: len(each.path)) if named else _outermost(single)
-        return max(single, key=lambda each: (len(each.children) > 3, len(each.path)), default=None)
+        single = [each for each in single if not keys.is_aside(each.path[1:] or each.path) or self._is_shown(each)]
+        titles = [squeezed(schema_org.title_of(cut(page).markup)) for page in self.pages]
+        titled = [each for each in single if self._has_title(each, titles)]
+        rivals = titled if titled or titled_only else single
+        most = max((self._evidence[each] for each in rivals), default=0)
+        chain = [each for each in rivals if self._evidence[each] >= (0.5 if titled else ROOT_SHARE) * most]
+        chain.sort(key=lambda each: len(each.path))
+        if titled:
+            return max(chain, key=lambda each: (len(each.children) > OWN_VALUES, len(each.path)))
+        named = (each for each in chain if self._is_shown(each) or any(keys.is_title((key,)) for key in each.children))
+        return next(named, chain[-1] if chain else None)
+
+    def _is_shown(self, shape: Shape) -> bool:
+        """Whether the page shows several values of the object's own."""
+        own = [self.weights[child] for child in shape.children.values() if child in self.weights]
+        return sum(weight.shown == 1 for weight in own) >= OWN_VALUES
 
     def _has_title(self, shape: Shape, titles: list[str]) -> bool:
         for key, child in shape.children.items():
@@ -105,9 +115,3 @@ def _is_list(shape: Shape) -> bool:
     """A response's list of one item is a last page. Elsewhere, it is one object in brackets."""
     is_set = shape.listed or "*" in str(shape.key)
     return is_set and bool(shape.objects) and (shape.repeats or shape.path[0] == BODY)
-
-
-def _outermost(chain: list[Shape]) -> Shape:
-    """The deepest of these objects, unless one around it has values of its own."""
-    chain = sorted(chain, key=lambda each: len(each.path))
-    return next((each for each in chain if sum(bool(child.texts) for child in each.children.values()) > 3), chain[-1])
