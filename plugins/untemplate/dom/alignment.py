@@ -25,7 +25,7 @@ def align(parent: Place, nodes: list[Node], thorough: bool = False) -> list[Step
     """Unless `thorough`, the steps may leave out places that lead to no field."""
     steps = None if thorough else _by_markup(parent, nodes)
     if steps is None:
-        steps = _with_moved_labels(parent, nodes, _best_path(parent, nodes))
+        steps = with_moved_labels(parent, nodes, _best_path(parent, nodes))
     return steps
 
 
@@ -60,7 +60,7 @@ def fit(place: Place, node: Node) -> float | None:
     return score
 
 
-def _choices(parent: Place, node: Node) -> list[tuple[int, float]]:
+def choices(parent: Place, node: Node) -> list[tuple[int, float]]:
     places, by_tag = parent.places, parent.by_tag
     found = [(number, score) for number in by_tag.get(node.tag, ()) if (score := fit(places[number], node)) is not None]
     if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
@@ -81,12 +81,12 @@ def _best_path(parent: Place, nodes: list[Node]) -> list[Step]:
     best = [0.0] + [_NO_PATH] * len(places)
     trails: list[tuple[Step, object] | None] = [None] * len(best)
     for node in nodes:
-        choices = _choices(parent, node)
-        if not choices:
+        options = choices(parent, node)
+        if not options:
             continue
         reach = _running_best(best, before)
         updates = []
-        for number, score in choices:
+        for number, score in options:
             state = reach[number]
             top, again = best[state] + before[state] - before[number], None
             for loop in reversed(places[number].loops):
@@ -121,7 +121,7 @@ def _running_best(best: list[float], before: list[float]) -> list[int]:
     return found
 
 
-def _with_moved_labels(parent: Place, nodes: list[Node], steps: list[Step]) -> list[Step]:
+def with_moved_labels(parent: Place, nodes: list[Node], steps: list[Step]) -> list[Step]:
     """Gives each labelled or distinctly marked place that the path passed the node that stands out of order."""
     filled = {number for _, number, _ in steps}
     for number in parent.wanted_places:

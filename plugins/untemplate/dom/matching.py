@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from untemplate.dom.alignment import Step, align
@@ -10,6 +10,8 @@ from untemplate.dom.places import Loop, Place
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate, Element, Field
 from untemplate.model.tree import TEXT, Node
+
+Aligner = Callable[[Place, list[Node]], list[Step]]
 
 
 @dataclass(eq=False, slots=True)
@@ -54,11 +56,18 @@ def match(template: DomTemplate, page: Page) -> Match:
     """Made once for each page and template, and shared by the verifiers and the extractor."""
     key = ("match", id(template.root))
     if key not in page.memo:
-        found = Match(Item(nodes=[page.root]))
-        _visit(_compiled(template), page.root, found.top, found)
-        page.memo[key] = (template.root, found)  # holding the root keeps its id from being used again
+        page.memo[key] = (
+            template.root,
+            match_by(template, page, align),
+        )  # holding the root keeps its id from being used again
     known: Match = page.memo[key][1]
     return known
+
+
+def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
+    found = Match(Item(nodes=[page.root]))
+    _visit(_compiled(template), page.root, found.top, found, aligner)
+    return found
 
 
 def _compiled(template: DomTemplate) -> Place:
@@ -69,7 +78,7 @@ def _compiled(template: DomTemplate) -> Place:
     return place
 
 
-def _visit(place: Place, node: Node, item: Item, found: Match) -> None:
+def _visit(place: Place, node: Node, item: Item, found: Match, aligner: Aligner) -> None:
     found.placed.append((place.element, node))
     for own in place.element.fields:
         if own not in item.fields:
@@ -78,10 +87,10 @@ def _visit(place: Place, node: Node, item: Item, found: Match) -> None:
             item.fields[own].append(node)
     if not place.wanted_places:
         return
-    steps = align(place, node.children)
+    steps = aligner(place, node.children)
     for child, child_place, child_item in _in_items(place, steps, item):
         if child_place.wanted:
-            _visit(child_place, child, child_item, found)
+            _visit(child_place, child, child_item, found, aligner)
     filled = {number for _, number, _ in steps}
     for number in place.wanted_places:
         if number not in filled and place.places[number].required and not place.places[number].loops:

@@ -10,7 +10,7 @@ from untemplate.model.records import Record, Value
 from untemplate.model.template import DomTemplate, Field
 from untemplate.model.tree import Node, joined
 
-MIN_USUAL = 0.5  # an item with less of a record's usual fields is an advert, a pager or a heading
+MIN_USUAL = 0.45  # an item with less of a record's usual fields is an advert, a pager or a heading
 ADDRESS_ATTRIBUTES = frozenset({"href", "src"})
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy")
 _PLACEHOLDER = re.compile(r"^data:|(?:placeholder|blank|spacer|pixel|loading|lazy|transparent|1x1)[^/]*$", re.I)

@@ -13,7 +13,7 @@ from math import exp
 from statistics import fmean
 
 from untemplate.drafting.fields import field_places
-from untemplate.drafting.sample import Sample, text_mass
+from untemplate.drafting.sample import Sample
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate

@@ -11,6 +11,7 @@ from untemplate.drafting.one_record import one_record_evidence
 from untemplate.drafting.sample import Sample, text_mass
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.template import DomTemplate
+from untemplate.model.tree import LINE, TEXT
 from untemplate.values.patterns import outline
 
 
@@ -37,8 +38,8 @@ def _list_parts(candidate: Candidate, task: Induction) -> dict[str, float]:
     total = len(candidate.record_pages)
     fills = [sum(map(bool, draft.values)) / total for draft in columns]
     has_link = any(draft.attribute == "href" and draft.worth for draft in candidate.drafts)
-    width = sum(fill for fill, draft in zip(fills, columns, strict=True) if not draft.many) + 0.4 * has_link
-    per_page = total / len(set(candidate.record_pages))
+    width = sum(fill * (0.5 if draft.many else 1) for fill, draft in zip(fills, columns, strict=True)) + 0.4 * has_link
+    per_page = total / len(_runs(candidate))
     nested = sum(mass * _nesting(draft) for mass, draft in zip(masses, columns, strict=True)) / sum(masses)
     return {
         "coverage": min(1.0, covered / sample.total) ** 0.75 if sample.total else 0.0,
@@ -46,10 +47,19 @@ def _list_parts(candidate: Candidate, task: Induction) -> dict[str, float]:
         "repetition": 1.0 - 0.8 * 0.6 ** (per_page - 1),
         "flatness": 1.0 - 0.7 * nested,
         "purity": sum(
-            m * (0.4 + 0.5 * f + 0.1 * _homogeneity(d)) for m, f, d in zip(masses, fills, columns, strict=True)
+            m * (0.25 + 0.65 * f + 0.1 * _homogeneity(d)) for m, f, d in zip(masses, fills, columns, strict=True)
         )
         / sum(masses),
     }
+
+
+def _runs(candidate: Candidate) -> set[object]:
+    """The places in which the records repeat: their pages, or for mere lines and words, the blocks around them."""
+    firsts = [nodes[0] for nodes in candidate.record_nodes if nodes]
+    if firsts and all(len(nodes) == 1 for nodes in candidate.record_nodes[:20] if nodes and nodes[0].tag == LINE):
+        if firsts[0].tag in (LINE, TEXT) or firsts[0].parent is None or firsts[0].parent.tag == LINE:
+            return {node.parent for node in firsts}
+    return set(candidate.record_pages)
 
 
 def _own_values(candidate: Candidate) -> list[Draft]:

@@ -18,6 +18,7 @@ from untemplate.drafting.sifting import sift
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Record, texts
 from untemplate.model.template import DomTemplate, Element
+from untemplate.model.tree import INLINE, TEXT
 from untemplate.model.wrapper import Source
 from untemplate.values.patterns import outline
 
@@ -39,13 +40,16 @@ def tabulate(inducer: str, root: Element, task: Induction) -> list[Candidate]:
 
 
 def _promising_sets(template: DomTemplate, task: Induction) -> list[str]:
+    """By the data in their items, less each page's largest item, which may be all the rest of the page."""
     sample = Sample.of(task)
-    masses: Counter[str] = Counter()
+    promise: Counter[str] = Counter()
     for page in task.pages:
+        masses: dict[str, list[float]] = {}
         for item in match(template, page).top.descendants():
             assert item.set_id is not None
-            masses[item.set_id] += sum(map(sample.mass, item.nodes))
-    return [set_id for set_id, mass in masses.most_common() if mass > 0]
+            masses.setdefault(item.set_id, []).append(sum(map(sample.mass, item.nodes)))
+        promise.update({set_id: sum(found) - 0.9 * max(found) for set_id, found in masses.items()})
+    return [set_id for set_id, mass in promise.most_common() if mass > 0]
 
 
 def _candidate(
@@ -92,10 +96,14 @@ def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, Fi
     """The fields that most records fill, but not two that stand or fall together because one holds the other."""
     fills = Counter(name for record in records for name in record.values)
     usual = [name for name in names if fills[name] >= USUAL_FILL * len(records) and places[name].attribute is None]
-    holders = {outer for name in usual for outer in places[name].within}
-    usual = [name for name in usual if name not in holders]
     varying = [name for name in usual if len({str(record.values.get(name)) for record in records} - {"None"}) > 1]
-    return {name: round(fills[name] / len(records), 2) for name in varying or usual}
+    # Lines and cells come and go less than the markup inside them, so they decide where there are several.
+    blocks = [name for name in varying if places[name].element.tag not in INLINE | {TEXT}]
+    for choice, least in ((blocks, 2), (varying, 1), (usual, 0)):
+        holders = {outer for name in choice for outer in places[name].within}
+        if len(leaves := [name for name in choice if name not in holders]) >= least:
+            break
+    return {name: round(fills[name] / len(records), 2) for name in leaves}
 
 
 def _heading_rows(found: Sequence[tuple[int, Record]], names: Sequence[str]) -> list[Record]:

@@ -19,6 +19,7 @@ from untemplate.model.errors import PageError
 LINE = "#line"
 TEXT = "#text"
 MAX_DEPTH = 200  # real pages stay under 60, and the code that walks trees is recursive
+MIN_PARAGRAPHS = 3
 MAX_SPANNING_TEXT = 300  # a longer cell spans rows for the layout's sake, and is no row's value
 
 HIDDEN = frozenset(
@@ -177,7 +178,26 @@ def _children_of(node: Node, element: Element) -> list[Node]:
         _spread_cells(flow.blocks)
     elif node.tag == "tr":
         _number_cells(flow.blocks, {})
+    elif flow.paragraphs >= MIN_PARAGRAPHS:
+        return _as_paragraphs(flow.blocks)
     return flow.blocks
+
+
+def _as_paragraphs(blocks: list[Node]) -> list[Node]:
+    """Where `<p>` serves as a divider, the first item has none of its own; and an indented item is one still."""
+    blocks = [inner for block in blocks for inner in (block.children if _is_indent(block) else (block,))]
+    first = next(at for at, block in enumerate(blocks) if block.tag == "p")
+    if not first or blocks[first - 1].tag != LINE:
+        return blocks
+    form = [child.tag for child in blocks[first].children]
+    start = first - len(form)
+    if len(form) < 2 or start < 0 or [block.tag for block in blocks[start:first]] != form:
+        return blocks
+    return [*blocks[:start], Node("p", children=blocks[start:first]), *blocks[first:]]
+
+
+def _is_indent(block: Node) -> bool:
+    return block.tag == "blockquote" and not block.attribute_names and [child.tag for child in block.children] == ["p"]
 
 
 def _content(element: Element) -> str:
@@ -198,6 +218,7 @@ class _Flow:
     def __init__(self) -> None:
         self.blocks: list[Node] = []
         self.run: list[Node] = []
+        self.paragraphs = 0
 
     def add(self, element: Element, depth: int) -> None:
         for child in element.children:
@@ -225,6 +246,7 @@ class _Flow:
             if self.run:
                 self.end_line()
             self.blocks.append(Node(tag, element))
+            self.paragraphs += tag == "p"
 
     def _break(self) -> None:
         if not self.end_line() and self.blocks and self.blocks[-1].tag != "br":
@@ -234,9 +256,18 @@ class _Flow:
         run, self.run = self.run, []
         raw = joined(run)
         children = _trimmed(run)
-        if children:
-            self.blocks.append(Node(LINE, children=children, raw=raw))
-        return bool(children)
+        if not children:
+            return False
+        style = None
+        while len(children) == 1 and _only_styles(children[0]) and children[0].children:
+            style, children = children[0].element, children[0].children
+        self.blocks.append(Node(LINE, style, children, raw))
+        return True
+
+
+def _only_styles(node: Node) -> bool:
+    """Such an element around a whole line comes and goes in pages written by hand, so the line takes its place."""
+    return node.tag in ("font", "nobr") or (node.tag == "span" and set(node.attribute_names) <= {"style"})
 
 
 def _add_text(run: list[Node], data: str) -> None:
@@ -302,7 +333,7 @@ def _spread_cells(rows: list[Node]) -> None:
         _number_cells(own, {cell.column: span(cell, "colspan") for cell, _ in spanning})
         copies = []
         for cell, _ in spanning:
-            if len(cell.text) <= MAX_SPANNING_TEXT:
+            if 0 < len(cell.text) <= MAX_SPANNING_TEXT:
                 copies.append(Node(cell.tag, cell.element))
                 copies[-1].column = cell.column
         spanning += [(cell, number + span(cell, "rowspan") - 1) for cell in own]

@@ -12,6 +12,7 @@ DEFAULTS = {
     "verify": ("template", "json", "rapture", "contract"),
     "extract": ("crf", "tree", "json", "automaton"),
 }
+DEFAULT_OPTIONS = {("extract", "crf"): {"only_ambiguous": True}}
 # These pick among the other inducers' candidates, so they run last: with `fields`, and in a repair.
 FOR_FIELDS = ("selectors", "examples")
 FOR_REPAIR = ("sg_wram",)
@@ -23,5 +24,9 @@ def plugins(spec: TableSpec, stage: str) -> list[Configured]:
         # Only until every default plugin has landed.
         from importlib.util import find_spec
 
-        return [configure(stage, n) for n in DEFAULTS[stage] if find_spec(f"untemplate.stages.{stage}.{n}")]
+        return [
+            configure(stage, n, DEFAULT_OPTIONS.get((stage, n)))
+            for n in DEFAULTS[stage]
+            if find_spec(f"untemplate.stages.{stage}.{n}")
+        ]
     return [configure(stage, use.name, use.options) for use in uses]

@@ -9,7 +9,7 @@ from typing import Any
 
 from untemplate.dom.labels import label_before
 from untemplate.drafting.clustering import by_template
-from untemplate.model.errors import RunError
+from untemplate.model.errors import PluginError, RunError
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Column, Layout, Table
@@ -52,15 +52,22 @@ class TableLearner:
     def fields(self, wanted: Sequence[WantedField], beside: Collection[Column], is_list: bool | None) -> Table:
         """A table of these fields, with a layout for each template on whose pages their examples are."""
         found: list[tuple[Candidate, Induction, list[Candidate]]] = []
+        refusals: list[RunError] = []
         for pages in by_template(self.pages):
             task = dataclasses.replace(task_for(self.keys, pages), fields=wanted)
             if is_list is not None and task.records == "auto":
                 task = dataclasses.replace(task, records="list" if is_list else "page")
-            candidates = propose(self.keys, task, FOR_FIELDS)
+            try:
+                candidates = propose(self.keys, task, FOR_FIELDS)
+            except PluginError:
+                raise
+            except RunError as error:  # a selector need not match on a stray page
+                refusals.append(error)
+                continue
             if answers := [each for each in candidates if _answered(each) or each.inducer in FOR_FIELDS]:
                 found.append((max(answers, key=lambda each: (_answered(each), each.score)), task, candidates))
         if not found:
-            raise RunError(self._no_data())
+            raise refusals[0] if refusals else RunError(self._no_data())
         found.sort(key=lambda entry: -_answered(entry[0]))
         best, task, candidates = found[0]
         self._note(candidates, best)

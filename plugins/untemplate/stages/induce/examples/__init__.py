@@ -13,9 +13,9 @@ from dataclasses import replace
 from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz, process
 
+from untemplate.drafting.pooling import pools
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
-from untemplate.model.records import Value
 from untemplate.model.tree import LINE
 from untemplate.stages.induce.examples.answers import Answer, answers
 
@@ -28,7 +28,7 @@ def induce(task: Induction) -> list[Candidate]:
     fields = [field for field in task.fields if field.examples and not (field.css or field.xpath)]
     if not fields:
         return []
-    readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in _pools(task)]
+    readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
     if not readings:
         return []
     base, chosen = max(readings, key=lambda reading: sum(a.score for a in reading[1].values()) + reading[0].score)
@@ -43,41 +43,6 @@ def induce(task: Induction) -> list[Candidate]:
 
         candidate.drafts += selection.drafts_for(selected, candidate, task.pages)
     return [candidate]
-
-
-def _pools(task: Induction) -> list[tuple[Candidate, list[Draft]]]:
-    """Each way to divide the sample into records, with all the drafts that have a value for those records."""
-    proposed = [each for each in task.earlier if each.template.kind != "selector" and each.record_pages]
-    if task.record_selector:
-        given = [each for each in task.earlier if each.template.kind == "selector"][:1]
-        return [(base, _inside(base, each)) for base in given for each in proposed if each.template.is_list]
-    pools = [(each, each.drafts) for each in proposed if each.template.is_list]
-    if pages := [each for each in proposed if not each.template.is_list]:
-        numbers = list(range(len(task.pages)))
-        base = replace(pages[0], record_pages=numbers, record_nodes=[[page.root] for page in task.pages])
-        pools.append((base, [d for each in pages for d in _moved(each.drafts, each.record_pages, len(numbers))]))
-    return pools
-
-
-def _inside(base: Candidate, other: Candidate) -> list[Draft]:
-    """Another candidate's drafts, for the records of the spec's selector."""
-    places = {node: at for at, nodes in enumerate(base.record_nodes) for node in nodes}
-    owners = [
-        next((places[up] for node in nodes[:1] for up in (node, *node.ancestors()) if up in places), None)
-        for nodes in other.record_nodes
-    ]
-    return _moved(other.drafts, owners, len(base.record_pages)) if any(at is not None for at in owners) else []
-
-
-def _moved(drafts: Sequence[Draft], owners: Sequence[int | None], count: int) -> list[Draft]:
-    moved = []
-    for draft in drafts:
-        values: list[Value] = [None] * count
-        for owner, value in zip(owners, draft.values, strict=True):
-            if owner is not None and value:
-                values[owner] = value
-        moved.append(replace(draft, values=values))
-    return moved
 
 
 def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence[Draft]) -> dict[str, Answer]:

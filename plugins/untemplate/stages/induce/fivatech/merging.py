@@ -8,18 +8,18 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from untemplate.dom.anchors import Anchor, find_anchors
 from untemplate.dom.describing import Describer
 from untemplate.dom.labels import first_texts
+from untemplate.dom.running import running_text
 from untemplate.drafting.sample import Sample
 from untemplate.model.induction import Induction
 from untemplate.model.template import Choice, Element, Option, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
-from untemplate.stages.induce.fivatech.anchors import Anchor, find_anchors
 from untemplate.stages.induce.fivatech.gathering import Site, kinds, substituted
 from untemplate.stages.induce.fivatech.matrix import Column, align_rows
 from untemplate.stages.induce.fivatech.peers import Peers
 from untemplate.stages.induce.fivatech.repeats import RICH, fold_repeats
-from untemplate.stages.induce.fivatech.running import running_text
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 
 MAX_POOLED = 1000

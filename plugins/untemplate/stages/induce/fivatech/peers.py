@@ -31,7 +31,7 @@ class Peers:
         members: list[list[int]] = []
         classes: dict[int, int] = {}
         for shape, _ in Counter(shapes).most_common():
-            scores = [max(self._peer_score(shape, other) for other in known[:MAX_COMPARED]) for known in members]
+            scores = [self._class_score(shape, known) for known in members]
             if scores and max(scores) >= PEER_SCORE:
                 classes[shape] = scores.index(max(scores))
                 members[classes[shape]].append(shape)
@@ -50,6 +50,11 @@ class Peers:
                 self._shapes.append(shape)
         return number
 
+    def _class_score(self, shape: int, members: Sequence[int]) -> float:
+        """The commonest member has half the say, so that a class can't drift along a chain of odd ones."""
+        scores = [self._peer_score(shape, other) for other in members[:MAX_COMPARED]]
+        return (scores[0] + max(scores)) / 2
+
     def _peer_score(self, first: int, second: int) -> float:
         (tag, marks, children, cells), (other_tag, other_marks, other_children, other_cells) = (
             self._shapes[first],
@@ -59,7 +64,7 @@ class Peers:
             return 0.0
         score = self.tree_matching(first, second)
         alike = marks == other_marks or NO_MARKUP in (marks, other_marks)
-        if (tag in _LIST_ITEMS and alike) or (cells == other_cells > 2):
+        if (tag in _LIST_ITEMS and alike) or min(cells, other_cells) > 2 + abs(cells - other_cells) ** 2:
             return max(score, PEER_SCORE)
         return score
 
@@ -78,7 +83,8 @@ class Peers:
                 content *= min(cells, other_cells) / max(cells, other_cells)
             plain = all(self._shapes[child][0] == TEXT for child in children | other_children)
             if marks == other_marks == NO_MARKUP:
-                score = 0.15 + 0.85 * content
+                wrappers = len(children) == len(other_children) == 1
+                score = content if wrappers else 0.15 + 0.85 * content
             else:
                 # The markup is all there is to know of a leaf.
                 weight = 0.75 if plain else 0.4

@@ -13,13 +13,15 @@ from statistics import fmean
 
 from untemplate.dom.cues import NO_MARKUP, Cues, jaccard, layout, markup, shape, text_format
 from untemplate.dom.labels import first_texts
-from untemplate.model.tree import TEXT, Node
+from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.stages.induce.fivatech.units import Row, Unit
 
 LONG_RUN = 8  # no tuple has this many alike parts
 RICH = 3  # texts in a node that may be a record by itself
 POSITION_MATTERS = 0.17  # how much more alike peers are at the same position than at different ones, in a tuple
 PERIOD_SHOWS = 0.22
+LOPSIDED_TEXT = 600
+SENTENCE = 50  # characters; alike lines this long are one text
 MAX_PERIOD = 6
 MEMBER_SHARE = 0.3  # of the items, for a symbol to be a part of them
 MAX_COMPARED = 30
@@ -165,7 +167,7 @@ def _is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
     runs = _occurrences(rows, symbol)
     counts = [len(nodes) for nodes in runs]
     nodes = [node for run in runs for node in run]
-    if _marked_apart(runs):
+    if _marked_apart(runs) or (fmean(map(_is_lopsided, runs)) > 0.5 and not _are_prose(nodes)):
         return False
     if fmean(counts) >= LONG_RUN or not any(node.text for node in nodes):
         return max(counts) > 2
@@ -175,9 +177,21 @@ def _is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
     if _varies_by_position(runs):
         return False
     listed = nodes[0].tag in ("li", "tr", "p", "dt", "dd", "article")
-    if len(set(counts)) > 1:
+    if len(set(counts)) > 1 or (nodes[0].tag == LINE and fmean(len(node.text) for node in nodes) > SENTENCE):
         return True
     return (listed or rich or counts[0] > 2) if len(runs) < 5 else (listed and counts[0] > 2) or rich
+
+
+def _is_lopsided(run: Sequence[Node]) -> bool:
+    """Whether one peer holds most of the text, as the main part of a page's layout does."""
+    lengths = sorted(len(node.text) for node in run)
+    return len(run) > 1 and lengths[-1] > max(LOPSIDED_TEXT, 2 * sum(lengths[:-1]))
+
+
+def _are_prose(nodes: Sequence[Node]) -> bool:
+    return all(child.tag in (LINE, "br") for node in nodes[:MAX_COMPARED] for child in node.children) or nodes[
+        0
+    ].tag in ("li", LINE)
 
 
 def _marked_apart(runs: Sequence[Sequence[Node]]) -> bool:

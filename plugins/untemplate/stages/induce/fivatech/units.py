@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from untemplate.dom.anchors import Anchor
 from untemplate.model.tree import Node
-from untemplate.stages.induce.fivatech.anchors import Anchor
 
 
 @dataclass(eq=False)

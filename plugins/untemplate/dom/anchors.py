@@ -23,6 +23,7 @@ Anchor = tuple[LabelPlace, str]
 
 USUAL = 0.3  # the share of parents in which a label must recur
 MOSTLY = 0.6
+SIDE_BY_SIDE = 1.5  # labels in a parent; many that exclude each other are the openings of texts
 MAX_PAIR_TEXT = 400  # a longer node that starts with "Sort by:" is a container, not a label with its value
 MAX_PAIR_TEXTS = 4
 
@@ -56,7 +57,13 @@ def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) ->
 def _by_column(rows: Sequence[Sequence[Node]]) -> dict[Node, Anchor]:
     headed = {cell: label.key for row in rows for cell in row if (label := column_label(cell))}
     counts = Counter(headed.values())
-    return {cell: ("column", key) for cell, key in headed.items() if counts[key] >= USUAL * len(rows)}
+    anchors: dict[Node, Anchor] = {
+        cell: ("column", key) for cell, key in headed.items() if counts[key] >= min(USUAL * len(rows), 8)
+    }
+    # A table that goes on after a break has the headings of its first part.
+    by_place = {(len(row), cell.column): anchors[cell] for row in rows for cell in row if cell in anchors}
+    bare = [row for row in rows if by_place and all(cell not in headed and cell.tag == "td" for cell in row)]
+    return anchors | {c: by_place[len(row), c.column] for row in bare for c in row if (len(row), c.column) in by_place}
 
 
 def _explicit(
@@ -65,12 +72,20 @@ def _explicit(
     """Labels with a colon or label markup. A title may have a colon too, but it doesn't recur."""
     marked = [node for node in peers if node in labels and labels[node].explicit and _is_pair(node, labels[node])]
     counts = Counter(labels[node].key for node in marked)
+    side_by_side = len(marked) >= SIDE_BY_SIDE * len({node.parent for node in marked})
     if marked and len(marked) >= MOSTLY * len(peers):
         again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
-        if again >= USUAL * len(marked) or (parents == 1 and not _are_records(marked, labels)):
+        if (again >= USUAL * len(marked) and (side_by_side or len(counts) <= 2)) or (
+            parents == 1 and not _are_records(marked, labels)
+        ):
             return set(marked)
     usual = max(3.0, len(peers) / 10)
-    return {node for node in marked if node in recurring or counts[labels[node].key] >= usual}
+    return {
+        node
+        for node in marked
+        if not is_linked(labels[node], node)
+        and (node in recurring or (side_by_side and counts[labels[node].key] >= usual))
+    }
 
 
 def _is_pair(node: Node, label: Label) -> bool:
@@ -128,7 +143,8 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
 def _is_short_pair(node: Node) -> bool:
     if node.tag == "tr":
         return sum(bool(cell.text) for cell in node.children) <= 2
-    return len(first_texts(node, MAX_PAIR_TEXTS + 1)) <= MAX_PAIR_TEXTS
+    texts = first_texts(node, MAX_PAIR_TEXTS + 1)
+    return len(texts) <= MAX_PAIR_TEXTS and not texts[-1 if len(texts) < 2 else 1].text.startswith((",", ";", "("))
 
 
 def _alternating(rows: Sequence[Sequence[Node]], labels: Mapping[Node, Label], recurring: set[Node]) -> set[Node]:

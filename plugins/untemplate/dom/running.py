@@ -9,6 +9,7 @@ from untemplate.dom.cues import Cues, amid_text, markup
 from untemplate.model.tree import FORMATTING, TEXT, Node
 
 REGULAR = 0.7  # the share of lines that must have an element at the same place
+AMID_WORDS = 0.25
 PROSE_LENGTH = 120  # in longer lines, an element amid text is part of it however few lines there are
 
 
@@ -28,6 +29,9 @@ def running_text(lines: Sequence[Sequence[Node]]) -> set[Node]:
                 by_kind[node.tag, markup(node)].append(node)
     running = {node for line in lines for node in line if node.tag == TEXT}
     for nodes in by_kind.values():
+        if sum(_amid_words(node, varying) for node in nodes) >= max(2, AMID_WORDS * len(nodes)) and nodes[0].tag != "a":
+            running.update(nodes)
+            continue
         leading = [node for node in nodes if node.index == 0]
         if len(leading) >= REGULAR * len(lines):
             nodes = [node for node in nodes if node.index]
@@ -40,6 +44,12 @@ def running_text(lines: Sequence[Sequence[Node]]) -> set[Node]:
         else:
             running.update(n for n in touching if n.parent and len(n.parent.text) > PROSE_LENGTH and amid_text(n))
     return running
+
+
+def _amid_words(node: Node, varying: set[Node]) -> bool:
+    """Whether a sentence runs through the node."""
+    near = node.parent.children[node.index - 1 : node.index + 2] if node.parent and node.index else []
+    return len(near) == 3 and near[0] in varying and near[2] in varying and near[0].text[-1] != ":"
 
 
 def _has_words(text: str) -> bool:
