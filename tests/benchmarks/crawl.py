@@ -55,10 +55,12 @@ print(len(open(rows).readlines()))
 """
 UNTEMPLATE = """
 import sys, untemplate
-http = {"start": sys.argv[1], "next": "auto", "delay": 0, "concurrency": 16}
-result = untemplate.run({"name": "shop", "fetch": {"http": http}, "follow": True}, sys.argv[2])
-assert result.status == "ok", result.reason
-print(result.rows["records"] + result.rows["details"])
+
+if __name__ == "__main__":
+    http = {"start": sys.argv[1], "next": "auto", "delay": 0, "concurrency": 16}
+    result = untemplate.run({"name": "shop", "fetch": {"http": http}, "follow": True}, sys.argv[2])
+    assert result.status == "ok", result.reason
+    print(result.rows["records"] + result.rows["details"])
 """
 
 
@@ -72,8 +74,10 @@ def site(count):
 
 
 def seconds(program, url, folder, rows):
+    script = Path(folder, "program.py")
+    script.write_text(program)
     started = time.perf_counter()
-    done = subprocess.run([sys.executable, "-c", program, url, folder], check=True, stdout=subprocess.PIPE)
+    done = subprocess.run([sys.executable, script, url, folder], check=True, stdout=subprocess.PIPE)
     took = time.perf_counter() - started
     if int(done.stdout) != rows:
         sys.exit(f"expected {rows} rows, and got {int(done.stdout)}")

@@ -46,6 +46,7 @@ def test_finds_the_next_link(html):
         '<ul class="pager"><li class="next disabled"><a href="/two">Next</a></li><li><a>Next</a></ul>',
         '<div class="slider"><button class="next">Next</button></div>',
         '<a href="/section">›</a>',
+        '<template><a href="/two">Next</a></template>',
     ],
 )
 def test_finds_none_where_the_list_ends(html):

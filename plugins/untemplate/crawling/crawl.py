@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import deque
+import itertools
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -23,6 +24,7 @@ Fetched: TypeAlias = Generator[Page | Notice, None, None]
 Pending: TypeAlias = Callable[[], Page]  # waits for a page that is on its way
 
 MAX_FAILURES_IN_A_ROW = 20  # then the site is down or has shut us out, and asking on would take hours
+MAX_ALIASES = 3  # more addresses that lead to one page have met a wall, such as a login, and each must be reported
 GONE = (404, 410)
 _KEPT_HEADERS = ("etag", "last-modified", "link")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
@@ -51,7 +53,7 @@ class Crawl:
         self.ahead = 4 * options.concurrency  # enough that one slow page doesn't idle the others
         self._count = self._failures = self._masked = 0
         self._stopped = False
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: Counter[tuple[str, str]] = Counter()
         written = [*addresses, *entered, *options.headers.values(), *options.cookies.values(), options.proxy or ""]
         self.downloader = Downloader(
             Setup(
@@ -118,7 +120,8 @@ class Crawl:
             elif notice := self._reason_to_stop():
                 yield notice
             else:
-                yield from self._chain(start, pending or self.visit(start.request))
+                chain = self._chain(start, pending or self.visit(start.request))
+                yield from _with_end_marked(chain) if self._is_chain(start) else chain
             if self._stopped:
                 break
         if self._masked:
@@ -154,38 +157,34 @@ class Crawl:
         return None
 
     def _chain(self, start: Start, pending: Pending) -> Fetched:
-        chained = start.numbered is not None or self._follows_links
         request, earlier = start.request, list[Page]()  # the chain's first page and its latest
         asked = {_identity(request)}
-        for number in range(1, self.options.max_pages + 2):
+        for number in itertools.count(1):
             page = pending()
             page.meta |= start.meta
             if start.numbered and earlier and page.status in GONE:
                 yield from self._check_end(start, page, number)
                 return
-            repeated = self._is_repeat(request, page, earlier)
-            # Many sites give their first page for both 0 and 1.
-            if repeated and not (start.numbered and number == 2):
-                return
-            following = self._following(start, page, number) if chained and not failure(page) else None
-            if not repeated:
-                if chained and following is None:
-                    page.meta[CHAIN_END] = True
+            if not self._is_repeat(request, page, earlier):
                 self._count += 1
                 self._failures = self._failures + 1 if failure(page) and page.status not in GONE else 0
                 earlier = [*earlier[:1], page]
                 yield page
-            if chained and (cause := failure(page)):
-                yield _broken(page, number, cause)
-            if isinstance(following, Notice):
-                yield following
-            if not isinstance(following, Request) or (_identity(following) in asked and not following.press):
+            elif not (start.numbered and number == 2):  # many sites give their first page for both 0 and 1
                 return
-            if notice := self._reason_to_stop():
-                yield notice
+            following = self._following(start, page, number) if self._is_chain(start) else None
+            if isinstance(following, Request):
+                if _identity(following) in asked and not following.press:
+                    return
+                following = self._reason_to_stop() or following
+            if not isinstance(following, Request):
+                yield from [following] if following else []
                 return
             request, pending = following, self.visit(following)
             asked.add(_identity(request))
+
+    def _is_chain(self, start: Start) -> bool:
+        return start.numbered is not None or self._follows_links
 
     def _check_end(self, start: Start, missing: Page, number: int) -> Iterator[Notice]:
         """A missing page ends a numbered list, unless the number after it is there."""
@@ -196,15 +195,19 @@ class Crawl:
     def _is_repeat(self, request: Request, page: Page, earlier: list[Page]) -> bool:
         if failure(page):
             return False
-        if request.method == "GET" and not request.press:
-            # By its address after redirects; the same page for another link or another query is no repeat.
+        redirected = page.url != request.url
+        # Within a chain a redirect says nothing: a site may show each page at one address.
+        if request.method == "GET" and not request.press and not (earlier and redirected):
+            # The same page for another link or another query is no repeat.
             key = (page.url, repr([value for name, value in page.meta.items() if name.startswith("_")]))
-            if key in self._seen:
+            self._seen[key] += 1
+            if self._seen[key] > 1 and (not redirected or self._seen[key] <= MAX_ALIASES):
                 return True
-            self._seen.add(key)
         return bool(earlier) and repeats(page, earlier[-1], earlier[0])
 
     def _following(self, start: Start, page: Page, number: int) -> Request | Notice | None:
+        if cause := failure(page):
+            return _broken(page, number, cause)
         following: Request | None
         if start.numbered is not None:
             following = next(map(Request, start.numbered), None)
@@ -238,6 +241,21 @@ def variable(name: str, job: FetchJob) -> str:
         return job.variables[name].strip("\r\n")  # a secret read from a file often ends with a line break
     except KeyError:
         raise RunError(f"the spec uses ${{{name}}}, which is not set; export {name} before the run") from None
+
+
+def _with_end_marked(chain: Fetched) -> Fetched:
+    """Only reading the last page can tell whether it is the list's end or a block that hides the rest."""
+    last = None
+    for item in chain:
+        if isinstance(item, Notice):
+            yield item
+            continue
+        if last:
+            yield last
+        last = item
+    if last:
+        last.meta[CHAIN_END] = True
+        yield last
 
 
 def _broken(page: Page, number: int, cause: str) -> Notice:

@@ -131,6 +131,11 @@ class Form:
         return next(filter(None, texts), (control.attr("aria-label") or "").strip())
 
 
+def is_in_page(element: Any) -> bool:
+    """False for what is inside a `<template>`."""
+    return element.closest("template") is None
+
+
 def is_submit(control: Any) -> bool:
     return _kind(control) in ("submit", "image")
 
@@ -166,7 +171,8 @@ def _controls(form: Any) -> list[Any]:
     return [
         control
         for control in form.closest("html").select(CONTROLS)
-        if (control in inside if control.attr("form") is None else control.attr("form") == form.attr("id"))
+        if is_in_page(control)
+        and (control in inside if control.attr("form") is None else control.attr("form") == form.attr("id"))
     ]
 
 

@@ -53,8 +53,9 @@ class Guard:
             raise exceptions.IgnoreRequest(f"a redirect would have sent a secret to {host_of(request.url)}")
         given = {name.lower(): value for name, value in request.meta.get(FIRST_HEADERS, {}).items()}
         cookies = _cookies((request.headers.get("Cookie") or b"").decode("latin-1"))
-        for name in self.headers:
-            request.headers.pop(name, None)
+        for name, value in self.headers.items():
+            if request.headers.get(name) == value.encode():  # from the hop before
+                del request.headers[name]
         if "redirect_urls" in request.meta:
             for name in given.keys() - KEPT_ON_REDIRECT:
                 request.headers.pop(name, None)

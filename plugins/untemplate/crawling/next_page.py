@@ -11,7 +11,7 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from untemplate.crawling.forms import Form, is_submit
+from untemplate.crawling.forms import Form, is_in_page, is_submit
 from untemplate.crawling.guards import host_of
 from untemplate.crawling.messages import Request
 from untemplate.crawling.options import is_xpath
@@ -28,13 +28,16 @@ _NEXT = (
     r"|अगला|ถัดไป|下一?[页頁]|[后後]一?[页頁]|次へ?|次の(?:ページ|\d+件)へ?|다음"
 )
 _PAGE = r"page|results?|posts|entries|items|records|matches|seite|p[áa]gina|strona|sayfa|страница|сторінка|페이지|\d+"
-_SAYS_NEXT = re.compile(rf"\W*(?:go to (?:the )?)?(?:(?:{_PAGE}) )?(?:{_NEXT})(?: (?:{_PAGE}|{_NEXT}))*\W*", re.I)
+_SAYS_NEXT = re.compile(
+    rf"\W*(?:(?:go to|view|show) (?:the )?)?(?:(?:{_PAGE}) )?(?:{_NEXT})(?: (?:{_PAGE}|{_NEXT}))*\W*", re.I
+)
 _SAYS_MORE = re.compile(r"(?:view|see|show) more\W*$", re.I)  # records and side boxes say this too
 _NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|next_?page|pagenext")
 _GOES_ELSEWHERE = re.compile(r"(?<![a-z])(?:prev(?:ious)?|first|last|newer)(?![a-z])", re.I)
 _ARROWS = {">": 2.0, "›": 2.0, "→": 2.0, "❯": 2.0, "▶": 2.0, "►": 2.0, "»": 1.6, ">>": 1.6}  # "»" is often "last"
 _PAGER = "[class*=pagin i], [class*=pager i], [class*=paging i], [id*=pagin i], [id*=pager i], [aria-label*=pagin i]"
 _WIDGET = ", ".join(f"[class*={name} i]" for name in ("carousel", "slid", "swiper", "slick", "calendar", "datepicker"))
+_IN_WIDGET = ", ".join(f":is({_WIDGET}){' > *' * depth}" for depth in range(4))  # a whole page may be in a "slide"
 _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [hidden]"
 _PAGE_WORD = re.compile(r"(?i)(?:page|offset|start|seite|pagina|(?<![a-z])pg?)\w{0,6}\W?#")
 _JSON_KEYS = ("next", "next_url", "nexturl", "next_page", "nextpage", "next_page_url", "nextpageurl", "@odata.nextlink")
@@ -61,7 +64,7 @@ def next_request(page: Page, how: str, number: int) -> Request | None:
 def _score(page: Page, control: Any, number: int) -> float:
     text = " ".join((control.text or control.attr("value") or "").split())
     rel = "next" in (control.attr("rel") or "").lower().split()
-    if len(text) > MAX_LABEL and not rel:
+    if (len(text) > MAX_LABEL and not rel) or not is_in_page(control):
         return 0.0
     image = None if text else control.select_one("img")
     labels = [text, control.attr("aria-label"), control.attr("title"), (image or control).attr("alt")]
@@ -79,7 +82,7 @@ def _score(page: Page, control: Any, number: int) -> float:
     score = (
         4.0 * rel
         + (2.0 if _SAYS_MORE.search(text) else 4.0) * says
-        + 2.0 * named
+        + (2.0 if image is None else 3.0) * named
         + _ARROWS.get(text, 0.0)
         + (2.0 if counts else -2.0 * text.isdecimal())
         + (0.0 if step is None else 1.0 + 0.5 / (step[1] - step[0]))
@@ -92,7 +95,7 @@ def _score(page: Page, control: Any, number: int) -> float:
     return (
         score
         + 1.5 * in_pager
-        - 3.0 * (control.closest(_WIDGET) is not None and step is None and not rel)
+        - 3.0 * (control.matches(_IN_WIDGET) and step is None and not rel)
         - 1.0 * (not _leads_away(href) and not in_pager)
         - 1.0 * (host_of(target) not in (None, host_of(page.url)))
     )

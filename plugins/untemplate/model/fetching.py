@@ -14,7 +14,7 @@ PARENT_URL = "_parent_url"  # the page that showed that link
 QUERY = "_query"  # what was entered in a form, by each element's label
 RESPONSES = "responses"  # the JSON that a rendered page fetched: [{"url": ..., "text": ...}]
 BOXES = "boxes"  # a rendered page's [x, y, width, height] for each element, in the order of the page's markup
-CHAIN_END = "chain_end"  # no next page was found here; if the page is rejected, the chain broke
+CHAIN_END = "chain_end"  # the last page of a chain; if it is rejected, the chain broke
 SECONDS = "seconds"  # how long the download took
 
 

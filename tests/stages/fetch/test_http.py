@@ -41,6 +41,7 @@ def test_a_list_ends_where_its_pages_begin_to_repeat():
         *("/self", "/self?page=2", "/higher", "/higher?page=2", "/higher?page=3"),
         *("/wraps", "/wraps?page=2", "/back", "/back?page=2"),
     ]
+    assert [page.url for page in pages if page.meta.get("chain_end")] == [pages[at].url for at in (1, 4, 6, 8)]
     assert notices == []
     assert site.log[0].path == "/robots.txt"
     assert {asked.headers["User-Agent"].partition("/")[0] for asked in site.log} == {"untemplate"}
@@ -91,10 +92,11 @@ def test_a_failed_page_or_sitemap_leaves_the_crawl_incomplete():
     assert "HTTP status 500" in notices[0].message
 
 
-def test_a_site_that_is_down_is_given_up():
-    with Server({"*": Reply(status=500)}) as site:
+def test_a_wall_is_not_taken_for_a_repeat_and_a_site_that_is_down_is_given_up():
+    walled = {f"/item/{number}": redirect("/login") for number in range(1, 11)}
+    with Server({**walled, "/login": "<h1>Sign in</h1>", "*": Reply(status=500)}) as site:
         pages, notices = fetched("http", {"start": f"{site.url}/item/{{1..5000}}", "retries": 0})
-    assert len(pages) == 20
+    assert [page.status for page in pages] == [200] * 8 + [500] * 20
     assert notices[0].incomplete
 
 

@@ -90,13 +90,13 @@ def _searches(crawl: Crawl, options: Options, address: str, page: Page) -> Itera
 
 def _find_form(page: Page, options: Options) -> Form:
     from untemplate.crawling.crawl import failure
-    from untemplate.crawling.forms import Form
+    from untemplate.crawling.forms import Form, is_in_page
     from untemplate.crawling.next_page import selected
 
     if cause := failure(page):
         blocked = "blocked: " if page.status in (401, 403, 429) else ""
         raise RunError(f"{blocked}the form's page {page.url} can't be fetched: {cause}")
-    forms = [Form(page, element) for element in page.document.select("form")]
+    forms = [Form(page, element) for element in page.document.select("form") if is_in_page(element)]
     names = [*options.values, *options.fixed]
     if options.form:
         picked = [found.closest("form") for found in selected(page, options.form) if not isinstance(found, str)]

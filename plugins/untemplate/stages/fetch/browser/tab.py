@@ -35,6 +35,7 @@ _MORE = re.compile(
 _NOT_PASSED_ON = frozenset({"content-length", "content-encoding", "transfer-encoding"})
 _BOX = "data-untemplate-box"
 _EXTENT = "() => [document.getElementsByTagName('*').length, document.documentElement.textContent.length]"
+_SCROLL = "() => document.querySelectorAll('*').forEach((box) => box.scrollTop = box.scrollHeight)"
 _SNAPSHOT = """(name) => {
   const elements = [...document.querySelectorAll('*')];
   const boxes = elements.map((element) => element.getBoundingClientRect());
@@ -73,8 +74,9 @@ class Tab:
         return await self._unfolded()
 
     async def close(self) -> None:
-        with suppress(Error, AttributeError):  # it has crashed, or never opened
-            await self._page.close()
+        for page in self._context.pages:  # with any window that it opened
+            with suppress(Error):
+                await page.close()
 
     async def _unfolded(self) -> Page:
         options = self._options
@@ -109,7 +111,7 @@ class Tab:
         if button:
             await button.dispatch_event("click")  # a real click would land on any banner that covers it
         else:
-            await self._evaluate("() => scrollTo(0, document.documentElement.scrollHeight)")
+            await self._evaluate(_SCROLL)
         started, changed = monotonic(), False
         while not changed and monotonic() < started + PATIENCE:
             await self._settle()
