@@ -1,9 +1,10 @@
-"""Reads a JSON template's records from a page, without building the page's tree."""
+"""Reads a JSON template's records from a page. Only a template with an anchor needs the page's tree."""
 
 from __future__ import annotations
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urljoin
@@ -12,11 +13,12 @@ from w3lib.html import get_base_url
 
 from untemplate.embedded.finding import block
 from untemplate.embedded.paths import Walk, items, opened, plain_key
-from untemplate.embedded.schema_org import SECTIONS
+from untemplate.embedded.schema_org import SECTIONS, titled
+from untemplate.embedded.scripts import cut
 from untemplate.model.json_template import JsonField, JsonTemplate, Path
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
-from untemplate.model.tree import Document
+from untemplate.model.tree import TEXT, Document, Node
 
 # Only HTML's own tags, so that "<unknown>" and "a <b" stay the texts they are.
 _TAG = re.compile(r"</[a-zA-Z][\w:-]*>|<(?:br|hr|p|li|img)(?:\s[^<>]*|/)?>", re.I)
@@ -29,7 +31,11 @@ MAX_NESTING = 8  # of lists in one field's value
 def records(template: JsonTemplate, page: Page) -> list[Record]:
     walk = Walk()
     if template.records is None:
-        found = [{name: follow(page, field.path, walk) for name, field in template.fields.items()}]
+        roots = {
+            path: _subject(page, path) for path in {each.path[: each.root or 1] for each in template.fields.values()}
+        }
+        cuts = [(name, field.path, field.root or 1) for name, field in template.fields.items()]
+        found = [{name: walk.follow(roots[path[:at]], path[at:]) for name, path, at in cuts}]
     else:
         fields = template.fields.items()
         found = [{name: walk.follow(item, field.path) for name, field in fields} for item in entries(template, page)]
@@ -37,12 +43,42 @@ def records(template: JsonTemplate, page: Page) -> list[Record]:
         Record({name: value for name, raw in each.items() if (value := _value(raw, template.fields[name], page))})
         for each in found
     ]
+    if template.anchor is not None:
+        marks = [
+            _value(walk.follow(item, template.anchor.path), template.anchor, page) for item in entries(template, page)
+        ]
+        return _anchored(read, marks, template.anchor.address, page)
     return read if template.is_list or read[0].values else []
 
 
-def follow(page: Page, path: Path, walk: Walk | None = None) -> Any:
+def _anchored(found: list[Record], marks: list[Value], by_link: bool, page: Page) -> list[Record]:
+    """The records that have a mark of their own, each with the first node that shows it."""
+    nodes: dict[str | None, Node] = {}
+    for node in page.root.walk():
+        if by_link and (address := node.attr("href")):
+            nodes.setdefault(page.absolute(address), node)
+        elif not by_link and node.tag == TEXT:
+            nodes.setdefault(node.text, node)
+    counts = Counter(map(str, marks))
+    return [
+        Record(record.values, [nodes[mark]])
+        for record, mark in zip(found, marks, strict=True)
+        if isinstance(mark, str) and counts[mark] == 1 and mark in nodes
+    ]
+
+
+def _subject(page: Page, path: Path) -> Any:
+    """Where a page has several objects in the place of its one, only its title can tell which is meant."""
+    found = follow(page, path)
+    if len(path) == 1 or not isinstance(found, list):
+        return found
+    rivals = list(_objects(found, MAX_NESTING))
+    return rivals[0] if len(rivals) == 1 else titled(rivals, cut(page).markup)
+
+
+def follow(page: Page, path: Path) -> Any:
     assert isinstance(path[0], str)
-    return (walk or Walk()).follow(block(page, path[0]), path[1:])
+    return Walk().follow(block(page, path[0]), path[1:])
 
 
 def listed(page: Page, path: Path) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ FURNITURE = frozenset(
     | {"WPHeader", "WPFooter", "WPSideBar", "Thing"}
 )
 _PUBLISHERS = frozenset({"Organization", "NewsMediaOrganization", "Corporation", "OnlineStore", "Person"})
+_IDENTITY = ("id", "sku", "startDate")  # namesakes that differ in these are different things
 _WORD = re.compile(r"[^\W_]+")
 _TITLE = re.compile(r"<(title|h1)\b[^<>]*>(.{0,2000}?)</\1", re.I | re.S)
 _SHARED_TITLE = re.compile(r"<meta [^<>]*og:title[^<>]*>")
@@ -63,17 +64,23 @@ def by_type(blocks: Sequence[Any]) -> dict[str, list[Item]]:
 
 def subjects(items: dict[str, list[Item]], markup: str) -> dict[str, Item]:
     """For each type, the item that is about the page itself: the only one, or the one that its title names."""
-    found = {}
-    for name, rivals in items.items():
-        if len(rivals) > 1:
-            title = title_of(markup)
-            best = max(rivals, key=lambda item: (_named_in(item, title), len(_name(item)), len(item)))
-            namesakes = [item for item in rivals if _name(item) in (_name(best), "")]
-            if len(namesakes) < len(rivals) and _named_in(best, title) < 1:
-                continue
-            rivals = sorted(namesakes, key=len)
-        found[name] = {key: value for item in rivals for key, value in item.items()}
-    return found
+    found = {name: rivals[0] if len(rivals) == 1 else titled(rivals, markup) for name, rivals in items.items()}
+    return {name: item for name, item in found.items() if item}
+
+
+def titled(rivals: Sequence[Item], markup: str) -> Item | None:
+    """Objects of one name, or of none, are parts of one: a widget adds a product's rating in a block of its own."""
+    title = title_of(markup) if rivals else ""
+    best = max(rivals, key=lambda item: (_named_in(item, title), len(_name(item)), len(item)), default={})
+    namesakes = [item for item in rivals if _name(item) in (_name(best), "")]
+    parts = [
+        item
+        for item in namesakes
+        if all(item.get(key, best.get(key)) == best.get(key, item.get(key)) for key in _IDENTITY)
+    ]
+    if not _name(best) or (len(parts) < len(rivals) and (len(parts) < len(namesakes) or _named_in(best, title) < 1)):
+        return None
+    return {key: value for item in sorted(parts, key=len) for key, value in item.items()}
 
 
 def main_type(found: dict[str, Item], markup: str) -> str | None:

@@ -17,7 +17,8 @@ EACH: Final = "[]"
 
 
 class JsonField(Stored, frozen=True):
-    path: Path  # from the record
+    path: Path  # from the record: the page, or an item of the list
+    root: int = 0  # so many of the steps lead to the one object that the page is about
     address: bool = False  # it is made absolute
     between: tuple[str, str] | None = None  # the fixed start and end that make an address of a slug or an id
     lines: bool = False  # each of its paragraphs is a value
@@ -32,6 +33,7 @@ class JsonTemplate(Stored, frozen=True, tag="json", dict=True):
     fields: dict[str, JsonField]
     records: Path | None = None  # from the page to a list's items; with none, the page is the record
     keys: tuple[str, ...] = ()  # what nearly all records have, to tell them from adverts in the same list
+    anchor: JsonField | None = None  # a link or a text by which each record is found among those of a DOM template
 
     @property
     def is_list(self) -> bool:

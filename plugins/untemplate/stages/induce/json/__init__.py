@@ -1,12 +1,11 @@
 """JSON schema detection (GenDE 4.1.3): the page's JSON is full, partial or no schema of the DOM's table.
 
 Full JSON replaces the DOM's candidate, and partial JSON names its columns. Beyond the paper, partial JSON adds its own
-fields to a page that is one record, and JSON stands by itself where there is no DOM to compare it with.
+fields to the DOM's records, and JSON stands by itself where there is no DOM to compare it with.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from math import prod
 from statistics import fmean
 
@@ -14,13 +13,14 @@ from untemplate import embedded
 from untemplate.drafting import sifting
 from untemplate.drafting.sample import Sample, text_mass
 from untemplate.drafting.scoring import rate
-from untemplate.embedded.finding import ITEM, unreadable
+from untemplate.embedded.finding import unreadable
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Induction
-from untemplate.model.json_template import JsonField, JsonTemplate, Path
+from untemplate.model.json_template import JsonTemplate, Path
 from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.cotypes import MOSTLY, Cotype, align, cotypes
-from untemplate.stages.induce.json.drafts import group, list_candidate, page_candidate
+from untemplate.stages.induce.json.drafts import field_of, group, list_candidate, page_candidate
+from untemplate.stages.induce.json.extending import extend_list, extend_page
 from untemplate.stages.induce.json.fullness import is_full
 from untemplate.stages.induce.json.roots import ASIDE, Survey
 
@@ -69,11 +69,6 @@ def _candidates(task: Induction) -> list[Candidate]:
     return candidates
 
 
-def _field(draft: Draft) -> JsonField:
-    assert isinstance(draft.template, JsonTemplate)
-    return draft.template.fields[draft.source.field]
-
-
 def _mass(drafts: list[Draft]) -> float:
     wanted = (draft for draft in drafts if draft.worth and not draft.attribute)
     return sum(map(text_mass, {text for draft in wanted for text in draft.texts}))
@@ -87,12 +82,12 @@ def _stands_alone(candidate: Candidate, task: Induction) -> bool:
     shown = Sample.of(task).total
     if len(wanted) < 2 or shown > SHELL_MASS * len(task.pages) or _mass(wanted) < SHELL_RATIO * shown:
         return False
-    if keys.is_aside(_root(candidate)) and len(task.pages) == 1:
+    if keys.is_aside(_root(candidate)) and len({page.body for page in task.pages}) == 1:
         return False
     worded = any(
         " " in each.texts[0] or not each.texts[0].isascii() or keys.is_title(each.json_path) for each in wanted
     )
-    seen = sum(_field(each).shown and len(max(each.texts, key=len)) > 3 for each in wanted)
+    seen = sum(field_of(each).shown and len(max(each.texts, key=len)) > 3 for each in wanted)
     return worded and seen <= (not candidate.template.is_list)  # a shell may have its record's title
 
 
@@ -135,11 +130,14 @@ def _beside_lists(json: Candidate, task: Induction) -> None:
             continue
         found = _match(dom, json, pairs, task)
         if found:
-            _rate_beside(json, dom, is_full(dom, json, found, pairs, task), task)
+            full = is_full(dom, json, found, pairs, task)
+            _rate_beside(json, dom, full, task)
+            if not full:
+                extend_list(dom, json, found, pairs, task)
             return
     # The DOM's inducers found no such list, so it counts for as much of it as the pages show.
-    shown = _mass([draft for draft in json.drafts if _field(draft).shown])
-    if shown or not task.earlier:
+    shown = _mass([draft for draft in json.drafts if field_of(draft).shown])
+    if shown or (not task.earlier and not keys.is_aside(_root(json))):
         rate(json, task)
         json.score_parts["coverage"] = round(min(1.0, (shown or 1) / (Sample.of(task).total or 1)) ** 0.75, 3)
         json.score = round(prod(json.score_parts.values()), 4)
@@ -149,7 +147,7 @@ def _beside_pages(json: Candidate, task: Induction) -> None:
     rivals = _rivals(task, False)
     if not rivals:
         described = fmean(embedded.main_item(page) is not None for page in task.pages)
-        shown = any(draft.worth and _field(draft).shown for draft in json.drafts)
+        shown = any(draft.worth and field_of(draft).shown for draft in json.drafts)
         json.score = round(max(described, 0.2 * shown) * (PARTIAL if not task.earlier else 0.01), 4)
         return
     dom = rivals[0]
@@ -158,7 +156,7 @@ def _beside_pages(json: Candidate, task: Induction) -> None:
     full = is_full(dom, json, found, pairs, task)
     _rate_beside(json, dom, full, task)
     if not full and not task.guided and len(pairs) == len(task.pages):
-        _extend(dom, json, found, task)
+        extend_page(dom, json, found, task)
 
 
 def _match(dom: Candidate, json: Candidate, pairs: list[tuple[int, int]], task: Induction) -> dict[Draft, Cotype]:
@@ -169,7 +167,8 @@ def _match(dom: Candidate, json: Candidate, pairs: list[tuple[int, int]], task: 
         if each.json.worth or each.same:
             draft.json_path = draft.json_path or each.json.json_path
     for each in found.values():
-        if each.json not in confirmed and not _field(each.json).shown and not each.json.attribute:
+        field = field_of(each.json)
+        if each.json not in confirmed and (field.price or not field.shown) and not field.address:
             each.json.worth = 0.0
     return found
 
@@ -178,19 +177,3 @@ def _rate_beside(json: Candidate, dom: Candidate, full: bool, task: Induction) -
     name, factor = ("full_json", ABOVE) if full else ("partial_json", PARTIAL if task.guided else 0.0)
     json.score_parts = dom.score_parts | {name: factor}
     json.score = round(dom.score * factor + 0.0001 * full, 4)
-
-
-def _extend(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], task: Induction) -> None:
-    """Adds the JSON's drafts. Of two with the same values the JSON's stays, but a price is read where it is shown."""
-    declared = [draft for draft in json.drafts if draft.worth and _field(draft).path[0] == ITEM]
-    related = any(each.json.worth and _field(each.json).path[0] != ITEM for each in found.values())
-    added = [draft for draft in json.drafts if draft.worth] if related else declared
-    for draft, each in found.items():
-        if draft.worth and each.json in added:
-            if _field(each.json).price and each.agreed == 1 and not each.json.many:
-                draft.worth, each.json.worth = max(draft.worth, each.json.worth), 0.0
-            elif each.same and each.json.worth and draft.group is None:
-                draft.worth, each.json.worth = 0.0, max(draft.worth, each.json.worth)
-    dom.drafts = added + dom.drafts
-    sifting.keep_best(dom.drafts, sifting.MAX_PAGE_COLUMNS)
-    group(added, task)

@@ -56,7 +56,11 @@ def page_candidate(survey: Survey, task: Induction) -> Candidate | None:
     chosen = set(likeliest[: MAX_FIELDS_WHEN_GUIDED if task.guided else MAX_FIELDS])
     leaves = sorted((leaf for leaf in leaves if leaf in chosen), key=lambda leaf: leaf not in depths)
     own = {leaf.path: leaf.path[len(root.path) :] for root in roots for leaf in root.leaves()}
-    return _candidate(JsonTemplate(_fields(leaves, task)), own, task)
+    fields = {
+        name: replace(field, root=len(field.path) - len(own.get(field.path, field.path[1:])))
+        for name, field in _fields(leaves, task).items()
+    }
+    return _candidate(JsonTemplate(fields), own, task)
 
 
 def list_candidate(path: Path, task: Induction) -> Candidate | None:
@@ -68,6 +72,11 @@ def list_candidate(path: Path, task: Induction) -> Candidate | None:
     fields = _fields([leaf for leaf in leaves if leaf in chosen], task)
     plain = tuple(key for key in usual if isinstance(key, str) and "*" not in key and not keys.is_plumbing((key,)))
     return _candidate(JsonTemplate(fields, path, plain), {how.path: how.path for how in fields.values()}, task)
+
+
+def field_of(draft: Draft) -> JsonField:
+    assert isinstance(draft.template, JsonTemplate)
+    return draft.template.fields[draft.source.field]
 
 
 def _keys(path: Path) -> tuple[str, ...]:
@@ -89,12 +98,16 @@ def _fields(leaves: Sequence[Shape], task: Induction) -> dict[str, JsonField]:
     return fields
 
 
+def _records(template: JsonTemplate, task: Induction) -> list[tuple[int, Record]]:
+    """Each with its page's number. Where a page is one record, every page has one, as in the DOM's candidate."""
+    blank = [] if template.is_list else [Record({})]
+    pages = enumerate(task.pages)
+    return [(number, record) for number, page in pages for record in embedded.records(template, page) or blank]
+
+
 def _candidate(template: JsonTemplate, own: dict[Path, Path], task: Induction) -> Candidate | None:
     """`own` gives the path from the record's root, for the fields that are under it."""
-    found = [(number, record) for number, page in enumerate(task.pages) for record in embedded.records(template, page)]
-    if not template.is_list:  # a record for each page, as the DOM's candidate has
-        known = dict(found)
-        found = [(number, known.get(number) or Record({})) for number in range(len(task.pages))]
+    found = _records(template, task)
     candidate = Candidate("json", template, [], [number for number, _ in found])
     for name, field in template.fields.items():
         raw = [record.values.get(name) for _, record in found]
@@ -157,35 +170,32 @@ def _worth(draft: Draft, path: Path, block: object, shown: float) -> float:
 
 def _drop_repeats(candidate: Candidate) -> None:
     """Short values under two keys of one block, such as two times or two dates, may agree and still be two facts."""
-    assert isinstance(candidate.template, JsonTemplate)
     kept: dict[str, Draft] = {}
     for draft in sorted((draft for draft in candidate.drafts if draft.worth), key=lambda draft: -draft.worth):
         twin = kept.setdefault(str(draft.values).casefold(), draft)
         if twin is not draft:
-            ours, theirs = (candidate.template.fields[each.source.field].path for each in (draft, twin))
+            ours, theirs = field_of(draft).path, field_of(twin).path
             worded = any(draft.attribute or (" " in text and not text[0].isdigit()) for text in draft.texts[:3])
             if worded or ours[:-1] != theirs[:-1] or len(set(draft.texts)) > 2 * FEW_RECORDS:
                 draft.worth = 0.0
 
 
 def group(drafts: Sequence[Draft], task: Induction) -> None:
-    """The fields of the objects in one list become the members of a list of structs."""
-    by_set: dict[tuple[int, Path], list[Draft]] = defaultdict(list)
-    for draft in drafts:
-        if draft.worth and draft.many and isinstance(draft.template, JsonTemplate):
-            path = draft.template.fields[draft.source.field].path
-            sets = [at for at, step in enumerate(path[:-1]) if step == EACH or "*" in step]
-            if len(sets) == 1 or (sets and not _keys(path[: sets[0]])[1:] and draft.template.is_list):
-                by_set[id(draft.template), path[: sets[0] + 1]].append(draft)
-    for (_, path), members in by_set.items():
+    """The fields of the objects in one list become the members of a list of structs. All are of one template."""
+    by_set: dict[Path, list[Draft]] = defaultdict(list)
+    for draft in (draft for draft in drafts if draft.worth):
+        field = field_of(draft)
+        sets = [at for at, step in enumerate(field.path[:-1]) if at >= field.root and (step == EACH or "*" in step)]
+        if sets:
+            by_set[field.path[: sets[0] + 1]].append(draft)
+    for path, members in by_set.items():
         template = members[0].template
-        if len(members) < 2 or not isinstance(template, JsonTemplate):
+        if len(members) < 2 or not any(draft.many for draft in members) or not isinstance(template, JsonTemplate):
             continue
-        read = template.keeping({draft.source.field for draft in members})
-        by_page = [embedded.records(read, page) for page in task.pages]
-        found = [each for records in by_page for each in records or [Record({})] * (not template.is_list)]
-        for draft in members:
-            raw = [record.values.get(draft.source.field) for record in found]
-            draft.group = spelled(path)
-            draft.many = any(len(texts(item)) > 1 for value in raw if isinstance(value, list) for item in value)
-            draft.values = [shaped(value, draft.source, draft.many, grouped=True) for value in raw]
+        found = _records(template.keeping({draft.source.field for draft in members}), task)
+        raws = [[record.values.get(draft.source.field) for _, record in found] for draft in members]
+        if any(isinstance(value, list) and sum(map(bool, value)) > 1 for raw in raws for value in raw):
+            for draft, raw in zip(members, raws, strict=True):
+                draft.group = spelled(path)
+                draft.many = any(len(texts(item)) > 1 for value in raw if isinstance(value, list) for item in value)
+                draft.values = [shaped(value, draft.source, draft.many, grouped=True) for value in raw]

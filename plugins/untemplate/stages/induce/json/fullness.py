@@ -38,7 +38,7 @@ def is_full(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], pair
             links.append(_built_link(draft, json, pairs, task))
             if links[-1] is None:
                 return False
-        elif not (_is_composed(draft, usable, pairs) or any(_is_worded(draft, other, pairs) for other in usable)):
+        elif not (is_composed(draft, usable, pairs) or any(_is_worded(draft, other, pairs) for other in usable)):
             return False
     if not any(draft.worth and not draft.attribute for draft in covered):
         return False
@@ -62,7 +62,7 @@ def _as_long(dom: Draft, json: Draft) -> bool:
     return bool(dom.attribute) or not dom.many or len(json.texts) >= len(dom.texts) or not json.many
 
 
-def _is_composed(draft: Draft, json: Sequence[Draft], pairs: Pairs) -> bool:
+def is_composed(draft: Draft, json: Sequence[Draft], pairs: Pairs) -> bool:
     """Its texts are values of the JSON with fixed words between them: "4.5 stars (120 reviews)"."""
     rests = set()
     for ours, theirs in pairs:
