@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import sqrt
 from statistics import fmean
 
@@ -19,11 +19,14 @@ from msgspec.structs import replace
 from untemplate.dom.cues import markup
 from untemplate.dom.labels import Label, column_label, is_heading, label_before, label_key, start_label
 from untemplate.dom.notes import noted
+from untemplate.embedded.finding import blocks
+from untemplate.embedded.reading import lines
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.profile import Profile
 from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
+from untemplate.model.wrapper import Column
 from untemplate.values.patterns import squeezed
 from untemplate.values.profiles import measure, strongest
 
@@ -32,6 +35,8 @@ INDEXED_PAGES = 3
 MIN_TWIN_LENGTH = 4  # shorter texts are equal by chance
 MAX_TWINS = 12
 MIN_NEARNESS = 0.2
+MAX_JSON_VALUES = 10_000
+MAX_JSON_TEXT = 2000
 _TELLING_TAGS = HEADINGS | {"title", "time", "address", "cite", "li", "ol", "p", "figcaption", "button"}
 _NAME = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 # Words of page layout and of data plumbing, which say nothing of a value's meaning.
@@ -77,6 +82,13 @@ def own_names(draft: Draft, profile: Profile) -> Names:
     nodes = draft.nodes[:: 1 + len(draft.nodes) // STUDIED]
     around = _mean([_names_of(node, profile.length * profile.size) for node in nodes])
     return _strongest_of([around, _names_of(draft.json_path, 0)])
+
+
+def shows_names(page: Page, column: Column) -> bool:
+    """A quick look at whether a page may have the column: it has its label, or its name as a class or a key."""
+    named = set(words_of(column.name))
+    words = [word for word in named if f'"{word}' in page.text or f'{word}"' in page.text]
+    return bool(words) or any(re.search(rf"(?i)>\s*{re.escape(label)}", page.text) for label in column.profile.labels)
 
 
 @lru_cache(maxsize=8192)
@@ -162,6 +174,18 @@ def _texts_of(page: Page) -> Iterator[tuple[str, Node | tuple[str, ...]]]:
             yield node.attr("content") or "", node
         elif node.tag == TEXT or (len(node.children) > 1 and (node.tag == LINE or len(node.text) < 200)):
             yield node.text, node
+    yield from _json_texts(blocks(page))
+
+
+def _json_texts(top: object) -> Iterator[tuple[str, tuple[str, ...]]]:
+    pending: list[tuple[object, tuple[str, ...]]] = [(top, ())]
+    for value, keys in islice(pending, MAX_JSON_VALUES):  # breadth first, as the list grows
+        if isinstance(value, dict):
+            pending += [(inner, (*keys[-2:], key) if value is not top else ()) for key, inner in value.items()]
+        elif isinstance(value, list):
+            pending += [(inner, keys) for inner in value]
+        elif isinstance(value, str) and len(value) < MAX_JSON_TEXT:
+            yield " ".join(lines(value)), keys
 
 
 def _is_shown(node: Node) -> bool:

@@ -1,27 +1,22 @@
-"""Judges a whole run."""
+"""Judges a whole run, once: repairs or widens its wrapper, and checks the rows that are to be published."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import msgspec
-
+from untemplate import notices
 from untemplate.model.page import Page
+from untemplate.model.verdict import Finding, Harvest
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline.reading import PageResult
+from untemplate.pipeline.reading import contract_of
+from untemplate.pipeline.repairing import PAGES_COMPARED, Workshop, repair, rescue
+from untemplate.pipeline.rounds import table_spec
+from untemplate.pipeline.stages import plugins
+from untemplate.pipeline.tally import Tally, spread
 from untemplate.spec.site import Spec
 
-
-class Tally(msgspec.Struct):
-    pages: dict[str, list[int]] = {}  # the numbers of the pages, by outcome
-
-    def add(self, number: int, result: PageResult) -> None:
-        self.pages.setdefault(result.verdict.outcome, []).append(number)
-
-    def merge(self, other: Tally) -> None:
-        for outcome, numbers in other.pages.items():
-            self.pages.setdefault(outcome, []).extend(numbers)
+__all__ = ["Judgement", "Tally", "check", "judge"]
 
 
 @dataclass
@@ -36,8 +31,43 @@ class Judgement:
 def judge(
     spec: Spec, wrapper: Wrapper, tally: Tally, load: Callable[[int], Page], round: str = MAIN_TABLE
 ) -> Judgement:
-    return Judgement()
+    shop = Workshop(spec, wrapper, round, load)
+    if not spec.repair or shop.table.layouts[0].templates[0].kind == "image" or shop.keys.verify == ():
+        return Judgement()
+    passed = tally.pages_passed
+    if any(finding.columns for finding in _findings(spec, wrapper, tally, round)):
+        repair(shop, passed, [])
+        passed = []
+    elif not passed and not tally.mismatched:
+        # A list that is empty without a word may be one that a script now fills from the page's JSON.
+        silent = [n for n in spread(tally.empty, PAGES_COMPARED) if not notices.no_results(shop.load(n))]
+        repair(shop, silent, [])
+        if not shop.sample:
+            return Judgement()
+    repair(shop, tally.mismatched, passed)
+    if passed:
+        rescue(shop, tally.lacking, passed)
+    if not shop.sample:
+        return Judgement(warnings=shop.warnings)
+    if spec.repair == "review":
+        waits = f"a {shop.wrapper.reason} wrapper waits for review; see `untemplate wrappers diff {spec.name}`"
+        return Judgement(shop.wrapper, True, sorted(shop.sample), warnings=[waits])
+    return Judgement(shop.wrapper, False, sorted(shop.sample), warnings=shop.warnings)
 
 
 def check(spec: Spec, wrapper: Wrapper, tally: Tally, round: str = MAIN_TABLE) -> tuple[list[str], list[str]]:
-    return [], []
+    """The failures and the warnings that the verifiers find in the run as a whole."""
+    findings = _findings(spec, wrapper, tally, round)
+    return [each.message for each in findings if each.fails], [each.message for each in findings if not each.fails]
+
+
+def _findings(spec: Spec, wrapper: Wrapper, tally: Tally, round: str) -> list[Finding]:
+    keys, table = table_spec(spec, round), wrapper.table(round)
+    assert table is not None
+    harvest = Harvest(table, tally.rows, tally.filled, tally.sample_rows, contract_of(keys, table))
+    return [
+        finding
+        for verifier in plugins(keys, "verify")
+        if verifier.plugin.accepts(table.layouts[0].templates[0].kind)
+        for finding in verifier.call("verify_run", harvest=harvest) or ()
+    ]

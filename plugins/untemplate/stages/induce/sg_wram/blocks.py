@@ -1,0 +1,157 @@
+"""Block configuration: gives each column its item, for each way to divide the pages into records, and takes the best.
+
+A column is placed only if its item scores well and no other arrangement comes close.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import log
+
+from untemplate.dom import reading
+from untemplate.drafting.binding import shaped
+from untemplate.drafting.fields import field_places
+from untemplate.drafting.pooling import pools
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.json_template import EACH, JsonTemplate
+from untemplate.model.page import Page
+from untemplate.model.records import Record, texts
+from untemplate.model.selector_template import SelectorTemplate
+from untemplate.model.template import DomTemplate
+from untemplate.model.wrapper import Column, Source, Table, Template
+from untemplate.stages.induce.sg_wram.evidence import Recovery, Weigher
+from untemplate.stages.induce.sg_wram.items import Shapes
+from untemplate.values.profiles import value_key
+
+MIN_SCORE = 3.0  # more than the right length and format alone give to plain words
+MIN_LEAD = 1.0  # over any other arrangement
+CONTENDERS = 40
+MORE_RECORDS = 0.3  # of two lists that fit, the longer is the whole, and the shorter a part or a box of teasers
+
+
+@dataclass
+class Blocks:
+    base: Candidate
+    placed: list[Recovery] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        records = len(self.base.record_pages)
+        return sum(each.score for each in self.placed) * (1 + MORE_RECORDS * log(records)) + self.base.score
+
+
+def configure_blocks(task: Induction, table: Table) -> Blocks | None:
+    is_list = table.layouts[0].templates[0].is_list
+    former = _former_values(table, task.pages)
+    columns = [column for column in table.columns if column.profile.length]
+    found = []
+    for base, drafts in pools(task):
+        if base.template.is_list == is_list:
+            shapes = Shapes(drafts, task.pages)
+            weigher = Weigher(shapes.items, former, is_list)
+            ranked = {
+                column.id: sorted(
+                    (weigher.weigh(column, item) for item in shapes.for_column(column, table)),
+                    key=lambda each: -each.score,
+                )[:CONTENDERS]
+                for column in columns
+            }
+            found.append(_arranged(base, ranked, weigher))
+    return max(found, key=lambda blocks: blocks.score, default=None)
+
+
+def _arranged(base: Candidate, ranked: Mapping[str, list[Recovery]], weigher: Weigher) -> Blocks:
+    chosen: dict[str, Recovery] = {}
+    for each in sorted((each for found in ranked.values() for each in found), key=lambda each: -each.score):
+        if each.score >= MIN_SCORE and each.column.id not in chosen and not _holders(each, chosen):
+            chosen[each.column.id] = each
+    blocks = Blocks(base)
+    for column_id in ranked:
+        if (each := chosen.get(column_id)) is None:
+            continue
+        lead, doubt = min(_leads(each, chosen, ranked, weigher), default=(MIN_LEAD, ""))
+        if lead >= MIN_LEAD:
+            blocks.placed.append(each)
+        else:
+            blocks.doubts.append(f"{each.column.name} may be {_shown(each)}, but {doubt}")
+    blocks.placed = _in_step(blocks.placed)
+    return blocks
+
+
+def _holders(recovery: Recovery, chosen: Mapping[str, Recovery]) -> list[Recovery]:
+    """The other columns that have the item. Two that had the same values may share one again."""
+    samples = recovery.column.profile.samples
+    others = (each for each in chosen.values() if each.column.profile.samples != samples)
+    return [each for each in others if each.item.repeats(recovery.item)]
+
+
+def _leads(
+    own: Recovery, chosen: Mapping[str, Recovery], ranked: Mapping[str, list[Recovery]], weigher: Weigher
+) -> Iterator[tuple[float, str]]:
+    """What the whole would lose if the column took another item, or another column took this one."""
+    for rival in ranked[own.column.id]:
+        if own.score - rival.score >= MIN_LEAD + max(each.score for each in chosen.values()):
+            break
+        if not rival.item.overlaps(own.item):
+            holders = [each for each in chosen.values() if each is not own and each.item.overlaps(rival.item)]
+            loss = sum(each.score - max(MIN_SCORE, weigher.weigh(each.column, own.item).score) for each in holders)
+            yield own.score - rival.score + max(0.0, loss), f"{_shown(rival)} fits as well"
+    for column_id, found in ranked.items():
+        for rival in found if column_id not in chosen else ():
+            if rival.item.repeats(own.item):
+                yield own.score - rival.score, f"that fits {rival.column.name} as well"
+
+
+def _shown(recovery: Recovery) -> str:
+    return repr(recovery.item.draft.texts[0][:40])
+
+
+def _in_step(placed: Sequence[Recovery]) -> list[Recovery]:
+    """The members of a list of structs must come from one set, or their items would be paired at random."""
+    leaders: dict[str | None, object] = {}
+    for each in sorted(placed, key=lambda each: -each.score):
+        leaders.setdefault(each.column.group, _set_of(each.item.draft))
+    return [each for each in placed if not each.column.group or leaders[each.column.group] == _set_of(each.item.draft)]
+
+
+def _set_of(draft: Draft) -> object:
+    template = draft.template
+    if isinstance(template, DomTemplate):
+        sets = field_places(template.root)[draft.source.field].sets
+        return id(template), [name for name in sets if name != template.records][:1]
+    if isinstance(template, JsonTemplate):
+        path = template.fields[draft.source.field].path
+        return id(template), path[: path.index(EACH)] if EACH in path else None
+    return id(template)
+
+
+def _former_values(table: Table, pages: Sequence[Page]) -> dict[str, set[str]]:
+    """What the old layouts still read on the new pages, by column id."""
+    found: dict[str, set[str]] = {}
+    for layout in table.layouts:
+        records = [[record for page in pages for record in _records(each, page)] for each in layout.templates]
+        for column in table.columns:
+            if (source := layout.sources.get(column.id)) and not found.get(column.id):
+                values = (_value(column, source, record) for record in records[source.template])
+                found[column.id] = {value_key(text) for value in values for text in value}
+    return found
+
+
+def _value(column: Column, source: Source, record: Record) -> list[str]:
+    return texts(shaped(record.values.get(source.field), source, column.many, column.group is not None))
+
+
+def _records(template: Template, page: Page) -> list[Record]:
+    if isinstance(template, DomTemplate):
+        return reading.records(template, page)
+    if isinstance(template, JsonTemplate):
+        from untemplate.embedded.reading import records
+
+        return records(template, page)
+    if isinstance(template, SelectorTemplate):
+        from untemplate import selection
+
+        return selection.records(template, page)
+    return []

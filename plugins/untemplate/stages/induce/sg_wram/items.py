@@ -1,0 +1,132 @@
+"""The items that a column may be recovered as: drafts as they are, and cut or split to the column's shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from msgspec.structs import replace as replace_stored
+
+from untemplate.drafting.binding import shaped
+from untemplate.drafting.profiling import own_names, profile_of
+from untemplate.drafting.splitting import DATE, MONEY
+from untemplate.model.induction import Draft
+from untemplate.model.page import Page
+from untemplate.model.profile import Profile
+from untemplate.model.records import texts
+from untemplate.model.wrapper import Column, Source, Table
+from untemplate.values.patterns import squeezed
+
+MAX_COMPARED = 60  # records
+STEADY_FORMAT = 0.8
+MAX_CUT_LENGTH = 200  # in a longer text, something of the right format may be anything
+_LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{1,24}:)\s+(.+)$"
+
+
+@dataclass(eq=False)
+class Item:
+    draft: Draft
+    pages: Sequence[Page]
+    whole: Item | None = None  # the item that it is cut from
+    assumed: float = 0.0  # what the cut takes for granted
+
+    @cached_property
+    def profile(self) -> Profile:
+        profile = profile_of(self.draft, self.pages)
+        if self.whole is None:
+            return profile
+        outer = self.whole.profile
+        return replace_stored(profile, names=outer.names | profile.names, labels=profile.labels or outer.labels)
+
+    @cached_property
+    def own_names(self) -> dict[str, float]:
+        return own_names(self.draft, self.profile)
+
+    @cached_property
+    def cells(self) -> list[list[str]]:
+        return [[squeezed(text) for text in texts(value)] for value in self.draft.values[:MAX_COMPARED]]
+
+    @cached_property
+    def wholes(self) -> list[str]:
+        return ["".join(cell) for cell in self.cells]
+
+    def repeats(self, other: Item) -> bool:
+        """Whether they have the same values, where both have any."""
+        pairs = [one == two for one, two in zip(self.wholes, other.wholes, strict=True) if one and two]
+        return bool(pairs) and 10 * sum(pairs) >= 9 * len(pairs)
+
+    def overlaps(self, other: Item) -> bool:
+        """Whether they are one thing on the page, with more or less around it."""
+        pairs = [
+            one in two or two in one or 2 * len({*ones} & {*twos}) >= min(len(ones), len(twos))
+            for one, two, ones, twos in zip(self.wholes, other.wholes, self.cells, other.cells, strict=True)
+            if one and two
+        ]
+        return bool(pairs) and 10 * sum(pairs) >= 8 * len(pairs)
+
+
+class Shapes:
+    """Makes each cut of each draft once, however many columns ask for it."""
+
+    def __init__(self, drafts: Sequence[Draft], pages: Sequence[Page]) -> None:
+        self.items = [Item(draft, pages) for draft in drafts if any(map(squeezed, draft.texts[:5]))]
+        self._cuts: dict[tuple[Item, Source], Item | None] = {}
+
+    def for_column(self, column: Column, table: Table) -> Iterator[Item]:
+        steps = list(_steps(column, table))
+        is_list = column.many or column.group is not None
+        for item in self.items:
+            yield item
+            draft = item.draft
+            if draft.many and not is_list and draft.source.item is None and not draft.source.separator:
+                yield from self._cut(item, Source("", item=0), 1.0, False)
+            if draft.source.pattern is None and item.profile.length <= MAX_CUT_LENGTH * (5 if is_list else 1):
+                for step, assumed in steps:
+                    if not (step.separator and draft.many):
+                        yield from self._cut(item, step, assumed, draft.many or step.separator is not None)
+
+    def _cut(self, item: Item, step: Source, assumed: float, many: bool) -> list[Item]:
+        if (item, step) not in self._cuts:
+            draft = item.draft
+            values = [shaped(value, step, many) for value in draft.values]
+            source = replace_stored(
+                draft.source,
+                item=draft.source.item if step.item is None else step.item,
+                pattern=step.pattern or draft.source.pattern,
+                separator=step.separator or draft.source.separator,
+            )
+            cut = replace(draft, source=source, values=values, many=many)
+            is_new = cut.texts != draft.texts and 2 * sum(map(bool, values)) > sum(map(bool, draft.values))
+            self._cuts[item, step] = Item(cut, item.pages, item, assumed) if is_new else None
+        return [found] if (found := self._cuts[item, step]) else []
+
+
+def _steps(column: Column, table: Table) -> Iterator[tuple[Source, float]]:
+    """The cuts worth trying for a column, each with what it assumes."""
+    for layout in table.layouts:
+        if (old := layout.sources.get(column.id)) and (old.pattern or old.separator):
+            yield Source("", pattern=old.pattern, separator=old.separator), 0.5
+    if column.many:
+        yield from ((Source("", separator=mark), 1.0) for mark in (",", r"[;|•·]"))
+    elif column.profile.attribute is None:
+        yield Source("", pattern=_LEAD_IN), -0.5
+        if expression := _format_of(column.profile):
+            yield Source("", pattern=rf"(?<![\w.,/-])({expression})(?![.,/-]?\w)"), 1.5
+
+
+def _format_of(profile: Profile) -> str | None:
+    """An expression for the values of a column of codes, dates or prices."""
+    if not all(re.search(r"\d", text) for text in profile.samples):
+        return None
+    for known in (DATE, MONEY):
+        if all(re.fullmatch(known, text) for text in profile.samples):
+            return known
+    shapes = [re.sub(r"\d+|\D+", _generalised, text) for text in profile.samples]
+    usual = max(shapes, key=shapes.count, default=None)
+    return usual if usual and usual != r"\d+" and shapes.count(usual) >= STEADY_FORMAT * len(shapes) else None
+
+
+def _generalised(run: re.Match[str]) -> str:
+    return r"\d+" if run[0].isdecimal() else re.escape(run[0])

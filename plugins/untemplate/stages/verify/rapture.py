@@ -1,0 +1,120 @@
+"""Compares the values with their columns' profiles, after RAPTURE (Kushmerick 1999).
+
+RAPTURE multiplies the probabilities of all features, and raises an alarm at any change. Data changes all the time, so
+here values are rejected only when they are of another kind, or fit another column far better than their own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import log
+
+from untemplate.hookspecs import hookimpl
+from untemplate.model.profile import Profile
+from untemplate.model.records import Row, texts
+from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verdict
+from untemplate.model.wrapper import Column
+from untemplate.values.profiles import digit_share, length_spread, measure, resemblance, seen_before
+
+accepts = ("dom", "selector", "json", "text")
+
+NUMERIC = 0.25  # the share of digits from which a column is one of numbers, codes or dates
+WORDY = 0.12
+MOST = 0.8
+ENOUGH_VALUES = 3  # different ones, since "Call for price" may stand in every row
+GLANCE = 6  # rows of a page
+SEEN_WEIGHT = 6.0
+ODD_LENGTH = 1.5  # standard deviations
+TRADE_GAIN = 3.0  # what each of two columns must gain by the other's values, as `resemblance` counts
+DRIFT = -5.0
+ENOUGH_ROWS = 10  # for a run's statistics
+
+
+@hookimpl
+def verify(reading: Reading) -> Verdict | None:
+    rows = reading.rows[:: 1 + len(reading.rows) // GLANCE]
+    columns = [each for each in reading.table.columns if each.profile.length and not each.profile.attribute]
+    found = {each.id: [text for row in rows for text in texts(row.get(each.id))[:GLANCE]] for each in columns}
+    odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id])]
+    if not odd:
+        return None
+    for column in odd:
+        if _lost_its_digits(column.profile, found[column.id]):
+            others = (each for each in columns if each is not column)
+            owner = next((each for each in others if _belongs_to(each, found[column.id], found[each.id])), None)
+            if owner or len(set(found[column.id])) >= ENOUGH_VALUES:
+                return Verdict("mismatch", _words_for_numbers(column, found[column.id], owner))
+    finding = next(_trades(odd, reading.rows[: 5 * GLANCE]), None) if len(rows) >= ENOUGH_VALUES else None
+    return finding and Verdict("mismatch", finding.message)
+
+
+@hookimpl
+def verify_run(harvest: Harvest) -> list[Finding]:
+    columns = [each for each in harvest.table.columns if each.profile.length]
+    findings = list(_trades([each for each in columns if not each.profile.attribute], harvest.sample))
+    traded = {column for finding in findings for column in finding.columns}
+    for column in columns:
+        old, fill = column.profile, harvest.filled.get(column.id, 0) / max(1, harvest.rows)
+        new = measure([row.get(column.id) for row in harvest.sample])
+        if harvest.rows and not fill and old.fill >= USUAL_FILL:
+            findings.append(Finding(f"{column.name} is null in every row; the pages no longer show it, it seems"))
+        elif harvest.rows >= ENOUGH_ROWS <= old.count and 0 < fill < old.fill / 2:
+            findings.append(Finding(f"{column.name} has a value in {fill:.0%} of the rows, and had in {old.fill:.0%}"))
+        if column.id in traded or len(new.samples) < ENOUGH_VALUES:
+            continue
+        if len(old.samples) >= ENOUGH_VALUES and _lost_its_digits(old, new.samples):
+            findings.append(Finding(_words_for_numbers(column, new.samples), True, (column.id,)))
+        elif min(old.count, new.count) >= ENOUGH_ROWS and _fit(old, new) < DRIFT:
+            findings.append(Finding(f"{column.name} has changed, from {_such_as(old)} to {_such_as(new)}"))
+    return findings
+
+
+def _is_odd(profile: Profile, found: Sequence[str]) -> bool:
+    """A quick look, which most columns of a good page pass."""
+    if found[0] in profile.samples:
+        return False
+    if abs(digit_share(found[0]) - profile.digits) > WORDY:
+        return True
+    apart = abs(log(sum(map(len, found)) / len(found) / profile.length))
+    return apart > ODD_LENGTH * length_spread(profile) or (len(found) >= ENOUGH_VALUES and len(profile.samples) > 1)
+
+
+def _lost_its_digits(profile: Profile, found: Sequence[str]) -> bool:
+    if profile.digits < NUMERIC or sum(digit_share(text) <= WORDY for text in found) < MOST * len(found):
+        return False
+    return all(digit_share(text) > WORDY for text in profile.samples)
+
+
+def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> bool:
+    """Whether words that stand in a column of numbers are this column's: it has them too, or numbers, or nothing."""
+    profile = column.profile
+    if profile.digits >= NUMERIC:
+        return False
+    if own:
+        return own == words or all(digit_share(text) >= profile.digits + NUMERIC for text in own)
+    return profile.fill >= USUAL_FILL and _fit(profile, measure(list(words))) > 0
+
+
+def _trades(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[Finding]:
+    now = {column.id: measure([row.get(column.id) for row in rows]) for column in columns}
+    known = [each for each in columns if now[each.id].count * now[each.id].fill >= ENOUGH_VALUES - 0.01]
+    own = {column.id: _fit(column.profile, now[column.id]) for column in known}
+    for pair in combinations(known, 2):
+        if all(_fit(to.profile, now[of.id]) >= max(0, own[to.id] + TRADE_GAIN) for to, of in (pair, pair[::-1])):
+            one, other = pair
+            message = f"{one.name} and {other.name} seem to have traded places: {one.name} has {_such_as(now[one.id])}"
+            yield Finding(message, True, (one.id, other.id))
+
+
+def _fit(old: Profile, new: Profile) -> float:
+    return sum(resemblance(old, new).values()) + SEEN_WEIGHT * seen_before(old, new.samples)
+
+
+def _words_for_numbers(column: Column, found: Sequence[str], owner: Column | None = None) -> str:
+    whose = f", which looks like {owner.name}" if owner else ""
+    return f"{column.name} had {_such_as(column.profile)}, and now has {found[0][:40]!r}{whose}"
+
+
+def _such_as(profile: Profile) -> str:
+    return f"values such as {profile.samples[0][:40]!r}"

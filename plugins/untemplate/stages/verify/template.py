@@ -1,0 +1,106 @@
+"""Checks that a page is of its template's design: the usual columns are there, in surroundings that are known.
+
+Good pages differ in adverts, menus and optional parts, so only the elements on the way to the fields are looked at,
+and no one of them decides.
+"""
+
+from __future__ import annotations
+
+from statistics import fmean
+
+from untemplate.dom.cues import NO_MARKUP, Likeness, markup
+from untemplate.dom.matching import Match, match
+from untemplate.hookspecs import hookimpl
+from untemplate.model.template import DomTemplate, Element, Part, Set, inner, walk
+from untemplate.model.tree import Node
+from untemplate.model.verdict import Reading, Verdict
+
+accepts = ("dom", "selector", "json", "text")
+
+MIN_FOUND = 0.5  # of the usual columns
+MIN_KNOWN = 0.6  # of the classes and ids on the way to the fields
+MIN_FOUND_AND_KNOWN = 0.45  # their product, since a little doubt of both kinds is much
+MIN_MARKED = 3  # with fewer elements that have a class or an id, all the other cues count too
+MAX_COMPARED = 80
+
+
+@hookimpl
+def verify(reading: Reading) -> Verdict | None:
+    first = reading.layout.templates[0]
+    if not reading.rows:
+        is_hollow = isinstance(first, DomTemplate) and _is_hollow(first, match(first, reading.page))
+        return Verdict("empty", "the list is there, and has no records") if is_hollow else None
+    lacking, usual = [column.name for column in reading.lacking], len(reading.usual)
+    found = 1 - len(lacking) / usual if usual else 1.0
+    trees = [each for each in reading.layout.templates if isinstance(each, DomTemplate)]
+    known, stranger = min((_known(each, match(each, reading.page)) for each in trees), default=(1.0, ""))
+    if found >= MIN_FOUND and known >= MIN_KNOWN and found * known >= MIN_FOUND_AND_KNOWN:
+        return None
+    causes = [f"no values for {', '.join(lacking[:6])}{' and more' * (len(lacking) > 6)}"] * bool(lacking)
+    causes += [f"the markup around the values has changed, such as {stranger}"] * (known < 1)
+    return Verdict("mismatch", f"the page is not of the learned design: {'; '.join(causes)}")
+
+
+def _known(template: DomTemplate, found: Match) -> tuple[float, str]:
+    """The share of the placed elements that are as they were, and one that is not."""
+    marks = _marks(template)
+    placed = found.placed[:MAX_COMPARED]
+    fits = [(each, not marks[id(each)].isdisjoint(markup(node))) for each, node in placed if id(each) in marks]
+    if len(fits) < MIN_MARKED:
+        fits += [(each, _is_like(each, node)) for each, node in placed if each.fields and id(each) not in marks]
+    strangers = [each for each, fit in fits if not fit]
+    if not strangers:
+        return 1.0, ""
+    return fmean(fit for _, fit in fits), strangers[-1].tag + min(marks.get(id(strangers[-1]), [""]))
+
+
+def _marks(template: DomTemplate) -> dict[int, frozenset[str]]:
+    """The markup of each element that always had some, by the element's id."""
+    notes = template.__dict__
+    if "marks" not in notes:
+        elements = [part for part in walk(template.root) if isinstance(part, Element)]
+        notes["marks"] = {
+            id(each): frozenset(cue for cue in each.cues if cue[0] == ".")
+            for each in elements
+            if each.tag not in ("html", "body")
+            and NO_MARKUP.isdisjoint(each.cues)
+            and any(cue[0] == "." and share == 1 for cue, share in each.cues.items())
+        }
+    marks: dict[int, frozenset[str]] = notes["marks"]
+    return marks
+
+
+def _is_like(element: Element, node: Node) -> bool:
+    return element.label is not None or Likeness(element.cues).score(node) > -1
+
+
+def _is_hollow(template: DomTemplate, found: Match) -> bool:
+    """Whether the element that held the records is surely there, with nothing in it."""
+    way = _way_to(template.records, template.root)
+    marks = _marks(template)
+    placed = {id(element): node for element, node in found.placed}
+    if not way or any(id(each) not in placed for each in way if each.tag != "tbody"):
+        return False
+    nodes = [(each, placed[id(each)]) for each in way if id(each) in placed]
+    if any(id(each) in marks and marks[id(each)].isdisjoint(markup(node)) for each, node in nodes):
+        return False
+    holder = nodes[-1][1]
+    is_sure = holder.tag in ("table", "tbody", "ul", "ol", "dl") or id(nodes[-1][0]) in marks
+    if not is_sure or (holder.tag != "table" and len(holder.children) > 1):
+        return False
+    rows = [row for group in holder.children for row in group.children] if holder.tag == "table" else holder.children
+    return all(
+        row.text in template.headings or (row.tag == "tr" and all(cell.tag == "th" for cell in row.children))
+        for row in rows
+        if row.text
+    )
+
+
+def _way_to(set_id: str | None, part: Part) -> list[Element] | None:
+    """The elements around a set, the outermost first."""
+    if isinstance(part, Set) and part.id == set_id:
+        return []
+    for child in inner(part):
+        if (way := _way_to(set_id, child)) is not None:
+            return [part, *way] if isinstance(part, Element) else way
+    return None
