@@ -30,6 +30,7 @@ def following(html, address="/list", number=1, how="auto", **more):
         '<a href="/two">Next 20 results</a>',
         '<a href="/two" aria-label="Go to next page"><svg></svg></a>',
         '<a href="/two"><img src="r.gif" alt="next"></a>',
+        '<a href="/two"><img src="/buttons/next.gif"></a>',
         '<ul class="pagination"><li><a href="/nine">»</a><li><a href="/two">›</a></ul>',
         '<div class="carousel"><a href="/slide">Next</a></div><a href="#">Next</a><a href="/two">Older posts</a>',
     ],
@@ -46,6 +47,7 @@ def test_finds_the_next_link(html):
         '<ul class="pager"><li class="next disabled"><a href="/two">Next</a></li><li><a>Next</a></ul>',
         '<div class="slider"><button class="next">Next</button></div>',
         '<a href="/section">›</a>',
+        '<a href="/"><img src="/_next/image?url=logo.png"></a>',
         '<template><a href="/two">Next</a></template>',
     ],
 )

@@ -68,10 +68,11 @@ class Downloader:
             send(self._requests, message)
 
     def _read(self) -> None:
-        with suppress(EOFError):
+        with suppress(Exception):  # its output has ended, or is not ours
             while True:
                 number, response = receive(self._responses, tuple[int, Response])
                 self._waiting.pop(number).set_result(response)
+        self._process.kill()
         code = self._process.wait()
         self._errors.seek(0)
         cause = self._secrets.mask(self._errors.read()).decode(errors="replace").strip().rpartition("\n")[2]

@@ -40,7 +40,8 @@ class Hosts:
         host = host_of(url)
         if host is None:
             return False
-        return not self.own.isdisjoint({(host, True), (host, False)}) or any(fnmatchcase(host, p) for p in self.others)
+        is_own = not self.own.isdisjoint({(host, True), (host, False)})
+        return is_own or any(fnmatchcase(name, pattern) for pattern in self.others for name in (host, f"www.{host}"))
 
     def trust(self, url: str) -> bool:
         """Whether secrets may go there: to a host of the spec's own addresses, and never from HTTPS down to HTTP."""

@@ -40,6 +40,7 @@ _WIDGET = ", ".join(f"[class*={name} i]" for name in ("carousel", "slid", "swipe
 _IN_WIDGET = ", ".join(f":is({_WIDGET}){' > *' * depth}" for depth in range(4))  # a whole page may be in a "slide"
 _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [hidden]"
 _PAGE_WORD = re.compile(r"(?i)(?:page|offset|start|seite|pagina|(?<![a-z])pg?)\w{0,6}\W?#")
+_FOLDERS = re.compile(r"^[^?]*/|\?.*")  # all but a file's name: Next.js serves every image from /_next/
 _JSON_KEYS = ("next", "next_url", "nexturl", "next_page", "nextpage", "next_page_url", "nextpageurl", "@odata.nextlink")
 _POSTBACK = re.compile(r"__doPostBack\('([^']*)',\s*'([^']*)'\)")
 
@@ -69,8 +70,10 @@ def _score(page: Page, control: Any, number: int) -> float:
     image = None if text else control.select_one("img")
     labels = [text, control.attr("aria-label"), control.attr("title"), (image or control).attr("alt")]
     says = any(_SAYS_NEXT.fullmatch(label.strip()) for label in labels if label)
-    names = f"{control.attr('class')} {control.attr('id')} {control.parent.attr('class')} {image and image.attr('src')}"
-    named = bool(_NAMED_NEXT.search(names))
+    pictured = image is not None and bool(_NAMED_NEXT.search(_FOLDERS.sub("", image.attr("src") or "")))
+    named = pictured or _NAMED_NEXT.search(
+        f"{control.attr('class')} {control.attr('id')} {control.parent.attr('class')}"
+    )
     if not (rel or says or named or text in _ARROWS or text.isdecimal()):
         return 0.0
     href = control.attr("href") or ""
@@ -82,7 +85,7 @@ def _score(page: Page, control: Any, number: int) -> float:
     score = (
         4.0 * rel
         + (2.0 if _SAYS_MORE.search(text) else 4.0) * says
-        + (2.0 if image is None else 3.0) * named
+        + (3.0 if pictured else 2.0) * bool(named)
         + _ARROWS.get(text, 0.0)
         + (2.0 if counts else -2.0 * text.isdecimal())
         + (0.0 if step is None else 1.0 + 0.5 / (step[1] - step[0]))

@@ -67,7 +67,7 @@ def _lines(page: Page) -> list[Line]:
     if _lines not in page.memo:
         shown = [] if is_json(page) else list(_shown(page, page.root, ""))
         # A page that shows next to nothing keeps its records in its JSON.
-        page.memo[_lines] = shown + (list(_leaves(blocks(page), "")) if len(shown) < FEW_LINES else [])
+        page.memo[_lines] = shown + (list(_leaves(blocks(page), "", set())) if len(shown) < FEW_LINES else [])
     lines: list[Line] = page.memo[_lines]
     return lines
 
@@ -93,12 +93,10 @@ def _turns_pages(page: Page, link: Node) -> bool:
     return bool(re.search(r"(?i)page\W?\d", target)) or re.sub(r"\d+", "#", target) == re.sub(r"\d+", "#", page.url)
 
 
-def _leaves(value: Any, path: str) -> Iterator[Line]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _leaves(inner, f"{path}/{key}")
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _leaves(inner, path)
-    else:
+def _leaves(value: Any, path: str, seen: set[int]) -> Iterator[Line]:
+    if not isinstance(value, dict | list):
         yield path, f"{path}={value}"
+    elif id(value) not in seen:  # a framework's data may refer to itself
+        seen.add(id(value))
+        for key, inner in value.items() if isinstance(value, dict) else (("", item) for item in value):
+            yield from _leaves(inner, f"{path}/{key}", seen)

@@ -77,16 +77,16 @@ def _key(node: Node) -> tuple[str, ...]:
 def _frame(page: Page, beside: list[Node]) -> list[Node]:
     """The template blocks of a page that stands alone."""
     titles = [node for node in page.root.walk() if node.tag == "h1" and _link_share(node) < MENU_LINKS]
-    around_title = {above for title in titles[-1:] for above in (title, *title.ancestors())}
-    # Where the way to the title leaves the way to the rich block, the page's own content begins.
-    parents = [node.parent for node in beside if node.parent in around_title and node.parent]
-    content = max(parents, key=lambda parent: parent.depth, default=None)
+    around_titles = [{title, *title.ancestors()} for title in titles]
+    outermost = min((node.depth for node in beside), default=0)
+    # The page's own content begins where the way to its title leaves the way to the rich block.
+    parting = [node.depth for node in beside if all(node.parent in around for around in around_titles)]
+    content_depth = max(parting, default=0) if titles else outermost + 1
 
     def is_frame(node: Node) -> bool:
-        if node in around_title:
+        if any(node in around for around in around_titles):
             return False
-        inside = content is not None and content in node.ancestors()
-        return not inside or node.tag in ("nav", "footer", "aside") or _link_share(node) >= MENU_LINKS
+        return node.depth < content_depth or node.tag in ("nav", "footer", "aside") or _link_share(node) >= MENU_LINKS
 
     return list(filter(is_frame, beside))
 

@@ -11,13 +11,13 @@ from urllib.parse import urldefrag, urlsplit
 
 import msgspec
 
-from untemplate.model.errors import RunError
+from untemplate.model.errors import RunError, UntemplateError
 from untemplate.model.fetching import LINK, PARENT_URL, FetchJob, Notice
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.registry import Configured, configure
 from untemplate.spec.site import Spec
-from untemplate.spec.table import TableSpec
+from untemplate.spec.table import TableSpec, Use
 
 Fetched: TypeAlias = Iterator[Page | PageRef | Notice]
 Rows: TypeAlias = Iterable[Mapping[str, Any]]
@@ -51,6 +51,16 @@ def fetch(spec: Spec, round: str, job: FetchJob, rows: Rows) -> Fetched:
     inducer = _downloading_inducers(spec)[round]
     pages: Fetched = inducer.plugin.module.download(inducer.options, job, rows, partial(_fetch_links, spec))
     return pages
+
+
+def fetch_with(use: Use, job: FetchJob) -> Fetched:
+    fetcher = configure("fetch", use.name, use.options)
+    try:
+        yield from fetcher.call("fetch", job=job) or ()
+    except UntemplateError:
+        raise
+    except Exception as error:  # a generator's error comes after `call` has returned
+        raise fetcher.failure(error) from error
 
 
 def known_records(spec: Spec, wrapper: Wrapper | None, earlier: Iterable[Page]) -> Callable[[Page], bool] | None:
@@ -92,8 +102,7 @@ def _fetch_links(spec: Spec, job: FetchJob, parents: Mapping[str, str]) -> Fetch
     for use in spec.fetch:
         if not pending:
             return
-        fetcher = configure("fetch", use.name, use.options)
-        for item in fetcher.call("fetch", job=replace(job, addresses=list(pending), is_known=None)) or ():
+        for item in fetch_with(use, replace(job, addresses=list(pending), is_known=None)):
             if isinstance(item, Notice):
                 if item.incomplete:
                     pending.clear()  # the notice explains them
