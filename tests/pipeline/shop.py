@@ -37,6 +37,7 @@ class Shop:
         self.keys = {
             "name": "shop",
             "fetch": {"files": str(self.pages)},
+            "induce": "selectors",
             "records": {"css": ".item"},
             "fields": FIELDS,
         } | keys

@@ -13,6 +13,7 @@ from untemplate.pipeline.runner import replay
 from untemplate.pipeline.steps import Run, safe_id
 from untemplate.storage import archive, audit
 from untemplate.storage.home import Home
+from untemplate.storage.wrappers import WrapperStore
 
 
 @pytest.fixture
@@ -145,6 +146,32 @@ def test_steps_may_be_repeated_and_batch_size_changes_nothing(tmp_path):
         tables.append((shop.sql("SELECT * EXCLUDE (_fetched_at) FROM shop.records"), result.warnings))
     assert tables[0] == tables[1] == tables[2]
     assert len(tables[0][0]) == 21
+
+
+def redesigned(items):
+    rows = "".join(f"<tr><td class=code>{sku}</td><td class=cost>{price}</td></tr>" for sku, price in items)
+    return f"<title>Mugs</title><div id=app><table><tr><th>Sku</th><th>Price</th></tr>{rows}</table></div>".encode()
+
+
+def test_a_repair_gives_the_same_rows_at_any_batch_size(tmp_path):
+    for size in (1, 100):
+        shop = Shop(tmp_path, tmp_path / str(size), induce="fivatech")
+        shop.publish(*stock(4))
+        shop.show(*stock(4)[:2], *map(redesigned, stock(4)[2:]))
+        assert by_steps(shop, "second", size, times=2).wrapper_change == "repaired"
+        assert shop.sql("SELECT sku, '$' || price::DECIMAL(9,2), _wrapper_version FROM shop.records") == [
+            (*item, 2) for items in stock(4) for item in items
+        ]
+
+
+def test_a_repair_under_review_counts_once_it_is_approved(tmp_path):
+    shop = Shop(tmp_path, induce="fivatech")
+    shop.publish(*stock(2))
+    result = shop.show(*map(redesigned, stock(4))).run(repair="review")
+    assert (result.status, result.pending_review, len(shop.skus())) == ("failed", True, 6)
+    assert WrapperStore(Home(shop.home), "shop").approve() == 2
+    assert replay(shop.spec(repair="review"), home=shop.home).wrapper_version == 2
+    assert len(shop.skus()) == 12
 
 
 def test_a_retry_replaces_the_record_of_its_failure(shop):

@@ -54,6 +54,7 @@ def test_a_wrapper_saved_by_an_editor_is_read_and_one_with_a_merge_conflict_is_n
 def test_a_candidate_waits_until_it_is_approved(store):
     store.propose(files_of(SECOND, {"records": [Page("http://shop.test/2", b"<p>two")]}))
     assert (store.load(), store.candidate()) == (FIRST, SECOND)
+    assert [store.pages(version)[0].body for version in (None, 2)] == [b"<p>one", b"<p>two"]
     assert store.approve() == 2
     assert (store.load(), store.candidate(), store.pages()[0].body) == (SECOND, None, b"<p>two")
     with pytest.raises(SpecError, match="waiting for review"):

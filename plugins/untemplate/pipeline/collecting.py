@@ -9,13 +9,12 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import IO
 
-from untemplate.model.errors import RunError, UntemplateError
+from untemplate.model.errors import RunError
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches, rounds
 from untemplate.pipeline.state import State
-from untemplate.registry import configure
 from untemplate.storage import manifest
 from untemplate.storage.archive import Index, warc_record
 
@@ -72,13 +71,7 @@ def _fetched(state: State, round: str, variables: Mapping[str, str]) -> Generato
     is_known = rounds.known_records(spec, state.wrapper(round), earlier_pages())
     job = FetchJob(spec.folder, variables, earlier=earlier, is_known=is_known)
     for use in spec.fetch:
-        fetcher = configure("fetch", use.name, use.options)
-        try:
-            yield from fetcher.call("fetch", job=job) or ()
-        except UntemplateError:
-            raise
-        except Exception as error:  # a generator's error comes after `call` has returned
-            raise fetcher.failure(error) from error
+        yield from rounds.fetch_with(use, job)
 
 
 def _replayed(state: State, run_id: str, round: str) -> Index:

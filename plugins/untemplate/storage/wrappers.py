@@ -70,9 +70,12 @@ class WrapperStore:
         return wrapper and replace(wrapper, version=version)
 
     def pages(self, version: int | None = None, round: str = MAIN_TABLE) -> list[Page]:
-        """The pages that a version was learned from, or the nearest earlier one that learned this round."""
-        for number in reversed(self.versions()):
-            if (version is None or number <= version) and (data := self._read(number, f"{round}.warc.gz")):
+        """The pages that a version or the candidate was learned from, or else the nearest earlier version's."""
+        folders: list[int | str] = [number for number in self.versions() if version is None or number <= version]
+        if version not in (None, *folders) and (waiting := self.candidate()) and waiting.version == version:
+            folders.append(CANDIDATE)
+        for folder in reversed(folders):
+            if data := self._read(folder, f"{round}.warc.gz"):
                 return list(read_pages(io.BytesIO(data)))
         return []
 
