@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import random
 import re
+import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -95,3 +96,8 @@ def save(pages: dict[str, str], folder: Path) -> None:
 
 def _render(template: str, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(values)
+
+
+if __name__ == "__main__":  # the tutorial's pages
+    save(catalogue(books(day=1)), Path(sys.argv[1], "bookshop"))
+    save(catalogue(books(day=2), "table"), Path(sys.argv[1], "redesigned"))

@@ -66,7 +66,7 @@ def next_steps(result: RunResult, home: str | None) -> None:
         suggest("What moved", command("wrappers", "diff", site, home=home))
     if result.pending_review:
         suggest("Accept it", command("wrappers", "approve", site, home=home))
-    if REJECTED & result.pages.keys() or result.lost_columns:
+    if result.wrapper_version and (REJECTED & result.pages.keys() or result.lost_columns):
         suggest("See why", command("report", site, home=home))
     if result.wrapper_change in ("learned", "edited"):
         suggest("Its columns", command("show", site, home=home))

@@ -93,7 +93,7 @@ class _Copy:
 
     def mark(self, value: Traced) -> None:
         holder = value.holder
-        node = None if holder and holder.text == value.text else self._text_node(value)
+        node = self._text_node(value)
         if node is not None:
             self._parts.setdefault(node, []).append(value)
         elif holder and holder.element is not None and holder.element.closest("body") is not None:
@@ -173,5 +173,5 @@ class _Copy:
         columns = {value.column.id: label(value.column) for value in values}
         colours = [self._colours[column] for column in columns]
         rings = ",".join(f"0 0 0 {1.5 * number}px {colour}" for number, colour in enumerate(colours, 1))
-        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px"
+        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px;margin-inline:2px"
         return {"style": style, "title": ", ".join(columns.values())}
