@@ -1,0 +1,1 @@
+"""Pages as sequences of tokens, and templates as regular expressions over them."""
