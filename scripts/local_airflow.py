@@ -21,7 +21,8 @@ from typing import Any, Self
 import psutil
 
 LOOPBACK = "127.0.0.1"
-PATIENCE = 600  # seconds; a busy machine takes minutes over what an idle one does in 30 s
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+PATIENCE = 900  # seconds; a busy machine takes minutes over what an idle one does in 30 s
 
 
 class Services:
@@ -49,16 +50,16 @@ class Services:
         }
 
     def __enter__(self) -> Self:
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.default_int_handler)
+        self._handlers = {number: signal.signal(number, signal.default_int_handler) for number in STOP_SIGNALS}
         return self
 
     def __exit__(self, *_: object) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:  # a second Ctrl-C must not leave servers behind
             signal.signal(number, signal.SIG_IGN)
         for name in reversed(list(self.running)):
             self.stop(name, grace=15)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
 
     def start(self, name: str, *command: str, **options: Any) -> None:
         with (self.logs / f"{name}.log").open("w") as log:

@@ -18,7 +18,7 @@ import pytest
 import untemplate
 from scripts.local_airflow import LOOPBACK, Services, airflow, is_free
 from tests.crawling.server import Reply, Server
-from tests.pipeline.shop import page, stock
+from tests.pipeline.shop import FIELDS, page, stock
 
 PAGES = 12
 TOKEN = "a-token-from-a-connection"
@@ -43,7 +43,7 @@ with DAG("consumer", schedule=table_asset("shop"), default_args={"retries": 5, "
     def count():
         import untemplate
         with untemplate.connect(HOME / "data") as db:
-            (HOME / "counted").write_text(str(db.sql("SELECT count(*) FROM shop.records").fetchone()[0]))
+            (HOME / "counted").write_text(str(db.execute("SELECT count(*) FROM shop.records").fetchone()[0]))
 
     count()
 """
@@ -81,6 +81,7 @@ class Cluster(Services):
             "AIRFLOW_CONN_SHOP": json.dumps({"conn_type": "http", "password": TOKEN}),
             # How soon the death is noticed. Where a slow machine trips this, the task is only tried once more.
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "40",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "240",  # in case the dead worker had reserved another task
             # A slow machine must trip none of these.
             "AIRFLOW__CELERY__OPERATION_TIMEOUT": "60",
             "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
@@ -149,6 +150,8 @@ def test_a_worker_that_dies_in_mid_task_costs_no_row_and_doubles_none(cluster, t
             "fetch": {
                 "http": {"start": f"{site.url}/1", "next": "auto", "delay": 0, "headers": {"X-Token": "${TOKEN}"}}
             },
+            "records": {"css": ".item"},
+            "fields": FIELDS,
             "publish": {"mode": "append"},
             "airflow": {"batch_size": 3, "retries": 5, "retry_delay": 1, "secrets": {"TOKEN": "conn.shop.password"}},
         }
@@ -164,7 +167,7 @@ def test_a_worker_that_dies_in_mid_task_costs_no_row_and_doubles_none(cluster, t
         workers = ("worker1", "worker2")
         for name in workers:  # in turn, since each makes Celery's tables if they are absent
             cluster.start_worker(name)
-            cluster.wait_until(name, lambda name=name: " ready." in cluster.tail(name))
+            cluster.wait_until(name, lambda name=name: " ready." in (cluster.logs / f"{name}.log").read_text())
         cluster.wait_until("Airflow to start", cluster.is_healthy)
         cluster.wait_until("the DAGs", lambda: cluster.sql("SELECT 1 FROM asset_active, serialized_dag"))
         assert cluster.listening() == {LOOPBACK}

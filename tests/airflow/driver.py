@@ -1,5 +1,7 @@
 """Runs in a process of its own, since importing Airflow changes logging, signals and the environment for good."""
 
+import atexit
+import gc
 import os
 import sys
 from types import SimpleNamespace
@@ -16,6 +18,9 @@ def start(environment):
     for name in [name for name in os.environ if name.startswith(("AIRFLOW", "UNTEMPLATE"))]:
         del os.environ[name]
     os.environ.update(environment)
+    # Collecting and freeing Airflow's objects would cost seconds.
+    gc.disable()
+    atexit.register(os._exit, 0)
 
 
 def migrate():

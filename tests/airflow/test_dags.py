@@ -2,6 +2,7 @@ import email
 import email.policy
 import json
 import multiprocessing
+import re
 import shutil
 import socketserver
 import subprocess
@@ -113,6 +114,20 @@ def test_the_repositorys_dags_publish_the_rows_that_one_process_does(airflow, tm
     assert run.events["bookshop.records"]["rows"] == alone.rows["records"]
 
 
+def test_the_manuals_examples_run(airflow):
+    shutil.copytree(ROOT / "dags" / "sites", airflow.sites, dirs_exist_ok=True)
+    manual = (ROOT / "docs" / "airflow.md").read_text().replace("/data/sites", str(airflow.home))
+    for keys in re.findall(r"```yaml\n(.*?)```", manual, re.S):
+        (path := airflow.home / "example.yaml").write_text(
+            f"name: a\n{'' if 'fetch:' in keys else 'fetch: {files: a}'}\n{keys}"
+        )
+        assert load_spec(path).airflow.model_fields_set
+    airflow.dag_file("".join(code for code in re.findall(r"```python\n(.*?)```", manual, re.S) if "import" in code))
+    run = airflow.run("books")
+    assert (run.state, run.events.keys()) == ("success", {"bookshop.records", "book_pages.records"}), run.errors
+    assert airflow.run("book_count").xcoms == {"count": run.events["bookshop.records"]["rows"]}
+
+
 def test_airflow_lists_the_provider_and_leaves_the_plugins_folder_alone(airflow):
     providers, plugin_errors = airflow.call(driver.providers)
     assert "untemplate" in providers
@@ -207,6 +222,16 @@ def test_a_site_that_is_down_fails_the_task_and_clearing_the_run_publishes_it(ai
     assert len(shop.skus()) == 3
 
 
+def test_a_task_that_times_out_is_recorded(airflow, shop):
+    answer = threading.Event()
+    with Server({"/1": lambda _: str(answer.wait(60))}) as server:
+        airflow.spec(shop.keys | {"fetch": crawl(server), "airflow": {"timeout": 2}})
+        run = airflow.run()
+        answer.set()
+    assert run.errors == {"fetch": "the task fetch timed out"}
+    assert shop.sql("SELECT status, reason FROM shop._runs") == [("failed", "the task fetch timed out")]
+
+
 def test_more_batches_than_airflow_can_map_are_made_larger(airflow, shop):
     airflow.spec(shop.keys | {"airflow": {"batch_size": 1}})
     shop.show(*stock(1100, each=2))
@@ -228,8 +253,7 @@ def test_secrets_come_from_connections_variables_and_the_environment(airflow, sh
     }
     airflow.dag_file("""
         with DAG("secrets"):
-            for name in ("shop", "lacking"):
-                UntemplateOperator(task_id=name, spec=SITES / f"{name}.yaml")
+            UntemplateOperator.partial(task_id="run").expand(spec=[f"{SITES}/shop.yaml", f"{SITES}/lacking.yaml"])
     """)
     with Server({"/1": listing(1, 1)}) as server:
         keys = shop.keys | {"fetch": crawl(server, headers={"X-Key": "${A} ${B} ${C} ${PLAIN} ${SHOP_PATH}"})}
@@ -238,7 +262,7 @@ def test_secrets_come_from_connections_variables_and_the_environment(airflow, sh
         run = airflow.run("secrets")
     (asked,) = server.asked("/1")
     assert asked.headers["X-Key"] == "from-password from-extra from-variable by-name from-environment"
-    assert run.errors == {"lacking": "airflow.secrets.A: Airflow has no Connection 'absent'; add it"}
+    assert run.errors == {"run": "airflow.secrets.A: Airflow has no Connection 'absent'; add it"}
     assert len(shop.skus()) == 3
 
 
@@ -317,6 +341,7 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
     airflow.spec(shop.keys | {"name": "typo", "fetch": {"http": {"strat": "https://shop.example/"}}})
     airflow.spec(shop.keys | {"name": "cron", "schedule": "every day"})
     airflow.spec(shop.keys, "a copy")
+    airflow.spec({"airflow": {"queue": "crawlers"}}, "_defaults")
     errors, found = airflow.evaluate(
         "errors, {name.removeprefix('untemplate_'): ('broken' in dag.tags, dag.doc_md) for name, dag in dags.items()}"
     )
@@ -331,6 +356,7 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
     }
     assert found.keys() == reasons.keys()
     assert all(found[name][0] and reason in found[name][1] for name, reason in reasons.items()), found
+    assert airflow.evaluate("dags['untemplate_tea'].tasks[0].queue") == "crawlers"
     run = airflow.run("untemplate_tea")
     assert run.state == "failed"
     assert reasons["tea"] in run.errors["broken_spec"]

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,21 +11,19 @@ from textwrap import indent
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from airflow.sdk import DAG, BaseOperator, Context, get_parsing_context
-from airflow.sdk.exceptions import AirflowFailException, AirflowTimetableInvalid
+from airflow.sdk import DAG, get_parsing_context
+from airflow.sdk.exceptions import AirflowTimetableInvalid
 
-from untemplate.airflow import notifying
+from untemplate.airflow import salvaging
 from untemplate.airflow.notifying import Notify
-from untemplate.airflow.operators import Address
-from untemplate.airflow.tasks import add_tasks
+from untemplate.airflow.operators import Address, BrokenSpec, notify_of_failure
+from untemplate.airflow.tasks import add_tasks, task_settings
 from untemplate.model.errors import SpecError, UntemplateError
 from untemplate.pipeline import rounds
-from untemplate.spec.airflow import Airflow
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec
 
 PREFIX = "untemplate_"
-_NAME = re.compile(r"""^name:[ \t]*["']?([\w-]{1,100})""", re.MULTILINE | re.ASCII)
 
 log = logging.getLogger("untemplate")
 
@@ -59,7 +55,7 @@ def site_dags(
             dags.append(_site_dag(file.path, file.spec, home, notify, dict(default_args or {})))
         except UntemplateError as error:
             log.error("%s", error)
-            dags.append(_broken_dag(file.name, str(error), notify, dict(default_args or {})))
+            dags.append(_broken_dag(file, str(error), notify, dict(default_args or {})))
     return dags
 
 
@@ -89,11 +85,7 @@ def _read(path: Path) -> _File:
         spec = load_spec(path)
         return _File(path, spec.name, spec)
     except UntemplateError as error:
-        name = re.sub(r"[^\w-]+", "_", path.stem)[:100]
-        with suppress(OSError):
-            if written := _NAME.search(path.read_text("utf-8-sig", errors="replace")):
-                name = written[1]
-        return _File(path, name.lower(), error)
+        return _File(path, salvaging.name_of(path), error)
 
 
 def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, default_args: dict[str, Any]) -> DAG:
@@ -122,30 +114,18 @@ def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, defa
     return dag
 
 
-def _broken_dag(name: str, reason: str, notify: Notify, default_args: dict[str, Any]) -> DAG:
+def _broken_dag(file: _File, reason: str, notify: Notify, default_args: dict[str, Any]) -> DAG:
     """It has the site's DAG id, so a site that was running fails every day instead of stopping in silence."""
+    settings = salvaging.settings_of(file.path)
     with DAG(
-        PREFIX + name,
+        PREFIX + file.name,
         description=f"Broken spec: {reason}"[:1000],
         doc_md=f"This site's spec is broken:\n\n{indent(reason, '    ')}",
         schedule="@daily",
         catchup=False,
-        tags={"untemplate", "broken"},
+        tags={"untemplate", "broken", *settings.tags},
         default_args=default_args,
     ) as dag:
-        BrokenSpec(task_id="broken_spec", site=name, reason=reason, notify=notify)
+        task = BrokenSpec(task_id="broken_spec", spec=str(file.path), reason=reason, **task_settings(settings))
+        notify_of_failure(task, notify)
     return dag
-
-
-class BrokenSpec(BaseOperator):
-    ui_color = "#f8d0cc"
-
-    def __init__(self, *, site: str, reason: str, notify: Notify, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.site = site
-        self.reason = reason
-        self.notify = notify
-
-    def execute(self, context: Context) -> None:
-        notifying.send(context, self.site, Airflow(), self.notify, {"failure": self.reason})
-        raise AirflowFailException(self.reason)

@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from airflow.configuration import AIRFLOW_HOME
 from airflow.sdk import BaseOperator
 from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowTaskTimeout
-from airflow.settings import AIRFLOW_HOME
 
-from untemplate.airflow import notifying
+from untemplate.airflow import notifying, salvaging
 from untemplate.airflow.assets import table_asset
 from untemplate.airflow.notifying import Notify
 from untemplate.airflow.secrets import Secrets
 from untemplate.model.errors import PluginError, RunError, SpecError, UntemplateError
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.spec.airflow import Airflow
 from untemplate.spec.load import load_spec
 
 if TYPE_CHECKING:
@@ -181,6 +180,20 @@ class Publish(Step):
         return self._report(run, run.publish(), context, AirflowFailException)
 
 
+class BrokenSpec(BaseOperator):
+    """Stands in for the tasks of a site whose spec can't be loaded."""
+
+    ui_color = "#f8d0cc"
+
+    def __init__(self, *, spec: str, reason: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.spec = spec
+        self.reason = reason
+
+    def execute(self, context: Context) -> None:
+        raise AirflowFailException(self.reason)
+
+
 def notify_of_failure(task: Any, notify: Notify) -> None:
     """Adds to the callbacks that the task has. Airflow calls them even if the task's worker has died."""
     task.on_failure_callback = [*task.on_failure_callback, partial(_failed, notify)]
@@ -193,11 +206,11 @@ def _failed(notify: Notify, context: Context) -> None:
         spec = load_spec(path, check_options=False)
         site, settings = spec.name, spec.airflow
     except SpecError:
-        site, settings = path.stem, Airflow()
+        site, settings = salvaging.name_of(path), salvaging.settings_of(path)
     reason = context.get("exception") or "its worker was lost"
     notifying.send(context, site, settings, notify, {"failure": f"the task {task.task_id} failed: {reason}"})
 
 
 def _has_retries(context: Context) -> bool:
-    task = context["ti"]
-    return bool(context["task"].retries) and task.try_number <= task.max_tries
+    instance = context["ti"]
+    return bool(context["task"].retries) and instance.try_number <= instance.max_tries

@@ -41,11 +41,11 @@ class Airflow(SpecModel):
     """The DAG's tags, besides `untemplate`."""
     owner: str | None = None
     """The owner that Airflow shows."""
-    retries: int | None = Field(None, ge=0)
+    retries: int | None = Field(default=None, ge=0)
     """How often a task that failed is tried again."""
-    retry_delay: int | None = Field(None, ge=0)
+    retry_delay: int | None = Field(default=None, ge=0)
     """The seconds between tries."""
-    timeout: int | None = Field(None, gt=0)
+    timeout: int | None = Field(default=None, gt=0)
     """The seconds that one try of a task may take."""
     pool: str | None = None
     """The tasks' pool. It must exist, or they wait for ever."""
@@ -53,7 +53,7 @@ class Airflow(SpecModel):
     """Another pool for the tasks that fetch, such as one with a single slot for all specs of one host."""
     queue: str | None = None
     """The executor's queue for the tasks."""
-    batch_size: int = Field(1000, ge=1)
+    batch_size: int = Field(default=1000, ge=1)
     """The pages for each extracting task. Batches grow where there would be more than 1,000 of them."""
     secrets: dict[str, Annotated[str, AfterValidator(_secret)]] = {}
     """Where each `${NAME}` comes from: `conn.ID.password`, `conn.ID.extra_dejson.KEY` or `var.value.KEY`."""
