@@ -4,18 +4,17 @@ Once a format is released its sample must never be written again: raise FORMAT, 
 """
 
 import shutil
-import tempfile
 from pathlib import Path
 
 import untemplate
+from tests.crawling.server import Server
 from tests.pipeline.shop import page
-from untemplate.model.page import Page
-from untemplate.storage.archive import warc_record
 from untemplate.storage.formats import FORMAT
 
 SAMPLES = Path(__file__).with_name("samples")
 SPEC = {
     "name": "shop",
+    "fetch": {"files": "none"},
     "fields": {
         "sku": {"examples": ["mug-1"]},
         "price": {"examples": ["€1.50"]},
@@ -30,18 +29,16 @@ def items(numbers):
     return [(f"mug-{n}", f"€{n}.50", *["red", "tall", "matt"][: n % 3 + 1]) for n in numbers]
 
 
-def run(home, numbers):
+def crawl(home, numbers):
     """A day on which the shop shows these mugs, on three pages."""
-    pages = [Page(f"https://shop.example/{n}", page(items(numbers[n::3])).encode()) for n in range(3)]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "day.warc.gz").write_bytes(b"".join(map(warc_record, pages)))
-        result = untemplate.run(SPEC | {"fetch": {"warc": folder}}, home)
+    with Server({f"/{n}": page(items(numbers[n::3])) for n in range(3)}) as server:
+        fetch = {"http": {"start": [f"{server.url}/{n}" for n in range(3)], "delay": 0}}
+        result = untemplate.run(SPEC | {"fetch": fetch}, home)
     assert result.status == "ok", result.reason
-    return result
 
 
 if __name__ == "__main__":
     home = SAMPLES / f"format-{FORMAT}"
     shutil.rmtree(home, ignore_errors=True)
     for day in (range(12), range(1, 13)):
-        run(home, day)
+        crawl(home, day)

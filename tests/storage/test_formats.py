@@ -1,0 +1,45 @@
+import shutil
+from decimal import Decimal
+
+import pytest
+
+import untemplate
+from tests.storage.make_sample import SAMPLES, SPEC
+from untemplate.pipeline.runner import replay
+from untemplate.storage import audit
+from untemplate.storage.formats import FORMAT, StorageError
+from untemplate.storage.home import Home
+from untemplate.storage.wrappers import WrapperStore
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def home(request, tmp_path):
+    return shutil.copytree(SAMPLES / f"format-{request.param}", tmp_path / "home")
+
+
+def test_a_stored_warehouse_opens(home):
+    with untemplate.connect(home) as db:
+        row = db.execute("SELECT price, price_currency, tags FROM shop.records WHERE sku = 'mug-4'").fetchall()
+        changes = db.execute("SELECT _change, count(*) FROM shop.records_changes GROUP BY 1 ORDER BY 1").fetchall()
+    assert (row, changes) == ([(Decimal("4.5"), "EUR", ["red", "tall"])], [("added", 13), ("removed", 1)])
+    assert [result.rows["records"] for result in audit.results(Home(home), "shop")] == [12, 12]
+
+
+def test_a_stored_wrapper_reads_a_stored_archive_without_learning(home):
+    assert len(WrapperStore(Home(home), "shop").pages()) == 3
+    result = replay(SPEC, home=home)
+    assert (result.pages, result.wrapper_version, result.wrapper_change) == ({"ok": 3}, 1, None)
+    with untemplate.connect(home) as db:
+        assert db.execute("SELECT count(*), max(price) FROM shop.records").fetchall() == [(12, Decimal("12.5"))]
+
+
+@pytest.mark.parametrize("pattern", ["wrapper_store/shop/*/wrapper.json", "warehouse/shop/manifests/*.json"])
+def test_a_newer_format_is_refused_and_left_alone(home, pattern):
+    file = max(home.glob(pattern))
+    file.write_text(newer := f'{{"format": {FORMAT + 1}, "tables": "of another shape"}}')
+    result = untemplate.run(SPEC, home)
+    assert f"{file} has format {FORMAT + 1}" in result.reason
+    assert file.read_text() == newer
+    if "warehouse" in pattern:
+        with pytest.raises(StorageError, match="upgrade it"):
+            untemplate.connect(home)
