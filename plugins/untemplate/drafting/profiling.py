@@ -28,13 +28,14 @@ from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 from untemplate.model.wrapper import Column
 from untemplate.values.patterns import squeezed
-from untemplate.values.profiles import measure, strongest
+from untemplate.values.profiles import measure, resemblance, strongest
 
 STUDIED = 4  # values whose surroundings are looked at
 INDEXED_PAGES = 3
 MIN_TWIN_LENGTH = 4  # shorter texts are equal by chance
 MAX_TWINS = 12
 MIN_NEARNESS = 0.2
+LIKELY = 2.0  # the right length and wording, and something of the format
 MAX_JSON_VALUES = 10_000
 MAX_JSON_TEXT = 2000
 _TELLING_TAGS = HEADINGS | {"title", "time", "address", "cite", "li", "ol", "p", "figcaption", "button"}
@@ -84,11 +85,15 @@ def own_names(draft: Draft, profile: Profile) -> Names:
     return _strongest_of([around, _names_of(draft.json_path, 0)])
 
 
-def shows_names(page: Page, column: Column) -> bool:
-    """A quick look at whether a page may have the column: it has its label, or its name as a class or a key."""
-    named = set(words_of(column.name))
-    words = [word for word in named if f'"{word}' in page.text or f'{word}"' in page.text]
-    return bool(words) or any(re.search(rf"(?i)>\s*{re.escape(label)}", page.text) for label in column.profile.labels)
+def may_show(page: Page, column: Column) -> bool:
+    """A quick look for a value like the column's, in an element that has its name or after its label."""
+    profile = column.profile
+    named = [f'[{key}*="{word}" i]' for word in words_of(column.name) for key in ("class", "id", "itemprop")]
+    found = [" ".join(each.text.split()) for each in page.document.select(", ".join(named))] if named else []
+    for label in profile.labels:
+        after = rf"(?i)>\s*{re.escape(label)}s?\s*:?(?:\s*<[^<>]*>)*\s*([^<\s][^<]*)"
+        found += [" ".join(text.split()) for text in re.findall(after, page.text)]
+    return any(sum(resemblance(profile, measure([text])).values()) >= LIKELY for text in found[:MAX_TWINS] if text)
 
 
 @lru_cache(maxsize=8192)

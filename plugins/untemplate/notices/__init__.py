@@ -31,7 +31,8 @@ _TITLE_MARKS = re.compile(r" [-|–—·»/:]+ |\|")
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]")
 _WALLS = {
     phrases.LOGIN: "input[type=password]",
-    phrases.HUMAN_CHECK: ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, [src*=captcha]:not(script)",
+    phrases.HUMAN_CHECK: ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, "
+    "[src*=captcha]:not(script)",
     phrases.CONSENT: "form[action*=consent]",
 }
 

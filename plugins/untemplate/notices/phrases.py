@@ -35,7 +35,8 @@ GONE = Kind(
     r"|pagina.{0,30}(?:non (?:è stata )?trovata|non esiste|niet gevonden|bestaat niet)|nie znaleziono strony"
     r"|strona nie (?:istnieje|została znaleziona)|sidan.{0,20}(?:hittades inte|inte hittas)|sayfa bulunamadı"
     r"|stránka nenalezena|(?:страница|товар).{0,20}не (?:найден|существует)|сторінк. не знайдено"
-    r"|ページ.{0,12}見つかりません|(?:页面|頁面|网页)(?:不存在|未找到)|找不到.{0,6}(?:页面|頁面|网页|網頁)|페이지를 찾을 수 없",
+    r"|ページ.{0,12}見つかりません"
+    r"|(?:页面|頁面|网页)(?:不存在|未找到)|找不到.{0,6}(?:页面|頁面|网页|網頁)|페이지를 찾을 수 없",
 )
 HUMAN_CHECK = Kind(
     "blocked",
@@ -51,7 +52,8 @@ HUMAN_CHECK = Kind(
     r"|you(?: have|'ve) been (?:blocked|rate.limited)|access to this page has been denied|rate limit exceeded"
     r"|enable javascript and cookies to continue|press (?:&|and) hold|ein mensch sind|kein roboter"
     r"|vous êtes (?:un )?humain|pas un robot|eres (?:un )?humano|no (?:eres|soy) un robot|non sei un robot"
-    r"|você é humano|não é um robô|geen robot|nie jesteś robotem|вы не робот|ロボットでは(?:ない|ありません)|人机验证|로봇이 아",
+    r"|você é humano|não é um robô|geen robot|nie jesteś robotem|вы не робот"
+    r"|ロボットでは(?:ない|ありません)|人机验证|로봇이 아",
 )
 LOGIN = Kind(
     "blocked",

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from untemplate import notices
 from untemplate.model.page import Page
-from untemplate.model.verdict import Finding, Harvest
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline.reading import contract_of
-from untemplate.pipeline.repairing import PAGES_COMPARED, Workshop, repair, rescue
+from untemplate.pipeline.repairing import repair
+from untemplate.pipeline.rescuing import rescue
 from untemplate.pipeline.rounds import table_spec
-from untemplate.pipeline.stages import plugins
 from untemplate.pipeline.tally import Tally, spread
+from untemplate.pipeline.widening import widen
+from untemplate.pipeline.workshop import PAGES_COMPARED, Workshop
 from untemplate.spec.site import Spec
 
 __all__ = ["Judgement", "Tally", "check", "judge"]
@@ -35,7 +35,7 @@ def judge(
     if not spec.repair or shop.table.layouts[0].templates[0].kind == "image" or shop.keys.verify == ():
         return Judgement()
     passed = tally.pages_passed
-    if any(finding.columns for finding in _findings(spec, wrapper, tally, round)):
+    if any(finding.columns for finding in tally.findings(shop.keys, shop.table)):
         repair(shop, passed, [])
         passed = []
     elif not passed and not tally.mismatched:
@@ -47,6 +47,7 @@ def judge(
     repair(shop, tally.mismatched, passed)
     if passed:
         rescue(shop, tally.lacking, passed)
+        widen(shop, tally)
     if not shop.sample:
         return Judgement(warnings=shop.warnings)
     if spec.repair == "review":
@@ -57,17 +58,6 @@ def judge(
 
 def check(spec: Spec, wrapper: Wrapper, tally: Tally, round: str = MAIN_TABLE) -> tuple[list[str], list[str]]:
     """The failures and the warnings that the verifiers find in the run as a whole."""
-    findings = _findings(spec, wrapper, tally, round)
+    table = wrapper.table(round)
+    findings = tally.findings(table_spec(spec, round), table) if table else []
     return [each.message for each in findings if each.fails], [each.message for each in findings if not each.fails]
-
-
-def _findings(spec: Spec, wrapper: Wrapper, tally: Tally, round: str) -> list[Finding]:
-    keys, table = table_spec(spec, round), wrapper.table(round)
-    assert table is not None
-    harvest = Harvest(table, tally.rows, tally.filled, tally.sample_rows, contract_of(keys, table))
-    return [
-        finding
-        for verifier in plugins(keys, "verify")
-        if verifier.plugin.accepts(table.layouts[0].templates[0].kind)
-        for finding in verifier.call("verify_run", harvest=harvest) or ()
-    ]

@@ -170,7 +170,10 @@ def _is_doubtful(reading: Reading) -> bool:
     if len(reading.rows) > 1 or reading.layout.templates[0].kind == "image":
         return False
     (row,) = reading.rows
-    if len(row) > FEW_VALUES and not reading.lacking:
+    lacking = len(reading.lacking)
+    if lacking and 2 * lacking >= len(reading.usual):
+        return True
+    if len(row) > FEW_VALUES and not lacking:
         return False
     return any(notices.may_be_notice(text) for value in row.values() for text in texts(value)[:1])
 

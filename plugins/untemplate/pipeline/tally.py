@@ -7,8 +7,11 @@ from collections import Counter
 import msgspec
 
 from untemplate.model.records import Row, texts
-from untemplate.model.verdict import USUAL_FILL, Reading
-from untemplate.pipeline.reading import PageResult
+from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading
+from untemplate.model.wrapper import Column, Table
+from untemplate.pipeline.reading import PageResult, contract_of
+from untemplate.pipeline.stages import plugins
+from untemplate.spec.table import TableSpec
 
 SAMPLE_PAGES = 16
 ROWS_A_PAGE = 5
@@ -53,9 +56,17 @@ class Tally(msgspec.Struct):
     def pages_passed(self) -> list[int]:
         return sorted(number for numbers in self.passed.values() for number in numbers)
 
-    @property
-    def sample_rows(self) -> list[Row]:
-        return [{name: [*cell] for name, cell in row.items()} for n in sorted(self.sample) for row in self.sample[n]]
+    def findings(self, keys: TableSpec, table: Table) -> list[Finding]:
+        """What the verifiers say of all these rows."""
+        rows = (row for number in sorted(self.sample) for row in self.sample[number])
+        sample: list[Row] = [{name: [*cell] for name, cell in row.items()} for row in rows]
+        harvest = Harvest(table, self.rows, self.filled, sample, contract_of(keys, table))
+        return [
+            finding
+            for verifier in plugins(keys, "verify")
+            if verifier.plugin.accepts(table.layouts[0].templates[0].kind)
+            for finding in verifier.call("verify_run", harvest=harvest) or ()
+        ]
 
     def _add_rows(self, number: int, reading: Reading) -> None:
         rows = reading.rows
@@ -70,7 +81,7 @@ class Tally(msgspec.Struct):
             source = reading.layout.sources[column.id]
             if not (column.many or column.group) and source.item is None:
                 values = (record.values.get(source.field) for record in reading.records[source.template])
-                if any(type(value) is list and len(set(texts(value))) > 1 for value in values):
+                if any(type(value) is list and _are_several(texts(value), column) for value in values):
                     self.overfull.setdefault(column.id, []).append(number)
         if len(self.sample) < SAMPLE_PAGES or _lot(number) < max(map(_lot, self.sample)):
             some = rows[:: 1 + (len(rows) - 1) // ROWS_A_PAGE]
@@ -80,6 +91,12 @@ class Tally(msgspec.Struct):
     def _trim(self) -> None:
         for number in sorted(self.sample, key=_lot)[SAMPLE_PAGES:]:
             del self.sample[number]
+
+
+def _are_several(found: list[str], column: Column) -> bool:
+    """Not where a value has always been made of pieces, so that all of them together are as long as one."""
+    whole = sum(map(len, found))
+    return len(set(found)) > 1 and whole**2 / len(found) > column.profile.length**2
 
 
 def _lot(number: int) -> int:

@@ -24,6 +24,7 @@ MAX_SAMPLES = 20
 SAMPLE_LENGTH = 80
 MAX_FORMATS = 4
 FORMAT_LENGTH = 14
+FORMAT_WORDS = 4
 MAX_WORDS = 16
 MAX_NAMES = 24
 LEAST_SPREAD = 0.3  # the lengths of any column's texts may differ by a third
@@ -52,7 +53,7 @@ def measure(cells: Sequence[Value]) -> Profile:
         samples=tuple(text for text, _ in Counter(text[:SAMPLE_LENGTH] for text in some).most_common(MAX_SAMPLES)),
         size=round(exp(fmean(log(len(found)) for found in filled)), 1),
         variety=round(len(set(map(tuple, filled))) / len(filled), 2),
-        formats=_commonest(Counter(outline(text)[:FORMAT_LENGTH] for text in some), len(some), MAX_FORMATS),
+        formats=_commonest(Counter(map(format_of, some)), len(some), MAX_FORMATS),
         length=round(exp(fmean(lengths)), 1),
         spread=round(pstdev(lengths), 2) if len(lengths) > 1 else 0.0,
         digits=round(fmean(map(digit_share, some)), 2),
@@ -60,6 +61,14 @@ def measure(cells: Sequence[Value]) -> Profile:
         sentences=_mean(bool(_SENTENCE.search(text[-8:])) for text in distinct),
         words=_commonest(Counter({word: n for word, n in shared.items() if n > 1}), len(distinct), MAX_WORDS),
     )
+
+
+def format_of(text: str) -> str:
+    """The outline of a text with digits, as in "$9.9", or else the case of its first words, as in "A a A"."""
+    form = outline(text)
+    if "9" in form:
+        return form[:FORMAT_LENGTH]
+    return " ".join("A" if word[0].isupper() else "a" for word in _WORD.findall(text[:SAMPLE_LENGTH])[:FORMAT_WORDS])
 
 
 def digit_share(text: str) -> float:
@@ -96,16 +105,23 @@ def resemblance(old: Profile, new: Profile) -> dict[str, float]:
     """What speaks for (above 0) and against the values of `new` being of the column that `old` describes."""
     apart = abs(log(new.length / old.length)) / length_spread(old) if old.length and new.length else 0.0
     same_format = sum(min(share, new.formats.get(form, 0.0)) for form, share in old.formats.items())
-    telling = sum(share for form, share in old.formats.items() if "9" in form or form != "a")
-    repeats = abs(old.variety - new.variety) if min(old.count * old.fill, new.count * new.fill) >= 4 else 0.0
+    telling = sum(share for form, share in old.formats.items() if "9" in form)
+    support = min(old.count * old.fill, new.count * new.fill)
+    repeats = abs(_repeats(old) - _repeats(new)) if support > 1.5 else 0.0
     return {
-        "format": same_format * (0.5 + 1.5 * telling),
+        "format": same_format * (0.5 + 1.5 * telling + min(1.0, 0.25 * (len(old.samples) - 1))),
         "length": max(-6.0, 1.0 - 0.5 * apart * min(apart, 3.0)),
         "digits": 0.5 - 6.0 * abs(sqrt(old.digits) - sqrt(new.digits)),
         "wording": 0.5 - 1.5 * abs(old.capitals - new.capitals) - 1.0 * abs(old.sentences - new.sentences),
         "words": 3.0 * cosine(old.words, new.words),
-        "variety": -3.0 * repeats**2,
+        "variety": -min(5.0, 1.5 * support) * repeats**2,
     }
+
+
+def _repeats(profile: Profile) -> float:
+    """0 where all values differ, and 1 where all are the same."""
+    filled = profile.count * profile.fill
+    return min(1.0, (1 - profile.variety) * filled / (filled - 1))
 
 
 def cosine(one: Mapping[str, float], other: Mapping[str, float]) -> float:

@@ -30,9 +30,10 @@ def verify(reading: Reading) -> Verdict | None:
     if not reading.rows:
         is_hollow = isinstance(first, DomTemplate) and _is_hollow(first, match(first, reading.page))
         return Verdict("empty", "the list is there, and has no records") if is_hollow else None
-    lacking, usual = [column.name for column in reading.lacking], len(reading.usual)
-    found = 1 - len(lacking) / usual if usual else 1.0
-    trees = [each for each in reading.layout.templates if isinstance(each, DomTemplate)]
+    lacking, usual = [column.name for column in reading.lacking], reading.usual
+    found = 1 - len(lacking) / len(usual) if usual else 1.0
+    needed = {0, *(reading.layout.sources[column.id].template for column in usual)}
+    trees = [each for place in needed if isinstance(each := reading.layout.templates[place], DomTemplate)]
     known, stranger = min((_known(each, match(each, reading.page)) for each in trees), default=(1.0, ""))
     if found >= MIN_FOUND and known >= MIN_KNOWN and found * known >= MIN_FOUND_AND_KNOWN:
         return None

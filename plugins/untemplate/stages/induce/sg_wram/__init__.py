@@ -37,4 +37,4 @@ def induce(task: Induction) -> list[Candidate]:
 def _continuing(recovery: Recovery) -> Draft:
     draft = recovery.item.draft
     source = replace_stored(draft.source, evidence=recovery.explained)
-    return replace(draft, source=source, column=recovery.column.id, worth=1.0)
+    return replace(draft, source=source, values=recovery.item.all_values(), column=recovery.column.id, worth=1.0)

@@ -24,7 +24,6 @@ from untemplate.stages.induce.sg_wram.evidence import Recovery, Weigher
 from untemplate.stages.induce.sg_wram.items import Shapes
 from untemplate.values.profiles import value_key
 
-MIN_SCORE = 3.0  # more than the right length and format alone give to plain words
 MIN_LEAD = 1.0  # over any other arrangement
 CONTENDERS = 40
 MORE_RECORDS = 0.3  # of two lists that fit, the longer is the whole, and the shorter a part or a box of teasers
@@ -58,14 +57,14 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
                 )[:CONTENDERS]
                 for column in columns
             }
-            found.append(_arranged(base, ranked, weigher))
+            found.append(_arranged(base, table, ranked, weigher))
     return max(found, key=lambda blocks: blocks.score, default=None)
 
 
-def _arranged(base: Candidate, ranked: Mapping[str, list[Recovery]], weigher: Weigher) -> Blocks:
+def _arranged(base: Candidate, table: Table, ranked: Mapping[str, list[Recovery]], weigher: Weigher) -> Blocks:
     chosen: dict[str, Recovery] = {}
     for each in sorted((each for found in ranked.values() for each in found), key=lambda each: -each.score):
-        if each.score >= MIN_SCORE and each.column.id not in chosen and not _holders(each, chosen):
+        if each.score >= weigher.needed and each.column.id not in chosen and not _holders(each, chosen):
             chosen[each.column.id] = each
     blocks = Blocks(base)
     for column_id in ranked:
@@ -76,7 +75,7 @@ def _arranged(base: Candidate, ranked: Mapping[str, list[Recovery]], weigher: We
             blocks.placed.append(each)
         else:
             blocks.doubts.append(f"{each.column.name} may be {_shown(each)}, but {doubt}")
-    blocks.placed = _in_step(blocks.placed)
+    blocks.placed = _in_step(_with_their_wholes(blocks.placed, table))
     return blocks
 
 
@@ -96,7 +95,7 @@ def _leads(
             break
         if not rival.item.overlaps(own.item):
             holders = [each for each in chosen.values() if each is not own and each.item.overlaps(rival.item)]
-            loss = sum(each.score - max(MIN_SCORE, weigher.weigh(each.column, own.item).score) for each in holders)
+            loss = sum(each.score - max(weigher.needed, weigher.weigh(each.column, own.item).score) for each in holders)
             yield own.score - rival.score + max(0.0, loss), f"{_shown(rival)} fits as well"
     for column_id, found in ranked.items():
         for rival in found if column_id not in chosen else ():
@@ -106,6 +105,22 @@ def _leads(
 
 def _shown(recovery: Recovery) -> str:
     return repr(recovery.item.draft.texts[0][:40])
+
+
+def _with_their_wholes(placed: Sequence[Recovery], table: Table) -> list[Recovery]:
+    """A column that was a piece of another's text is cut from no other text now."""
+    sources = table.layouts[0].sources
+    wholes = {(each.template, each.field): name for name, each in sources.items() if each.pattern is None}
+    items = {each.column.id: each.item for each in placed}
+
+    def is_astray(piece: Recovery) -> bool:
+        old = sources.get(piece.column.id)
+        whole = wholes.get((old.template, old.field)) if old and old.pattern else None
+        if whole is None or piece.item.draft.source.pattern is None:
+            return False
+        return whole not in items or not items[whole].overlaps(piece.item)
+
+    return [each for each in placed if not is_astray(each)]
 
 
 def _in_step(placed: Sequence[Recovery]) -> list[Recovery]:

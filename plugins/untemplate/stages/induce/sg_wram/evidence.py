@@ -15,13 +15,17 @@ from untemplate.stages.induce.sg_wram.items import Item
 from untemplate.values import parser
 from untemplate.values.profiles import resemblance, seen_before, value_key
 
+LEAST_SCORE = 1.0
+CROWD = 0.6  # the more items there are, the better the best of them fits by chance
 SEEN = 9.0  # the very values that the column had
 SAME_PLACE = 2.5  # the old template still leads there; columns that trade places do too
+STRANGE = -2.0  # with values so unlike the old ones in the old place, its markup misleads
 LABEL = 3.0
 NAME = 3.5  # the column's own name, in the markup, a key or a label
 MARKUP = 4.0
 TAG = 2.0
 POSITION = 1.0
+IS_LABEL = -4.0
 UNREADABLE = -5.0  # the column's type can't read the values
 NEAR = 200  # characters from the headline, within which all positions are much alike
 
@@ -81,6 +85,7 @@ class Weigher:
     def __init__(self, items: Sequence[Item], former: Mapping[str, set[str]], is_list: bool) -> None:
         self._former, self._is_list = former, is_list
         distinct = {tuple(item.wholes): item for item in items if item.draft.whole is None}.values()
+        self.needed = LEAST_SCORE + CROWD * log(max(1, len(distinct)))
         self._bearers = Counter(
             name for item in distinct for name, weight in item.profile.names.items() if weight > 0.6
         )
@@ -88,14 +93,19 @@ class Weigher:
     def weigh(self, column: Column, item: Item) -> Recovery:
         old, new = column.profile, item.profile
         found = item.draft.texts[:200]
-        terms = resemblance(old, new) | _shape(column, new, self._is_list)
+        terms = resemblance(old, new)
         terms["seen"] = SEEN * seen_before(old, found)
-        terms["place"] = SAME_PLACE * _agreement(self._former.get(column.id, set()), found)
+        place = _agreement(self._former.get(column.id, set()), found)
+        if place > 0.5 and sum(terms.values()) < STRANGE:
+            return Recovery(column, item, terms)
+        terms |= _shape(column, new, self._is_list)
+        terms["place"] = SAME_PLACE * place
         terms["label"] = LABEL * _same_label(old.labels, new.labels)
         terms["name"] = NAME * self._bears_name(column, new.names)
         terms["markup"] = MARKUP * self._shared(old.names, new.names, tags=False)
         terms["tag"] = TAG * self._shared(old.names, new.names, tags=True)
         terms["standing"] = min(0.0, log(max(0.1, item.draft.standing)))
+        terms["is label"] = IS_LABEL * item.is_label
         terms["cut"] = -item.assumed
         # Of the places that hold the same values, the one that is likeliest to hold them on other pages too.
         terms["own"] = 0.2 * self._bears_name(column, item.own_names) + 0.05 * min(2.0, item.draft.standing)

@@ -9,17 +9,20 @@ from functools import cached_property
 
 from msgspec.structs import replace as replace_stored
 
+from untemplate.dom.labels import start_label
 from untemplate.drafting.binding import shaped
 from untemplate.drafting.profiling import own_names, profile_of
 from untemplate.drafting.splitting import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.profile import Profile
-from untemplate.model.records import texts
+from untemplate.model.records import Value, texts
+from untemplate.model.tree import Node
 from untemplate.model.wrapper import Column, Source, Table
 from untemplate.values.patterns import squeezed
 
-MAX_COMPARED = 60  # records
+MAX_COMPARED = 60  # records, spread over the pages
+MAX_PLACES = 5  # so few like siblings may be several fields, and no list
 STEADY_FORMAT = 0.8
 MAX_CUT_LENGTH = 200  # in a longer text, something of the right format may be anything
 _LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{1,24}:)\s+(.+)$"
@@ -27,15 +30,17 @@ _LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{
 
 @dataclass(eq=False)
 class Item:
-    draft: Draft
+    draft: Draft  # with some of its records
+    full: Draft  # the same, uncut, with all
     pages: Sequence[Page]
     whole: Item | None = None  # the item that it is cut from
+    step: Source | None = None  # the cut
     assumed: float = 0.0  # what the cut takes for granted
 
     @cached_property
     def profile(self) -> Profile:
         profile = profile_of(self.draft, self.pages)
-        if self.whole is None:
+        if self.whole is None or self.draft.nodes is not self.whole.draft.nodes:
             return profile
         outer = self.whole.profile
         return replace_stored(profile, names=outer.names | profile.names, labels=profile.labels or outer.labels)
@@ -45,12 +50,25 @@ class Item:
         return own_names(self.draft, self.profile)
 
     @cached_property
+    def is_label(self) -> bool:
+        nodes = self.draft.nodes[:3] if self.draft.attribute is None and self.draft.source.pattern is None else []
+        labels = (start_label(node.parent or node) if node.index == 0 else start_label(node) for node in nodes)
+        return bool(nodes) and all(
+            label and label.explicit and squeezed(label.text) == squeezed(node.text)
+            for label, node in zip(labels, nodes, strict=True)
+        )
+
+    @cached_property
     def cells(self) -> list[list[str]]:
-        return [[squeezed(text) for text in texts(value)] for value in self.draft.values[:MAX_COMPARED]]
+        return [[squeezed(text) for text in texts(value)] for value in self.draft.values]
 
     @cached_property
     def wholes(self) -> list[str]:
         return ["".join(cell) for cell in self.cells]
+
+    def all_values(self) -> list[Value]:
+        step = self.step
+        return self.full.values if step is None else [shaped(each, step, self.draft.many) for each in self.full.values]
 
     def repeats(self, other: Item) -> bool:
         """Whether they have the same values, where both have any."""
@@ -71,7 +89,11 @@ class Shapes:
     """Makes each cut of each draft once, however many columns ask for it."""
 
     def __init__(self, drafts: Sequence[Draft], pages: Sequence[Page]) -> None:
-        self.items = [Item(draft, pages) for draft in drafts if any(map(squeezed, draft.texts[:5]))]
+        every = (
+            Item(replace(draft, values=draft.values[:: 1 + len(draft.values) // MAX_COMPARED]), draft, pages)
+            for draft in drafts
+        )
+        self.items = [item for item in every if any(item.wholes)]
         self._cuts: dict[tuple[Item, Source], Item | None] = {}
 
     def for_column(self, column: Column, table: Table) -> Iterator[Item]:
@@ -81,7 +103,8 @@ class Shapes:
             yield item
             draft = item.draft
             if draft.many and not is_list and draft.source.item is None and not draft.source.separator:
-                yield from self._cut(item, Source("", item=0), 1.0, False)
+                for place in range(round(item.profile.size) if item.profile.size <= MAX_PLACES else 1):
+                    yield from self._cut(item, Source("", item=place), 1.0 if place else 0.7, False)
             if draft.source.pattern is None and item.profile.length <= MAX_CUT_LENGTH * (5 if is_list else 1):
                 for step, assumed in steps:
                     if not (step.separator and draft.many):
@@ -97,10 +120,16 @@ class Shapes:
                 pattern=step.pattern or draft.source.pattern,
                 separator=step.separator or draft.source.separator,
             )
-            cut = replace(draft, source=source, values=values, many=many)
+            nodes = draft.nodes if step.item is None else _of_one_item(draft, step.item)
+            cut = replace(draft, source=source, values=values, many=many, nodes=nodes)
             is_new = cut.texts != draft.texts and 2 * sum(map(bool, values)) > sum(map(bool, draft.values))
-            self._cuts[item, step] = Item(cut, item.pages, item, assumed) if is_new else None
+            self._cuts[item, step] = Item(cut, item.full, item.pages, item, step, assumed) if is_new else None
         return [found] if (found := self._cuts[item, step]) else []
+
+
+def _of_one_item(draft: Draft, place: int) -> list[Node]:
+    wanted = {text for value in draft.values for text in texts(value)[place:][:1]}
+    return [node for node in draft.nodes if node.text in wanted]
 
 
 def _steps(column: Column, table: Table) -> Iterator[tuple[Source, float]]:
