@@ -31,6 +31,7 @@ def query(tmp_path):
     def query(columns, **keys):
         result = untemplate.run({"name": "shop", "fetch": {"files": str(page)}, **keys}, home=tmp_path, workers=1)
         assert result.status == "ok", result
+        query.warnings = result.warnings
         with untemplate.connect(tmp_path) as db:
             return db.sql(f"SELECT {columns} FROM shop.records").fetchall()
 
@@ -61,6 +62,7 @@ def test_selectors_alone_and_mixed_with_examples(query, records, title):
     }
     rows = query("mug_name, price, link, tags, shelf, sku", fields=fields, records=records)
     assert len(rows) == len(MUGS)
+    assert sum("'.sku'" in warning for warning in query.warnings) == 1
     assert rows[3:] == [
         ("Espresso cup", None, "https://shop.example/415", ["small"], "Mugs", None),
         ("Travel flask", Decimal("19.99"), "https://shop.example/212", ["steel", "tall"], "Mugs", None),

@@ -226,7 +226,7 @@ def test_words_become_a_column_name(words, name):
 
 
 @settings(derandomize=True, max_examples=200)
-@given(st.text())
+@given(st.text(st.sampled_from("aAbZ1٣_ .(s)%#İßǅ½№é\u0301ि价-")))
 def test_a_column_name_is_its_own_name(words):
     assert column_name(column_name(words)) == column_name(words)
 

@@ -183,6 +183,7 @@ def test_codes_and_all_that_would_lose_something_stay_text(texts):
 def test_the_name_tells_codes_from_quantities():
     assert read(["2000", "3121"], name="postcode")[0] == "text"
     assert read(["52311", "48207"], name="population")[0] == "integer"
+    assert read(["431,956", "290,481"], name="votes") == ("integer", [431956, 290481])
     assert read(["4", "5"], ["4.5"], name="rating") == ("decimal", [Decimal("4.5")])
 
 
@@ -198,6 +199,8 @@ def test_percents_booleans_and_addresses():
 def test_a_type_from_the_spec_finds_its_value_among_words():
     assert read(["In stock (22 available)", "3 of 5", "2k sold", "007"], forced="integer")[1] == [22, None, None, 7]
     assert read(["Posted on March 5, 2024 at 9:00"], forced="date")[1] == [date(2024, 3, 5)]
+    assert read(["4.5 out of 5 stars", "2.6/5", "1/5"], forced="decimal")[1] == [4.5, Decimal("2.6"), None]
+    assert read(["1.234 km"], forced="integer")[1] == [1234]
     assert read(["Save 15% now"], forced="percent")[1] == [15.0]
     assert read(["48.85661400000001"], forced="decimal")[1] == [Decimal("48.856614")]
     assert read(["12", "15"], ["Call 555 now"], forced="money")[1] == [None]

@@ -6,6 +6,7 @@ as good, or else a number. Links and pieces of texts are named after their text.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,9 +24,12 @@ MIN_GROUP_SCORE = 0.15
 MIN_PIECE_SCORE = 0.25  # with less, "title_part" says more
 SUPPORT = 0.25  # the share of its score that "date" gives to "date filed"
 NEARLY_AS_GOOD = 0.6
+WEAK = 0.4  # a name with less, which another column has too, would only mislead
 UNNAMED = "text"
 
 _SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "or", "the", "this", "to"})
+_NUMBER = re.compile(r"_\d+$")
+_FORMATS = frozenset({"url", "image", "number"})
 _BY = frozenset({"by", "von", "par", "por", "door", "av"})
 _MAIN_TEXTS = frozenset({"title", "name", "headline", UNNAMED})  # their link is the record's `url`
 _KINDS = {"href": "url", "src": "image", "alt": "alt", "title": "tooltip", "class": "class"}
@@ -96,10 +100,12 @@ def _combined(scores: list[float]) -> float:
     return sum(score / 2**rank for rank, score in enumerate(sorted(scores, reverse=True)))
 
 
+def _stems(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in name.split("_")}
+
+
 def _says_less(name: str, other: str) -> bool:
-    return name != other and {w.removesuffix("s") for w in name.split("_")} <= {
-        word.removesuffix("s") for word in other.split("_")
-    }
+    return name != other and _stems(name) <= _stems(other)
 
 
 def _name_from(phrase: str, draft: Draft) -> str:
@@ -123,13 +129,13 @@ def _group_votes(drafts: Sequence[Draft], votes: Mapping[Draft, list[_Vote]]) ->
             known = found.get(vote.name, vote._replace(score=0))
             weight = mass / max(1, sum(masses.values()))
             found[vote.name] = known._replace(score=known.score + vote.score * weight)
-    good = [vote for vote in found.values() if vote.score >= MIN_GROUP_SCORE]
+    good = [vote for vote in found.values() if vote.score >= MIN_GROUP_SCORE and vote.name not in _FORMATS]
     return sorted(good, key=lambda vote: (-vote.score, vote.name)) or [_Vote("items", 0, ())]
 
 
 def _within(group: str, votes: list[_Vote]) -> list[_Vote]:
     """A member's names, less the words that its group's name says already."""
-    said = {word.removesuffix("s") for word in group.split("_")}
+    said = _stems(group)
     rests = ("_".join(w for w in vote.name.split("_") if w.removesuffix("s") not in said) for vote in votes)
     return [vote._replace(name=column_name(rest)) for vote, rest in zip(votes, rests, strict=True) if rest]
 
@@ -147,7 +153,8 @@ def _hand_out(
         waits = int(draft in bases and not _own_votes(draft, bases[draft], votes))
         if draft not in bases and draft.attribute == "href":
             waits = 2  # `url` is first the title's link
-        return draft.column is None, waits, -best * (0.8 + 0.1 * min(draft.worth, 2) + 0.05 * draft.many)
+        weight = 0 if waits == 1 else 0.8 + 0.1 * min(draft.worth, 2) + 0.05 * draft.many  # pieces go in page order
+        return draft.column is None, waits, -best * weight
 
     for draft in sorted((draft for draft in (*drafts, *leaders) if draft not in chosen), key=rank):
         options = votes[draft]
@@ -187,17 +194,24 @@ def _own_votes(draft: Draft, base: Draft, votes: Mapping[Draft, list[_Vote]]) ->
 def _derived(draft: Draft, base: str, own: list[_Vote], others: list[_Vote]) -> list[_Vote]:
     if own:
         return [own[0], own[0]._replace(name=column_name(f"{base} {own[0].name}"))] if own[0].name not in base else own
+    if not draft.attribute and _NUMBER.sub("", base) == UNNAMED:
+        return others
     if not draft.attribute:
-        return [_Vote(column_name(f"{base} part"), 1, (f"a piece of the column {base!r}",))]
+        is_code = any(vote.name == "number" and vote.score > MIN_SCORE for vote in others)
+        kind = "number" if is_code and "number" not in base else "part"
+        return [_Vote(column_name(f"{base} {kind}"), 1, (f"a piece of the column {base!r}",))]
     kind = next((vote.name for vote in others[:1] if vote.name in ("email", "phone")), "url")
-    names = [kind, f"{base} {kind}"] if base in _MAIN_TEXTS or kind != "url" else [f"{base} {kind}"]
+    names = [kind, f"{base} {kind}"] if _NUMBER.sub("", base) in _MAIN_TEXTS or kind != "url" else [f"{base} {kind}"]
+    names = ["link"] if base == "url" else names
     return [_Vote(column_name(name), 1, (f"the link of the column {base!r}",)) for name in names]
 
 
 def _free(options: list[_Vote], used: set[str]) -> _Vote:
     best = options[0]
     for vote in options:
-        if vote.name not in used and vote.score >= NEARLY_AS_GOOD * best.score:
+        if vote.name not in used and (vote.score >= NEARLY_AS_GOOD * best.score or best.score < WEAK):
             return vote
+    if 0 < best.score < WEAK and best.name not in (*_FORMATS, "description"):
+        return _free([_Vote(UNNAMED, 0, ())], used)
     numbered = (f"{best.name[: MAX_NAME - 4].rstrip('_')}_{number}" for number in count(2))
     return best._replace(name=next(name for name in numbered if name not in used))

@@ -1,6 +1,6 @@
 """CSS and XPath selectors in parsel's dialect, run on the browser's tree."""
 
-from untemplate.selection.drafts import drafts_for, warnings_for
+from untemplate.selection.drafts import drafts_for
 from untemplate.selection.reading import records
 
-__all__ = ["drafts_for", "records", "warnings_for"]
+__all__ = ["drafts_for", "records"]

@@ -40,7 +40,7 @@ def with_row_groups(how: Selection, pages: Sequence[Page]) -> Selection:
 
 def drafts_for(fields: Sequence[WantedField], candidate: Candidate, pages: Sequence[Page]) -> list[Draft]:
     """For any candidate's records, the fields that have a selector: what it matches inside each record or, if it
-    matches in none and once a page, the page's value."""
+    matches in none and once a page, the page's value. One that gives nothing adds a warning to the candidate."""
     places = candidate.record_nodes or [[] for _ in candidate.record_pages]
     owners: list[list[Record]] = [[] for _ in pages]
     for number, nodes in zip(candidate.record_pages, places, strict=True):
@@ -62,6 +62,7 @@ def drafts_for(fields: Sequence[WantedField], candidate: Candidate, pages: Seque
                 template = replace(template, scattered=False)
                 found = beside(template)
             drafts.append(draft_of(template, field.name, found, pages))
+    candidate.warnings += warnings_for(drafts)
     return drafts
 
 

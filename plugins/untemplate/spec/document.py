@@ -53,6 +53,9 @@ class Document:
 
 def read_document(path: Path) -> Document:
     text = _read_text(path)
+    too_deep = SpecError(f"{path}: nests more than {MAX_DEPTH} levels deep")
+    if re.search(rf"(?:[\[{{] *){{{MAX_DEPTH}}}", text):  # the YAML scanner would take seconds to get there
+        raise too_deep
     try:
         roots = [root for root in YAML(typ="base", pure=True).compose_all(text) if root.value != ""]
     except MarkedYAMLError as error:
@@ -61,7 +64,7 @@ def read_document(path: Path) -> Document:
         line = text.count("\n", 0, error.position) + 1
         raise SpecError(f"{path}:{line}: holds the control character U+{error.character:04X}; delete it") from error
     except RecursionError as error:
-        raise SpecError(f"{path}: nests more than {MAX_DEPTH} levels deep") from error
+        raise too_deep from error
     if len(roots) > 1:
         raise SpecError(f"{path}:{roots[1].start_mark.line}: `---` starts a second spec; give each a file of its own")
     document = Document(str(path), places={(): (str(path), roots[0].start_mark.line + 1 if roots else 1)})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
@@ -14,7 +15,7 @@ from untemplate.spec.site import Spec
 
 def json_schema() -> dict[str, Any]:
     plugins = loadable_plugins()
-    models = dict.fromkeys([Spec, *(plugin.options_model for plugin in plugins)])
+    models: list[type[BaseModel]] = [Spec, *dict.fromkeys(plugin.options_model for plugin in plugins)]
     references, schema = models_json_schema([(model, "validation") for model in models], schema_generator=_AsWritten)
     definitions = schema["$defs"]
     for stage in registry.STAGES:

@@ -40,7 +40,7 @@ class Spec(TableSpec):
     values leave open."""
     repair: bool | Literal["review"] = True
     """`false` never changes the stored wrapper; `review` stores a repair and waits for approval."""
-    publish: Publish = Publish()
+    publish: Publish = Publish.model_validate({})
     """What a run does to the tables."""
     airflow: Airflow = Airflow()
     """Settings of the site's DAG."""

@@ -34,7 +34,7 @@ _PRICE_NAME = re.compile(
     r"price|cost|msrp|salary|amount|(^|_)fees?(_|$)|preis|prix|precio|prezzo|preço|prijs|cena|цена"
 )
 _MEASURE_NAME = re.compile(r"rating(?!_count)|score|average|weight|height|width|length")
-_COUNT_NAME = re.compile(r"(^|_)(count|total|quantity|population|views|votes|reviews|mileage|number_of)(_|$)")
+_COUNT_NAME = re.compile(r"(^|_)(count|population|views|votes|reviews|ratings|followers|downloads|number_of)(_|$)")
 _IMAGE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|bmp)($|[?#])|^data:image/", re.IGNORECASE)
 _UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
 
@@ -69,10 +69,10 @@ class _Column:
         self.locale = locale
 
     def forced(self, name: TypeName) -> tuple[ValueType, list[str]]:
-        type = self.fit(name)
+        type = self.fit(name, whole=name == "integer")
         # Where the sample's numbers stand alone, a later "Call 555 now" holds no value.
         if name in ("date", "timestamp", "boolean") or len(self.unread(type)) * 2 >= max(1, len(self.texts)):
-            type = self.fit(name, loose=name not in ("text", "url", "image"))
+            type = self.fit(name, loose=name not in ("text", "url", "image"), whole=name == "integer")
         if doubt := self.doubt(type):
             return type, [f"{self.title} has nulls: {doubt}"]
         if self.texts and len(self.unread(type)) == len(self.texts):
@@ -103,8 +103,8 @@ class _Column:
             yield "date"
             yield "timestamp"
 
-    def fit(self, name: TypeName, loose: bool = False) -> ValueType:
-        """The type with the formats that the texts show."""
+    def fit(self, name: TypeName, loose: bool = False, whole: bool = False) -> ValueType:
+        """The type with the formats that the texts show. `whole` says that its numbers have no fractions."""
         if name == "money":
             prices = [price for text in self.texts if (price := find_price(text, loose=loose))]
             currencies = {local_currency(price.currency, self.locale) for price in prices} - {None}
@@ -113,7 +113,7 @@ class _Column:
             return ValueType(name, mark, locale=self.locale, currency=currency, loose=loose)
         if name in ("integer", "decimal", "percent"):
             found = (find_number(text, percent=name == "percent", loose=loose) for text in self.texts)
-            return ValueType(name, self._mark([number[1] for number in found if number]), loose=loose)
+            return ValueType(name, self._mark([number[1] for number in found if number], whole), loose=loose)
         if name in ("date", "timestamp"):
             moments = [moment for text in self.texts if (moment := find_moment(text, self.locale, loose=loose))]
             zoned = name == "timestamp" and any(moment.clock and moment.clock.tzinfo for moment in moments)
@@ -121,8 +121,9 @@ class _Column:
             return ValueType(name, date_order=order, locale=self.locale, zoned=zoned, loose=loose)
         return ValueType(name, loose=loose)
 
-    def _mark(self, numerals: list[str]) -> DecimalMark | None:
-        return decide_mark(numerals) or (locales.decimal_mark(self.locale) if self.locale else None)
+    def _mark(self, numerals: list[str], whole: bool = False) -> DecimalMark | None:
+        local = locales.decimal_mark(self.locale) if self.locale else None
+        return decide_mark(numerals, whole or bool(_COUNT_NAME.search(self.name))) or local
 
     def _order(self, possible: list[set[DateOrder | None]]) -> DateOrder | None:
         orders = [order for order in ORDERS if all(order in each for each in possible)]

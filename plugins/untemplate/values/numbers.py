@@ -31,6 +31,7 @@ _WELL_FORMED = {
 _NO_SEPARATORS = str.maketrans("", "", "., '")
 _SIGNED = re.compile(rf"([-+]?) ?({NUMERAL})")
 _PERCENT = re.compile(rf"([-+]?) ?(?:({NUMERAL}) ?%|% ?({NUMERAL}))")
+_SCALE = re.compile(r"(?<=\d) out of \d+\b|(?<=[.,]\d) ?/ ?(?:5|10)\b")  # of a rating
 _AMONG_WORDS = re.compile(rf"(?:(?<!\S)(-))?({NUMERAL})")
 
 
@@ -52,8 +53,8 @@ def read_numeral(numeral: str, mark: DecimalMark | None) -> Decimal | None:
     return Decimal(f"{whole}.{match[3]}" if match[3] else whole)
 
 
-def decide_mark(numerals: Sequence[str]) -> DecimalMark | None:
-    """The decimal mark that a column's numerals show, if they agree."""
+def decide_mark(numerals: Sequence[str], whole: bool = False) -> DecimalMark | None:
+    """The decimal mark that a column's numerals show, if they agree. `whole` says that they count something."""
     fitting = [[mark for mark in MARKS if _WELL_FORMED[mark].fullmatch(numeral)] for numeral in numerals]
     shown = {marks[0] for marks in fitting if len(marks) == 1}
     if shown:
@@ -63,7 +64,8 @@ def decide_mark(numerals: Sequence[str]) -> DecimalMark | None:
     open_ = [numeral for numeral in numerals if re.fullmatch(r"\d{1,3}[.,]\d{3}", numeral)]
     separators = {numeral[-4] for numeral in open_}
     widest = max(map(len, bare), default=0)
-    if len(separators) == 1 and 0 < widest <= 3 and (widest == 3 or any(numeral[-1] == "0" for numeral in open_)):
+    is_grouped = 0 < widest <= 3 and (widest == 3 or any(numeral[-1] == "0" for numeral in open_))
+    if len(separators) == 1 and (whole or is_grouped):
         return "." if separators == {","} else ","
     return None
 
@@ -79,6 +81,7 @@ def find_number(text: str, *, percent: bool = False, loose: bool = False) -> tup
         return None if is_code and not loose else (match[1], numeral)
     if not loose:
         return None
+    text = _SCALE.sub("", text)
     found = list(_AMONG_WORDS.finditer(text))
     if len(found) != 1 or MAGNITUDE.match(text, found[0].end()):
         return None

@@ -9,8 +9,8 @@ from untemplate.model.errors import RunError
 from untemplate.model.induction import Candidate, Induction
 from untemplate.model.records import Record, texts
 from untemplate.model.selector_template import Selection, SelectorTemplate
-from untemplate.selection import drafts_for, records, warnings_for
-from untemplate.selection.drafts import draft_of, is_page_value, selection_of, with_row_groups
+from untemplate.selection import drafts_for, records
+from untemplate.selection.drafts import draft_of, is_page_value, selection_of, warnings_for, with_row_groups
 from untemplate.selection.grouping import record_selection
 from untemplate.selection.matches import elements
 
@@ -27,7 +27,6 @@ def induce(task: Induction) -> list[Candidate]:
     else:
         return []
     candidate.score = 1.0
-    candidate.warnings += warnings_for(candidate.drafts)
     return [candidate]
 
 
@@ -77,12 +76,14 @@ def _candidate(template: SelectorTemplate, task: Induction) -> Candidate:
     numbered = [(number, record) for number, page in enumerate(task.pages) for record in records(template, page)]
     found: list[Record] = [record for _, record in numbered]
     drafts = [draft_of(template, name, found, task.pages) for name in template.fields]
-    return Candidate(NAME, template, drafts, [number for number, _ in numbered], [record.nodes for record in found])
+    places = [record.nodes for record in found]
+    return Candidate(NAME, template, drafts, [number for number, _ in numbered], places, warnings=warnings_for(drafts))
 
 
 def _on_records_of(other: Candidate, task: Induction) -> Candidate:
-    drafts = drafts_for(task.fields, other, task.pages)
-    return Candidate(NAME, other.template, drafts, other.record_pages, other.record_nodes)
+    candidate = Candidate(NAME, other.template, [], other.record_pages, other.record_nodes)
+    candidate.drafts = drafts_for(task.fields, candidate, task.pages)
+    return candidate
 
 
 def _own_fields(candidate: Candidate) -> list[list[bool]]:

@@ -19,8 +19,8 @@ MAX_WORDS = 4
 
 _LINKING = frozenset({"a", "an", "and", "as", "at", "for", "from", "in", "is", "of", "on", "or", "the", "to"})
 _MONTH = re.compile(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(\.|r?uary|ch|il|e|y|ust|t?ember|ober)?")
-# Part of the value: a code's letters, a scheme, "versus", a form of address.
-_NO_LABEL = re.compile(r"^[A-Z]{1,3}$|(?i:^https?$|\bvs?\.?$|^([a-z]|[ap]m|mrs?|ms|dr|hon|prof)\.?$)")
+# Part of the value: a code's letters, a currency, a scheme, "versus", a form of address.
+_NO_LABEL = re.compile(r"^[A-Z]{0,3}[$€£]?$|(?i:^https?$|\bvs?\.?$|^([a-z]|[ap]m|mrs?|ms|dr|hon|prof)\.?$)")
 
 
 @hookimpl

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from math import pow, sqrt
 from statistics import fmean
 
 from untemplate.dom.cues import stem
@@ -24,6 +25,8 @@ MANY_CLASSES = 4  # an element with as many is styled by utility classes
 MIN_SHARE = 0.3  # an element that holds mostly other text says nothing about a value
 PER_LEVEL = 0.93  # the nearer of two classes is the more particular
 COMPOSITE = 0.7  # a line that holds other columns is less likely the title than one of those
+TITLE_LENGTH = 20  # a shorter text is less and less likely a title
+MIN_PROMINENCE = 0.45  # where a plain text that is full, wordy and never repeats has 1
 EVERYWHERE = 0.3  # a word in the classes of this share of the columns is the site's prefix
 
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-field", "data-name", "headers")
@@ -134,7 +137,9 @@ def _is_speakable(word: str) -> bool:
 
 def _title(around: dict[Draft, list[list[Holder]]], candidate: Candidate, task: Induction) -> Iterator[Proposal]:
     """A record's title is its most prominent text that differs from record to record."""
-    in_tabs = "" if candidate.template.is_list else " ".join(map(_page_title, task.pages))
+    pages = () if candidate.template.is_list else task.pages
+    in_tabs = " ".join(text for page in pages for text in _texts(page, "head > title"))
+    main_headings = {text for page in pages for text in _texts(page, "h1")}
     parts = {node for draft in around if not draft.attribute and not draft.many for node in draft.nodes}
 
     def prominence(draft: Draft) -> float:
@@ -143,17 +148,20 @@ def _title(around: dict[Draft, list[list[Holder]]], candidate: Candidate, task: 
             return 0.0
         tags = {holder.node.tag for holder in around[draft][0] if holder.share() > 0.6}
         tags |= {node.tag for node in first.walk() if node.text == first.text}
+        if fmean(text in main_headings for text in texts) > 0.5:  # of two columns with these values, one was kept
+            tags.add("h1")
         stress = max(_STRESS.get(tag, 1.0) for tag in tags) * (1 + fmean(text in in_tabs for text in texts))
         if not draft.whole and any(node in parts and node.text != first.text for node in first.walk()):
             stress *= COMPOSITE
         wordy = fmean(sum(map(str.isalpha, text)) > len(text) / 2 and 3 < len(text) < 200 for text in texts)
-        length = min(1.0, fmean(map(len, texts)) / 20) ** 0.5
-        return stress * wordy * length * len(set(draft.texts)) / len(draft.values) * (0.95 if draft.whole else 1)
+        length = 1 if "h1" in tags else sqrt(min(1.0, fmean(map(len, texts)) / TITLE_LENGTH))
+        distinct = pow(len(set(draft.texts)) / len(draft.values), 0.7)
+        return stress * wordy * length * distinct * (0.95 if draft.whole else 1)
 
     best = max(around, key=prominence, default=None)
-    if best is not None and (score := prominence(best)) > 0.45:
+    if best is not None and (score := prominence(best)) > MIN_PROMINENCE:
         yield Proposal(best, "title", min(0.9, 0.3 + 0.15 * score), "the record's most prominent text")
 
 
-def _page_title(page: Page) -> str:
-    return " ".join(word for title in page.document.select("head > title") for word in title.text.split())
+def _texts(page: Page, css: str) -> list[str]:
+    return [" ".join(element.text.split()) for element in page.document.select(css)]
