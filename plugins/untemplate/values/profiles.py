@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from math import exp, hypot, log, sqrt
 from statistics import fmean, pstdev
@@ -94,11 +94,19 @@ def length_spread(profile: Profile) -> float:
     return hypot(profile.spread, LEAST_SPREAD, UNKNOWN_SPREAD / max(1, len(profile.samples)))
 
 
-def seen_before(old: Profile, found: Iterable[str]) -> float:
-    """From 0 to 1: how far these texts are ones that the column had. Short ones, and numbers, recur by chance."""
-    known, keys = set(map(value_key, old.samples)), set(map(value_key, found))
+def seen_before(old: Profile, keys: Set[str]) -> float:
+    """From 0 to 1: how far these `value_key`s are of texts that the column had.
+
+    Short ones, and numbers, recur by chance.
+    """
+    known = _keys_of(old.samples)
     common = sum(min(1.0, len(key) / (10 if key.isdigit() else 6)) for key in sorted(known & keys))
     return min(1.0, common / sqrt(len(known) * min(len(keys), MAX_SAMPLES))) if common else 0.0
+
+
+@lru_cache(maxsize=256)
+def _keys_of(samples: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(value_key, samples))
 
 
 def resemblance(old: Profile, new: Profile) -> dict[str, float]:

@@ -15,7 +15,7 @@ from untemplate.model.profile import Profile
 from untemplate.model.records import Row, texts
 from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verdict
 from untemplate.model.wrapper import Column
-from untemplate.values.profiles import digit_share, length_spread, measure, resemblance, seen_before
+from untemplate.values.profiles import digit_share, length_spread, measure, resemblance, seen_before, value_key
 
 accepts = ("dom", "selector", "json", "text")
 
@@ -108,7 +108,7 @@ def _trades(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[Finding]
 
 
 def _fit(old: Profile, new: Profile) -> float:
-    return sum(resemblance(old, new).values()) + SEEN_WEIGHT * seen_before(old, new.samples)
+    return sum(resemblance(old, new).values()) + SEEN_WEIGHT * seen_before(old, set(map(value_key, new.samples)))
 
 
 def _words_for_numbers(column: Column, found: Sequence[str], owner: Column | None = None) -> str:

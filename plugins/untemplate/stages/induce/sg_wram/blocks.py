@@ -49,7 +49,7 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
     for base, drafts in pools(task):
         if base.template.is_list == is_list:
             shapes = Shapes(drafts, task.pages)
-            weigher = Weigher(shapes.items, former, is_list)
+            weigher = Weigher(shapes.items, columns, former, is_list)
             ranked = {
                 column.id: sorted(
                     (weigher.weigh(column, item) for item in shapes.for_column(column, table)),

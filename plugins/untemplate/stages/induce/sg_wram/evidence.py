@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import asinh, exp, log
@@ -11,9 +11,9 @@ from math import asinh, exp, log
 from untemplate.drafting.profiling import words_of
 from untemplate.model.profile import Profile
 from untemplate.model.wrapper import Column
-from untemplate.stages.induce.sg_wram.items import Item
+from untemplate.stages.induce.sg_wram.items import MAX_COMPARED, Item
 from untemplate.values import parser
-from untemplate.values.profiles import resemblance, seen_before, value_key
+from untemplate.values.profiles import resemblance, seen_before
 
 LEAST_SCORE = 1.0
 CROWD = 0.6  # the more items there are, the better the best of them fits by chance
@@ -61,6 +61,8 @@ _WORDING = {
     "words": "like words",
 }
 
+Former = Mapping[str, set[str]]  # by column id, the keys of what the old layouts still read
+
 
 @dataclass(frozen=True, eq=False)
 class Recovery:
@@ -82,38 +84,40 @@ class Recovery:
 class Weigher:
     """Weighs the items of one division into records. A name counts the more, the fewer of them have it."""
 
-    def __init__(self, items: Sequence[Item], former: Mapping[str, set[str]], is_list: bool) -> None:
+    def __init__(self, items: Sequence[Item], columns: Sequence[Column], former: Former, is_list: bool) -> None:
         self._former, self._is_list = former, is_list
         distinct = {tuple(item.wholes): item for item in items if item.draft.whole is None}.values()
         self.needed = LEAST_SCORE + CROWD * log(max(1, len(distinct)))
-        self._bearers = Counter(
-            name for item in distinct for name, weight in item.profile.names.items() if weight > 0.6
-        )
+        self._bearers = Counter(name for item in distinct for name, near in item.profile.names.items() if near > 0.6)
+        self._misplaced = {
+            (id(item.draft.template), item.draft.source.field)
+            for column in columns
+            for item in items
+            if self._place(column, item) > 0.5 and sum(_values(column, item).values()) < STRANGE
+        }
 
     def weigh(self, column: Column, item: Item) -> Recovery:
-        old, new = column.profile, item.profile
-        found = item.draft.texts[:200]
-        terms = resemblance(old, new)
-        terms["seen"] = SEEN * seen_before(old, found)
-        place = _agreement(self._former.get(column.id, set()), found)
-        if place > 0.5 and sum(terms.values()) < STRANGE:
+        old, new, draft = column.profile, item.profile, item.draft
+        terms = _values(column, item) | _shape(column, new, self._is_list)
+        terms["standing"] = min(0.0, log(max(0.1, draft.standing)))
+        terms["is label"] = IS_LABEL * item.is_label
+        terms["cut"] = -item.assumed
+        if (id(draft.template), draft.source.field) in self._misplaced:
             return Recovery(column, item, terms)
-        terms |= _shape(column, new, self._is_list)
-        terms["place"] = SAME_PLACE * place
+        terms["place"] = SAME_PLACE * self._place(column, item)
         terms["label"] = LABEL * _same_label(old.labels, new.labels)
         terms["name"] = NAME * self._bears_name(column, new.names)
         terms["markup"] = MARKUP * self._shared(old.names, new.names, tags=False)
         terms["tag"] = TAG * self._shared(old.names, new.names, tags=True)
-        terms["standing"] = min(0.0, log(max(0.1, item.draft.standing)))
-        terms["is label"] = IS_LABEL * item.is_label
-        terms["cut"] = -item.assumed
         # Of the places that hold the same values, the one that is likeliest to hold them on other pages too.
-        terms["own"] = 0.2 * self._bears_name(column, item.own_names) + 0.05 * min(2.0, item.draft.standing)
-        terms["own"] += 0.1 * self._shared(old.names, item.own_names, False) - 0.1 * bool(item.draft.source.pattern)
-        if column.type.name != "text":
-            read = parser(column.type)
-            terms["type"] = UNREADABLE * max(0.0, sum(read(text) is None for text in found[:5]) / len(found[:5]) - 0.4)
+        terms["own"] = 0.2 * self._bears_name(column, item.own_names) + 0.05 * min(2.0, draft.standing)
+        terms["own"] += 0.1 * self._shared(old.names, item.own_names, False) - 0.1 * bool(draft.source.pattern)
         return Recovery(column, item, terms)
+
+    def _place(self, column: Column, item: Item) -> float:
+        """How far the item has the values that the old layout reads for the column."""
+        former = self._former.get(column.id)
+        return len(former & item.keys) / max(len(item.keys), min(len(former), MAX_COMPARED / 2)) if former else 0.0
 
     def _rarity(self, name: str) -> float:
         return 1.0 / (1.0 + 0.35 * log(max(1, self._bearers[name])))
@@ -138,6 +142,15 @@ class Weigher:
         return min(1.0, common) if tags else 1.0 - exp(-0.6 * common)
 
 
+def _values(column: Column, item: Item) -> dict[str, float]:
+    terms = resemblance(column.profile, item.profile)
+    terms["seen"] = SEEN * seen_before(column.profile, item.keys)
+    if column.type.name != "text":
+        read, some = parser(column.type), item.draft.texts[:5]
+        terms["type"] = UNREADABLE * max(0.0, sum(read(text) is None for text in some) / len(some) - 0.4)
+    return terms
+
+
 def _shape(column: Column, new: Profile, is_list: bool) -> dict[str, float]:
     """Several values in a record for a plain column are an over match, and records with none a partial match."""
     old = column.profile
@@ -158,11 +171,6 @@ def _shape(column: Column, new: Profile, is_list: bool) -> dict[str, float]:
 
 def _kind(profile: Profile) -> bool:
     return bool(profile.samples) and profile.samples[0].startswith(("http://", "https://", "file://"))
-
-
-def _agreement(former: set[str], found: Iterable[str]) -> float:
-    keys = set(map(value_key, found)) if former else set()
-    return len(former & keys) / len(former | keys) if former else 0.0
 
 
 def _same_label(old: Sequence[str], new: Sequence[str]) -> float:

@@ -20,6 +20,7 @@ from untemplate.model.records import Value, texts
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Column, Source, Table
 from untemplate.values.patterns import squeezed
+from untemplate.values.profiles import value_key
 
 MAX_COMPARED = 60  # records, spread over the pages
 MAX_PLACES = 5  # so few like siblings may be several fields, and no list
@@ -57,6 +58,10 @@ class Item:
             label and label.explicit and squeezed(label.text) == squeezed(node.text)
             for label, node in zip(labels, nodes, strict=True)
         )
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(map(value_key, self.draft.texts))
 
     @cached_property
     def cells(self) -> list[list[str]]:
