@@ -61,8 +61,13 @@ def fit(place: Place, node: Node) -> float | None:
 
 
 def choices(parent: Place, node: Node) -> list[tuple[int, float]]:
+    """The places that a node may take, with its fit."""
     places, by_tag = parent.places, parent.by_tag
-    found = [(number, score) for number in by_tag.get(node.tag, ()) if (score := fit(places[number], node)) is not None]
+    numbers = parent.unlabelled.get(node.tag, [])
+    for where in parent.label_places.get(node.tag, ()):
+        if label := label_at(node, where):
+            numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
+    found = [(number, score) for number in numbers if (score := fit(places[number], node)) is not None]
     if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
         found += [(number, PART_OF_TEXT) for number in by_tag.get(TEXT, ()) if places[number].element.text is None]
     return found

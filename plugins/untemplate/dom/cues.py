@@ -5,6 +5,7 @@ that. A cue's first character is its family:
 
     .  markup: classes, ids, itemprop     >  shape: tags and classes two levels down     ~  the text's format
     @  alignment, colour and the like     |  a cell's column       "  the first words     <  the label before
+    ^  first among its siblings, or not
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ Cues = frozenset[str]
 
 NO_MARKUP: Cues = frozenset(".")
 PLAIN: Cues = frozenset({">" + TEXT})
+_OPENS, _FOLLOWS = frozenset({"^first"}), frozenset({"^later"})
 MIN_SHARE = 0.15  # rarer cues belong to one record, not to the place
 MAX_SHAPE_CHILDREN = 12  # the first children show a container's shape
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-label", "property", "headers")
@@ -109,6 +111,10 @@ def column(node: Node) -> Cues:
     return frozenset({f"|{node.column}"} if node.tag in ("td", "th") else ())
 
 
+def opening(node: Node) -> Cues:
+    return _OPENS if node.index == 0 else _FOLLOWS
+
+
 @noted
 def text_format(node: Node) -> Cues:
     leaves = first_texts(node, 4)
@@ -137,6 +143,7 @@ FAMILIES: dict[str, tuple[Callable[[Node], Cues], float, float]] = {
     ">": (shape, 4.0, 0.35),
     "@": (layout, 1.0, 0.5),
     "|": (column, 3.0, 0.4),
+    "^": (opening, 0.8, 0.5),
     "~": (text_format, 1.5, 0.5),
     '"': (first_words, 2.0, 0.2),
     "<": (words_before, 1.5, 0.2),

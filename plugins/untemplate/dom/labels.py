@@ -11,6 +11,7 @@ from untemplate.model.template import LabelPlace
 from untemplate.model.tree import HEADINGS, TEXT, Node, span
 
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
+MAX_FIRST_TEXTS = 6
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
 _COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
@@ -42,14 +43,21 @@ def label_at(node: Node, place: LabelPlace) -> Label | None:
     return label_before(node) if place == "before" else column_label(node)
 
 
-def first_texts(node: Node, count: int) -> list[Node]:
-    found = []
-    for inner in node.walk():
-        if inner.tag == TEXT:
-            found.append(inner)
-            if len(found) == count:
-                break
-    return found
+def first_texts(node: Node, count: int) -> tuple[Node, ...]:
+    """Up to `MAX_FIRST_TEXTS` of them."""
+    return _first_texts(node)[:count]
+
+
+@noted
+def _first_texts(node: Node) -> tuple[Node, ...]:
+    if node.tag == TEXT:
+        return (node,)
+    found: tuple[Node, ...] = ()
+    for child in node.children:
+        found += _first_texts(child)
+        if len(found) >= MAX_FIRST_TEXTS:
+            break
+    return found[:MAX_FIRST_TEXTS]
 
 
 @noted

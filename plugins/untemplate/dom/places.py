@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from untemplate.dom.cues import NO_MARKUP, Likeness
-from untemplate.model.template import Choice, Element, Option, Part, Set
+from untemplate.model.template import Choice, Element, LabelPlace, Option, Part, Set
 
 # What an alignment pays to pass a place that the sample always filled. A container is rarely missing, so a changed
 # one is still taken for it; a leaf is left empty sooner than filled with a stranger.
@@ -57,17 +57,33 @@ class Place:
             found.setdefault(place.tag, []).append(number)
         for numbers in found.values():
             for place in (self.places[number] for number in numbers):
+                if place.label is not None:
+                    continue
                 rivals = [self.places[number] for number in numbers if self.places[number] is not place]
                 marks = place.likeness.marks
-                place.distinct = (
-                    place.label is None
-                    and (not rivals or bool(marks - NO_MARKUP))
-                    and not any(
-                        marks <= rival.likeness.marks or place.likeness.same_markup(rival.likeness.marks)
-                        for rival in rivals
-                    )
+                place.distinct = (not rivals or bool(marks - NO_MARKUP)) and not any(
+                    marks <= rival.likeness.marks or place.likeness.same_markup(rival.likeness.marks)
+                    for rival in rivals
                 )
         return found
+
+    @cached_property
+    def labelled(self) -> dict[tuple[str, LabelPlace, str], list[int]]:
+        """The numbers of the child places that only a node with their label can take."""
+        found: dict[tuple[str, LabelPlace, str], list[int]] = {}
+        for number, place in enumerate(self.places):
+            if place.label is not None and place.element.label_place != "column":
+                found.setdefault((place.tag, place.element.label_place, place.label), []).append(number)
+        return found
+
+    @cached_property
+    def label_places(self) -> dict[str, list[LabelPlace]]:
+        return {tag: sorted({at for other, at, _ in self.labelled if other == tag}) for tag in self.by_tag}
+
+    @cached_property
+    def unlabelled(self) -> dict[str, list[int]]:
+        taken = {number for numbers in self.labelled.values() for number in numbers}
+        return {tag: [number for number in numbers if number not in taken] for tag, numbers in self.by_tag.items()}
 
     @cached_property
     def wanted_places(self) -> list[int]:

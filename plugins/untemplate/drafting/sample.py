@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from untemplate.dom.labels import first_texts
 from untemplate.model.induction import Induction, Region
 from untemplate.model.page import Page
 from untemplate.model.tree import TEXT, Node
@@ -20,6 +21,7 @@ _FRAME_WORDS = re.compile(
     r"|cookies?|consent|modal|dropdown|related|recommendations|similar|comments|share|social|ads?|advert|sponsored)"
     r"(?:$|[-_ ])"
 )
+TITLE_BLOCK = 500  # characters around a title that are about the same thing
 MAX_FRAME_SHARE = 0.6  # a part with more of the page's text is no frame, whatever it is called
 
 
@@ -37,7 +39,10 @@ class Sample:
         self._everywhere = max(2.0, 0.7 * len(pages))
         self._masses: dict[Node, float] = {}
         self._in_frame: set[Node] = set()
+        self._around_title: set[Node] = set()
+        self._near_title: set[Node] = set()
         for page, region in zip(pages, regions, strict=True):
+            self._find_title(page)
             self._weigh(page.root, region, len(page.root.text), False, False, 1.0)
         self.total = sum(self._masses[page.root] for page in pages)
 
@@ -56,13 +61,29 @@ class Sample:
     def in_frame(self, node: Node) -> bool:
         return node in self._in_frame
 
+    def near_title(self, node: Node) -> bool:
+        return not self._near_title.isdisjoint(node.ancestors())
+
+    def _find_title(self, page: Page) -> None:
+        """The page's first heading that is its own, and the small block that it heads."""
+        headings = [node for node in page.root.walk() if node.tag in ("h1", "h2") and node.text]
+        own = [node for node in headings if self._pages_with[first_texts(node, 1)[0].text] < self._everywhere]
+        for title in sorted(own, key=lambda node: node.tag)[:1]:
+            self._around_title.update(title.ancestors())
+            self._near_title.update(up for up in title.ancestors() if len(up.text) <= len(title.text) + TITLE_BLOCK)
+
     def _weigh(self, node: Node, region: Region, length: int, rich: bool, framed: bool, factor: float) -> float:
         rich = node not in region.holes and (rich or node in region.roots)
-        framed = framed or (node.element is not None and _is_frame(node) and len(node.text) < MAX_FRAME_SHARE * length)
+        if not framed and node.element is not None and node not in self._around_title:
+            framed = _is_frame(node) and len(node.text) < MAX_FRAME_SHARE * length
         if framed or not rich:
             self._in_frame.add(node)
         if node.tag == TEXT:
-            lines = node.raw.splitlines() if any(up.tag == "pre" for up in node.ancestors()) else [node.text]
+            lines = (
+                node.raw.splitlines()
+                if len(node.text) > 200 and any(up.tag == "pre" for up in node.ancestors())
+                else [node.text]
+            )
             mass = factor * sum(map(text_mass, lines)) / self._occurrences[node.text]
             mass *= ON_EVERY_PAGE if self._pages_with[node.text] >= self._everywhere else 1.0
             mass *= IN_FRAME if framed or not rich else 1.0

@@ -10,11 +10,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
 
+from untemplate.dom.labels import label_key
 from untemplate.drafting.binding import cut_text, shaped
 from untemplate.model.induction import Draft
 from untemplate.model.wrapper import Source
@@ -37,21 +37,21 @@ TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{2,3}T\b| UTC)?"
 PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
 _TOKEN = re.compile(
     rf"(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
-    r"|[^\W_]+(?:(?:[-'’./&_]|(?<=\d)[,:](?=\d))[^\W_]+)*|\S"
+    r"|[^\W\d_]{2,}:(?!/)|[^\W_]+(?:(?:[-'’./&_]|(?<=\d)[,:](?=\d))[^\W_]+)*|\S"
 )
 _STRONG = frozenset("|•·›»")
 _MARKS = _STRONG | frozenset(",;:()[]-–—/>")
 _CODE = r"\S*\d\S*"
 
 
-def without_label(draft: Draft) -> Draft:
+def without_label(draft: Draft, label: str | None = None) -> Draft:
     """The draft less a label, unit or punctuation that all its texts start or end with."""
     values = _studied(draft)
     if not values or draft.source.pattern:
         return draft
     rows = [_TOKEN.findall(value) for value in values]
     start = _shared_start(rows)
-    start = start[: _label_length(start, len(values))]
+    start = start[: _label_length(start, len(values), label)]
     end = _shared_start([row[len(start) :][::-1] for row in rows])[::-1]
     numeric = all(re.fullmatch(r"[\d.,]+[KkM]?", "".join(row[len(start) : len(row) - len(end)])) for row in rows)
     if not (numeric and len(values) >= 3 and len(end) <= 3 and "%" not in end):
@@ -68,11 +68,13 @@ def without_label(draft: Draft) -> Draft:
     return replace(_cut(draft, pattern), prefix=_spelled(start), suffix=_spelled(end), whole=None)
 
 
-def _label_length(start: list[str], count: int) -> int:
+def _label_length(start: list[str], count: int, label: str | None) -> int:
     """How many of the shared first tokens are no part of the value."""
-    colons = [at for at, token in enumerate(start[:7]) if token in ":："]
+    colons = [at for at, token in enumerate(start[:7]) if token[-1] in ":："]
     if colons:
         return colons[0] + 1
+    if known := [size for size in range(1, len(start) + 1) if label and label_key(" ".join(start[:size])) == label]:
+        return known[0]
     marks = next((at for at, token in enumerate(start) if token not in _MARKS), len(start))
     if count >= 3 and (found := next((at for at, token in enumerate(start[:3]) if token.lower() == "by"), -1)) >= 0:
         return found + 1
@@ -99,11 +101,13 @@ def pieces(draft: Draft, whole: Draft) -> list[Draft]:
     rows = [_TOKEN.findall(value) for value in values]
     if max(map(len, rows)) < 2:
         return []
-    cuts = [*_between_delimiters(values, rows), *_at_the_ends(values, rows), *_by_format(values)]
+    cuts = [*_between_delimiters(values, rows)]
+    cuts += [*_after_code(values), *(_at_the_ends(values, rows) if len(cuts) < 3 else ()), *_by_format(values)]
     found = []
     for pattern, prefix, suffix in cuts:
         cut = [cut_text(pattern, value) for value in values]
-        if sum(map(bool, cut)) >= STEADY * len(values) and cut != values:
+        whole_words = sum(text.count("(") == text.count(")") and text[0] not in ".,;" for text in cut if text)
+        if whole_words >= STEADY * len(values) and cut != values:
             found.append(replace(_cut(draft, pattern), prefix=prefix, suffix=suffix, whole=whole))
     return found
 
@@ -122,11 +126,10 @@ def _cut(draft: Draft, pattern: str) -> Draft:
 def _shared_tokens(values: Sequence[str], rows: Sequence[list[str]]) -> set[str]:
     presence = Counter(token for row in rows for token in set(row))
     shared = {token for token, count in presence.items() if count >= SHARED * len(rows)}
+    labels = {token for token in shared if len(token) > 1 and token[-1] == ":"}
     if len(values) >= ENOUGH_VALUES and fmean(map(len, values)) <= PROSE_LENGTH:
-        return {token for token in shared if token in _MARKS or token.isalpha()}
-    labels = Counter(word for row in rows for word, colon in set(pairwise(row)) if colon == ":" and word.isalpha())
-    words = {word for word, count in labels.items() if count >= SHARED * len(rows)}
-    return (shared & _STRONG) | words | ({":"} if words else set())
+        return labels | {token for token in shared if token in _MARKS or (len(token) > 1 and token.isalpha())}
+    return labels | (shared & _STRONG)
 
 
 def _between_delimiters(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[tuple[str, str, str]]:
@@ -175,15 +178,18 @@ def _skeleton(row: list[str], steady: set[str]) -> tuple[tuple[tuple[str, ...], 
     return tuple(map(tuple, delimiters)), parts
 
 
+def _after_code(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """A number or a code that opens a free text."""
+    opened = fmean(bool(re.match(rf"(?=\S{{2}}){_CODE}\s+\D", value)) for value in values)
+    if len(values) >= ENOUGH_VALUES - 1 and opened >= SHARED and _alike([value.split()[0] for value in values]):
+        yield rf"^({_CODE})\s", "", ""
+        yield rf"^{_CODE}\s+(.+)$", "", ""
+
+
 def _at_the_ends(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[tuple[str, str, str]]:
     """A value of one format at either end of a free text, whatever the text holds."""
     if len(values) < ENOUGH_VALUES - 1:
         return
-    if fmean(bool(re.match(rf"(?=\S{{3}}){_CODE}\s+\D", value)) for value in values) >= SHARED and _alike(
-        [value.split()[0] for value in values]
-    ):
-        yield rf"^({_CODE})\s", "", ""
-        yield rf"^{_CODE}\s+(.+)$", "", ""
     presence = Counter(token for row in rows for token in set(row) if token in _MARKS - set(")]:"))
     for mark in sorted(token for token, count in presence.items() if count >= SHARED * len(rows)):
         literal = _literal([mark])
@@ -218,7 +224,7 @@ def _literal(tokens: Sequence[str]) -> str:
     for token in tokens:
         escaped = re.escape(token)
         if token[0].isalnum():
-            escaped = rf"\b{escaped}\b"
+            escaped = rf"\b{escaped}" + r"\b" * token[-1].isalnum()
         elif token in "-/":
             escaped = rf"(?:(?<!\w){escaped}|{escaped}(?!\w))"
         elif token in ",:":

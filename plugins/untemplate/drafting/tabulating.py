@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -143,7 +144,7 @@ def _draft(
         source,
         [shaped(value, source, many) for value in raw],
         many,
-        nodes=[node for record in records[:MAX_NODES] for node in record.origins.get(name, ())][:MAX_NODES],
+        nodes=list(islice((node for record in records for node in record.origins.get(name, ())), MAX_NODES)),
         attribute=place.attribute,
         heading=heading,
     )

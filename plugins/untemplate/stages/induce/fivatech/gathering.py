@@ -65,6 +65,8 @@ def _likeness(leader: Site, site: Site, peers: Peers) -> float:
 
 
 def _item_likeness(one: Sequence[Node], other: Sequence[Node], peers: Peers) -> float:
+    if len(one) == len(other) == 1 and one[0].tag == "tr" and _headings(one[0]) and _same_columns(one[0], other[0]):
+        return float(other[0].tag == "tr")
     scores = [
         0.8 * peers.tree_matching(peers.shape(a), peers.shape(b)) + 0.2 * jaccard(text_format(a), text_format(b))
         for a, b in zip(one, other, strict=False)
@@ -76,8 +78,12 @@ def _item_likeness(one: Sequence[Node], other: Sequence[Node], peers: Peers) -> 
 def _same_columns(one: Node, other: Node) -> bool:
     if one.tag != "tr":
         return True
-    ours, theirs = ({label.key for cell in row.children if (label := column_label(cell))} for row in (one, other))
+    ours, theirs = _headings(one), _headings(other)
     return jaccard(ours, theirs) > 0.6 if ours and theirs else len(one.children) == len(other.children)
+
+
+def _headings(row: Node) -> set[str]:
+    return {label.key for cell in row.children if (label := column_label(cell))}
 
 
 def _apart(one: Site, other: Site) -> bool:

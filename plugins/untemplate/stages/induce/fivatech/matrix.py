@@ -35,10 +35,10 @@ class Column:
 
     def score(self, unit: Unit) -> float:
         first = self.first
-        if unit.tag != first.tag or unit.anchor != first.anchor or bool(unit.items) != bool(first.items):
-            return -1.0
-        if unit.items:
+        if unit.items or first.items:
             return CERTAIN if unit.symbol == first.symbol else -1.0
+        if unit.tag != first.tag or unit.anchor != first.anchor:
+            return -1.0
         if self._likeness is None:
             self._likeness = Likeness(shares_of(self._counts, self._counted))
         score = self._likeness.score(unit.node) + SAME_SYMBOL * (unit.symbol in self._symbols)
@@ -74,7 +74,7 @@ def _align_row(columns: list[Column], row: Row) -> tuple[list[Column], list[Colu
         column, here, below = columns[at], totals[at], totals[at + 1]
         for place in reversed(range(len(row))):
             here[place] = max(below[place], here[place + 1])
-            if row[place].tag == column.first.tag:
+            if row[place].tag == column.first.tag or row[place].items:
                 here[place] = max(here[place], below[place + 1] + column.score(row[place]))
     merged, taken = [], []
     at = place = 0

@@ -21,7 +21,7 @@ RICH = 3  # texts in a node that may be a record by itself
 POSITION_MATTERS = 0.17  # how much more alike peers are at the same position than at different ones, in a tuple
 PERIOD_SHOWS = 0.22
 LOPSIDED_TEXT = 600
-SENTENCE = 50  # characters; alike lines this long are one text
+SENTENCE = 6  # words
 MAX_PERIOD = 6
 MEMBER_SHARE = 0.3  # of the items, for a symbol to be a part of them
 MAX_COMPARED = 30
@@ -47,7 +47,7 @@ def fold_repeats(rows: list[Row], settled: frozenset[Hashable] = frozenset()) ->
         pacer = _enclosing(rows, symbol, tried) or symbol
         tried.add(pacer)
         if _is_set(rows, pacer):
-            rows = _fold(rows, pacer)
+            rows = _fold(rows, pacer, symbol)
 
 
 def _is_substantial(unit: Unit) -> bool:
@@ -174,12 +174,21 @@ def _is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
     rich = fmean(len(first_texts(node, RICH + 1)) for node in nodes[:MAX_COMPARED]) >= RICH
     if max(counts) >= 3 and (_has_companions(rows, symbol) or (rich and fmean(counts) >= 3)):
         return len(runs) < 2 or fmean(counts) > 4 or not _varies_by_position(runs, 2 * POSITION_MATTERS)
+    if nodes[0].tag == LINE and _are_sentences(runs):
+        return True
     if _varies_by_position(runs):
         return False
     listed = nodes[0].tag in ("li", "tr", "p", "dt", "dd", "article")
-    if len(set(counts)) > 1 or (nodes[0].tag == LINE and fmean(len(node.text) for node in nodes) > SENTENCE):
+    if len(set(counts)) > 1:
         return True
     return (listed or rich or counts[0] > 2) if len(runs) < 5 else (listed and counts[0] > 2) or rich
+
+
+def _are_sentences(runs: Sequence[Sequence[Node]]) -> bool:
+    """Lines of running text that are alike from the first to the last are one text."""
+    several = [run for run in runs if len(run) > 1]
+    alike = fmean(">a" not in shape(run[0]) and jaccard(shape(run[0]), shape(run[-1])) > 0.4 for run in several)
+    return alike > 0.8 and all(fmean(len(run[at].text.split()) for run in several) >= SENTENCE for at in (0, -1))
 
 
 def _is_lopsided(run: Sequence[Node]) -> bool:
@@ -231,7 +240,7 @@ def _has_companions(rows: Sequence[Row], symbol: Hashable) -> bool:
     return fmean(any(_is_substantial(unit) for unit in gap) for gap in gaps or [[]]) > 0.8
 
 
-def _fold(rows: list[Row], pacer: Hashable) -> list[Row]:
+def _fold(rows: list[Row], pacer: Hashable, inner: Hashable) -> list[Row]:
     gaps = _gaps(rows, pacer)
     presence = Counter(symbol for gap in gaps for symbol in {unit.symbol for unit in gap})
     members = {symbol for symbol, count in presence.items() if count >= MEMBER_SHARE * len(gaps)}
@@ -247,7 +256,17 @@ def _fold(rows: list[Row], pacer: Hashable) -> list[Row]:
     for gap in gaps:
         limits |= Counter(unit.symbol for unit in gap if presence[unit.symbol] >= min(2, len(gaps)))
     limits.subtract(typical[cut:])
-    return [_fold_row(row, pacer, typical, cut, limits) for row in rows]
+    return [_fold_row(row, pacer, typical, cut, limits) or _fold_unpaced(row, pacer, inner) for row in rows]
+
+
+def _fold_unpaced(row: Row, pacer: Hashable, inner: Hashable) -> Row:
+    """A run that has no heading of its own is one group."""
+    found = [at for at, unit in enumerate(row) if unit.symbol == inner]
+    if len(found) < 2:
+        return row
+    first = row[found[0]]
+    group = Unit(("set", pacer), first.node, first.tag, None, [row[found[0] : found[-1] + 1]])
+    return [*row[: found[0]], group, *row[found[-1] + 1 :]]
 
 
 def _best_cut(
@@ -271,7 +290,7 @@ def _best_cut(
 def _fold_row(row: Row, pacer: Hashable, typical: tuple[Hashable, ...], cut: int, limits: Counter[Hashable]) -> Row:
     paces = [at for at, unit in enumerate(row) if unit.symbol == pacer]
     if not paces:
-        return row
+        return []
     starts = []
     for floor, at in pairwise([-1, *paces]):
         for symbol in reversed(typical[cut:]):
@@ -279,7 +298,7 @@ def _fold_row(row: Row, pacer: Hashable, typical: tuple[Hashable, ...], cut: int
                 at -= 1
         starts.append(at)
     end, left = paces[-1] + 1, limits.copy()
-    while end < len(row) and left[row[end].symbol] > 0:
+    while end < len(row) and (left[row[end].symbol] > 0 or limits[row[end].symbol] > 2):
         left[row[end].symbol] -= 1
         end += 1
     if not row[paces[0]].node.text and starts[0] == paces[0]:
