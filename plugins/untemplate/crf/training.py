@@ -39,20 +39,22 @@ def train(role: str, template: DomTemplate, pages: Sequence[Page], features: Fea
     return _files(role, Index(digest(template), features, {}, texts, moments, transitions), sequences)
 
 
-def train_ambiguous(role: str, template: DomTemplate, pages: Sequence[Page], features: Features) -> dict[str, bytes]:
+def train_ambiguous(role: str, template: DomTemplate, pages: Sequence[Page]) -> dict[str, bytes]:
     """Only for twins of which some item lacks one, where the tree match's cues can't say which.
 
-    They are learned from the items that have them all, in which their order leaves no doubt.
+    They are learned from the items that have them all, in which their order leaves no doubt. Those items show
+    no transition past a missing twin, so only emission features are used.
     """
-    groups = {
-        set_id: twins
+    groups = [
+        (set_id, label.twins)
         for set_id, labels in labels_of(template).items()
-        if (twins := [label.twins for label in labels if len(label.twins) > 1 and label is label.twins[0]])
-    }
+        for label in labels
+        if len(label.twins) > 1 and label is label.twins[0]
+    ]
     whole = _sequences(template, pages) if groups else {}
     sequences: Sequences = defaultdict(list)
     ambiguous = []
-    for set_id, twins in ((set_id, twins) for set_id, found in groups.items() for twins in found):
+    for set_id, twins in groups:
         own = [[each for each in sequence if each[0].twins is twins] for sequence in whole.get(set_id, ())]
         complete = [sequence for sequence in own if len(sequence) == len(twins)]
         if len(complete) >= MIN_COMPLETE and any(_is_close_call(sequence, twins) for sequence in own):
@@ -60,7 +62,7 @@ def train_ambiguous(role: str, template: DomTemplate, pages: Sequence[Page], fea
             ambiguous.append(twins[0].name)
     if not ambiguous:
         return {}
-    index = Index(digest(template), features, {}, _template_texts(sequences), ambiguous=tuple(ambiguous))
+    index = Index(digest(template), "emission", {}, _template_texts(sequences), ambiguous=tuple(ambiguous))
     return _files(role, index, sequences)
 
 

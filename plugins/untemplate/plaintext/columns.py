@@ -16,6 +16,7 @@ from untemplate.plaintext.headings import are_headings, keys_of, mostly_known
 
 STRAY_LINES = 0.1  # so many may run across a gutter, such as a note between the rows
 MAX_HEADING_LINES = 3  # the names, and then perhaps their units
+MIN_UNHEADED = 3  # fewer lines may line up by chance
 MIN_FITTING = 0.6  # of a text's lines, where no heading vouches for it
 _WORD = re.compile(r"\S+")
 _GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
@@ -38,7 +39,7 @@ def discover(lines: Sequence[str], recurring: Collection[str]) -> Columns | None
         return Columns(keys_of(first))
     filled = [line for line in lines[top:] if not is_blank(line)]
     spans = _padded_apart(_spans(filled), filled)
-    return Columns(spans=tuple(spans)) if len(spans) > 1 and len(filled) > 2 else None
+    return Columns(spans=tuple(spans)) if len(spans) > 1 and sum(map(_is_gapped, filled)) >= MIN_UNHEADED else None
 
 
 def read(shape: Columns, lines: Sequence[str]) -> list[Entry]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 MOSTLY = 0.8
+MAX_HEADING_WORDS = 5
 _WORD = re.compile(r"[^\W\d_]")
 # A heading stands out from its column in one of these.
 _TRAITS: tuple[Callable[[str], bool], ...] = (
@@ -24,6 +25,8 @@ def are_headings(first: Sequence[str], rows: Sequence[Sequence[str]], set_apart:
         return False
     if set_apart:
         return True
+    if len(rows) < 2 or any(len(cell.split()) > MAX_HEADING_WORDS for cell in named):
+        return False
     odd = alike = 0
     for heading, *cells in zip(first, *rows[:200], strict=True):
         cells = [cell for cell in cells if cell]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from rapidfuzz.distance import Indel
 
@@ -78,7 +78,7 @@ class Speller:
         if found is None:
             name = node.tag + min(markup(node))
             inner = dict.fromkeys(self.tokens(child, depth - 1) for child in visible_children(node)) if depth else ()
-            found = self._tokens[node, depth] = (name, *chain.from_iterable(inner))[:MAX_TOKENS] + ("/" + name,)
+            found = self._tokens[node, depth] = (name, *islice(chain.from_iterable(inner), MAX_TOKENS), "/" + name)
         return found
 
     def _kinds(self, rows: Sequence[Sequence[Node]]) -> dict[Node, int]:

@@ -22,15 +22,16 @@ class Options(PluginOptions):
     features: Features = "both"
     """What the model goes by: each value's `emission` features, the `transition` from the label before, or `both`."""
     only_ambiguous: bool = False
-    """Settle only the values that markup and order leave in doubt, and leave other pages to the next extractor."""
+    """Settle only what markup and order leave in doubt, by emission features; the next extractor does the rest."""
 
 
 @hookimpl
 def fit(options: Options, template: Template, pages: Sequence[Page]) -> dict[str, bytes] | None:
     if not isinstance(template, DomTemplate):
         return None
-    train = training.train_ambiguous if options.only_ambiguous else training.train
-    return train(ROLE, template, pages, options.features)
+    if options.only_ambiguous:
+        return training.train_ambiguous(ROLE, template, pages)
+    return training.train(ROLE, template, pages, options.features)
 
 
 @hookimpl

@@ -41,15 +41,19 @@ def generalised(patterns: Iterable[Pattern]) -> Pattern:
 
 def align(first: Pattern, second: Pattern) -> Pattern:
     merged: list[Token] = []
+    matched: list[Token] = []
     at = other_at = 0
     for block in Indel.editops(spelled(first), spelled(second)).as_matching_blocks():
         merged += _gap(first[at : block.a], second[other_at : block.b])
         at, other_at = block.a + block.size, block.b + block.size
+        matched += first[block.a : at]
         merged += [
             Token(a.letter, a.opens | b.opens, a.closes | b.closes, a.optional or b.optional, a.branch or b.branch)
             for a, b in zip(first[block.a : at], second[block.b : other_at], strict=True)
         ]
-    return tuple(merged)
+    # A pattern that has both sides of a disjunction shows that they are two optional parts.
+    sides = Counter(name for name, _ in {token.branch for token in matched if token.branch})
+    return tuple(each._replace(branch=None) if each.branch and sides[each.branch[0]] > 1 else each for each in merged)
 
 
 def _gap(first: Pattern, second: Pattern) -> list[Token]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -110,7 +111,7 @@ def mask(row: Pattern, pattern: str, depth: int) -> Pattern:
             kept.append(row[at])
             at += 1
             continue
-        merged = list(generalised(row[start:end] for start, end in zip(ends, ends[1:], strict=False)))
+        merged = list(generalised(row[start:end] for start, end in pairwise(ends)))
         merged[0] = merged[0]._replace(opens=merged[0].opens | {depth})
         merged[-1] = merged[-1]._replace(closes=merged[-1].closes | {depth})
         kept += merged
@@ -124,7 +125,8 @@ def _occurrence(text: str, start: int, pattern: str) -> int:
     if len(pattern) > 1 and text.startswith(head, start):
         piece = head.join(text[start : start + 2 * len(pattern)].split(head)[: pattern.count(head) + 1])
         for size in range(len(piece), 0, -1):
-            if piece[size - 1] in pattern and Indel.distance(piece[:size], pattern) <= len(pattern) // 2:
+            complete = piece[size - 1] == pattern[-1] or (size == len(piece) and piece[-1] in pattern)
+            if complete and Indel.distance(piece[:size], pattern) <= len(pattern) // 2:
                 return size
     return len(pattern) if text.startswith(pattern, start) else 0
 
