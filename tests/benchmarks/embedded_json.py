@@ -44,9 +44,8 @@ def main():
         heavy = [page(number, ballast=3000) for number in range(20)]
         start = time.process_time()
         learn(spec, heavy)
-        print(
-            f"{inducers}: learned from 20 pages of {len(heavy[0].body) / 1e6:.1f} MB in {time.process_time() - start:.1f} s"
-        )
+        seconds = time.process_time() - start
+        print(f"{' + '.join(inducers)}: learned from 20 pages of {len(heavy[0].body) / 1e6:.1f} MB in {seconds:.1f} s")
         wrapper = learn(spec, [page(number) for number in range(5)]).wrapper
         reader, pages = Reader(spec, wrapper), [page(number) for number in range(500)]
         start = time.process_time()

@@ -12,6 +12,7 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,13 +31,16 @@ _HANDED_OVER = re.compile(
     r"""=\s*+(?=[{\[]|JSON\.parse\(|\(function\(|["']\{\\?")|\(\s*+(?=\[?\s*+\{\s*+"|JSON\.parse\()"""
 )
 _RECEIVER = re.compile(r"""(?<![\w$.])[\w$]++(?:\.[\w$]++|\[["'][^"']*+["']\])*+(?=\s*$)""")
+_SUBSCRIPT = re.compile(r"""\[["']([^"']*)["']\]""")
+_GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
 _PUSH = re.compile(r"__next_f\.push\(\s*(?=\[)")
 _JSON_ATTRIBUTE = re.compile(
     r"""=(?:"(\[?\s*\{\s*(?:&quot;|&#34;|&#x22;|')[^"]*+)"|'(\[?\s*\{\s*(?:"|&quot;)[^']*+)')"""
 )
 _ATTRIBUTE_NAME = re.compile(r"(?<![\w:.-])[\w:.-]++$")
-_ID = re.compile(r"(?<![^\W_])(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(?![^\W_])|\d+")
+_ID = re.compile(r"(?<![^\W_])(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(?![^\W_])|\d++(?![a-z])")
 NAME_LENGTH = 100
+MAX_LITERALS = 2000  # in one script; each that is not strict JSON costs a pass over the script
 MIN_NAME_LENGTH = 3  # shorter names are a minified program's own
 
 Found = Iterator[tuple[str, Any]]
@@ -76,7 +80,7 @@ def main_item(page: Page) -> dict[str, Any] | None:
 def unreadable(page: Page) -> list[str]:
     """The names of the scripts that say they are JSON, and are not."""
     declared = [script for script in cut(page).scripts if "json" in script.type and script.text.strip()]
-    return [_script_name(script) for script in declared if _declared(script.text) is None]
+    return [_script_name(script) for script in declared if not script.readable and _declared(script) is None]
 
 
 def _gathered(found: Found) -> dict[str, Any]:
@@ -105,8 +109,9 @@ def _response(text: str) -> Any:
     return _linked_up(value, text)
 
 
-def _declared(text: str) -> list[Any] | None:
+def _declared(script: Script) -> list[Any] | None:
     """The values in a script of a JSON type; None if it is beyond reading."""
+    text = script.text
     for attempt in (text, html.unescape(text)) if "&" in text else (text,):
         values: list[Any] = []
         at = 0
@@ -117,6 +122,7 @@ def _declared(text: str) -> list[Any] | None:
                 value, at = literal(attempt, gap.end())
                 values.append(value)
             if all(isinstance(value, dict | list) for value in values):
+                script.readable = True
                 return values
     return None
 
@@ -133,8 +139,8 @@ def _body(page: Page, wanted: str) -> Found:
 
 
 def _linked(page: Page, wanted: str) -> Found:
-    texts = dict.fromkeys(script.text for script in cut(page).scripts if "ld+json" in script.type)
-    yield LINKED, schema_org.by_type([value for text in texts for value in _declared(text) or ()]) or None
+    scripts = {script.text: script for script in cut(page).scripts if "ld+json" in script.type}.values()
+    yield LINKED, schema_org.by_type([value for script in scripts for value in _declared(script) or ()]) or None
 
 
 def _item(page: Page, wanted: str) -> Found:
@@ -145,7 +151,7 @@ def _item(page: Page, wanted: str) -> Found:
 def _scripts(page: Page, wanted: str) -> Found:
     for script in cut(page).scripts:
         if "json" in script.type and (name := _script_name(script)) != LINKED and wanted in ("", name):
-            for value in _declared(script.text) or ():
+            for value in _declared(script) or ():
                 is_nuxt = name == "script:__NUXT_DATA__" or "data-nuxt-data" in script.attributes
                 yield (
                     name,
@@ -155,29 +161,26 @@ def _scripts(page: Page, wanted: str) -> Found:
                 )
 
 
-def _programs(page: Page, word: str) -> Iterator[str]:
-    found = (script.text for script in cut(page).scripts if word in script.text and "json" not in script.type)
-    return iter(dict.fromkeys(found))
-
-
 def _variables(page: Page, wanted: str) -> Found:
-    for text in _programs(page, max(re.findall(r"[\w$]+", wanted.partition(":")[2]), key=len, default="")):
-        at = 0
-        while "__next_f.push" not in text[:NAME_LENGTH] and (sign := _HANDED_OVER.search(text, at)):
-            at = sign.end()
-            receiver = _RECEIVER.search(text[max(0, sign.start() - NAME_LENGTH) : sign.start()])
-            name = (
-                re.sub(r"^(?:window|self|globalThis)\.", "", re.sub(r"""\[["']([^"']*)["']\]""", r".\1", receiver[0]))
-                if receiver
-                else ""
-            )
-            if len(name) < MIN_NAME_LENGTH or (text.startswith("(", at) and name != "__NUXT__"):
-                continue
+    word = max(re.findall(r"[\w$]+", wanted.partition(":")[2]), key=len, default="")
+    programs = (script.text for script in cut(page).scripts if word in script.text and "json" not in script.type)
+    for text in dict.fromkeys(programs):
+        if "__next_f.push" not in text[:NAME_LENGTH]:
+            yield from islice(_handed_over(text), MAX_LITERALS)
+
+
+def _handed_over(text: str) -> Found:
+    """The literals that a script assigns, or passes to a function; None for one that can't be read."""
+    at = 0
+    while sign := _HANDED_OVER.search(text, at):
+        at = sign.end()
+        receiver = _RECEIVER.search(text[max(0, sign.start() - NAME_LENGTH) : sign.start()])
+        name = _GLOBAL.sub("", _SUBSCRIPT.sub(r".\1", receiver[0])) if receiver else ""
+        if len(name) >= MIN_NAME_LENGTH and (name == "__NUXT__" or not text.startswith("(", at)):
             try:
                 value, at = literal(text, at)
             except Unreadable as error:
-                at = max(at, error.position)
-                continue
+                value, at = None, max(at, error.position)
             value = strict(value) if isinstance(value, str) else value
             yield "variable:" + _ID.sub("*", name), _linked_up(value, text[sign.end() : at])
 

@@ -27,7 +27,7 @@ FURNITURE = frozenset(
 _PUBLISHERS = frozenset({"Organization", "NewsMediaOrganization", "Corporation", "OnlineStore", "Person"})
 _IDENTITY = ("id", "sku", "startDate")  # namesakes that differ in these are different things
 _WORD = re.compile(r"[^\W_]+")
-_TITLE = re.compile(r"<(title|h1)\b[^<>]*>(.{0,2000}?)</\1", re.I | re.S)
+_TITLE = re.compile(r"<(title|h1)\b[^<>]*>((?:[^<]++|<(?!/?(?:title|h1)\b)){0,200}+)</\1", re.I | re.S)
 _SHARED_TITLE = re.compile(r"<meta [^<>]*og:title[^<>]*>")
 _CONTENT = re.compile(r"""content=(["'])(.*?)\1""")
 NAMED_IN_TITLE = 0.5  # the share of a name's words; titles are often reworded for search engines

@@ -14,10 +14,11 @@ _COMMENT_END = re.compile("-->")
 _ATTRIBUTE = re.compile(r"""([\w:-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Script:
     head: str
     text: str
+    readable: bool = False  # as JSON; set when it has been read
 
     @cached_property
     def attributes(self) -> dict[str, str]:

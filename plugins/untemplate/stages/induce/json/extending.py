@@ -23,8 +23,11 @@ NEARLY_ALL = 0.9  # of the DOM's records must be in the JSON; the others are adv
 
 def extend_page(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], task: Induction) -> None:
     """Of two drafts with the same values the JSON's stays, but a price is read where it is shown."""
-    related = any(each.json.worth and field_of(each.json).path[0] != ITEM for each in found.values())
-    added = [draft for draft in json.drafts if draft.worth and (related or field_of(draft).path[0] == ITEM)]
+    added = [draft for draft in json.drafts if draft.worth and field_of(draft).path[0] == ITEM]
+    others = [draft for draft in json.drafts if draft.worth and draft not in added]
+    if any(each.json in others for each in found.values()):
+        # Beside a schema.org item, another object with the page's title is often what analytics are told.
+        added += [draft for draft in others if not added or field_of(draft).shown]
     for draft, each in found.items():
         if draft.worth and each.json in added:
             if field_of(each.json).price and each.agreed == 1 and not each.json.many:
