@@ -23,27 +23,49 @@ _RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "
 
 def align(parent: Place, nodes: list[Node], thorough: bool = False) -> list[Step]:
     """Unless `thorough`, the steps may leave out places that lead to no field."""
-    steps = None if thorough else _by_markup(parent, nodes)
+    steps = None if thorough else _at_a_glance(parent, nodes)
     if steps is None:
         steps = with_moved_labels(parent, nodes, _best_path(parent, nodes))
     return steps
 
 
-def _by_markup(parent: Place, nodes: list[Node]) -> list[Step] | None:
-    """The common case: tag and markup alone single out the node of every wanted place."""
+def _at_a_glance(parent: Place, nodes: list[Node]) -> list[Step] | None:
+    """The common case: a label, or the tag, the markup and the count of like siblings, settle every wanted place."""
     places = parent.places
-    if TEXT in parent.by_tag and len(nodes) > 1:
-        return None
+    if TEXT in parent.by_tag:
+        same = len(nodes) == len(places) and all(map(_is_plainly, places, nodes))
+        return [(node, number, None) for number, node in enumerate(nodes)] if same else None
     steps: list[Step] = []
     for number in parent.wanted_places:
         place = places[number]
-        if not place.distinct:
+        tag, loop = place.tag, place.loops[-1] if place.loops else None
+        kin = [node for node in nodes if node.tag == tag]
+        if loop is not None and (len(place.loops) > 1 or loop.first != loop.last):
             return None
-        found = [node for node in nodes if node.tag == place.tag and place.likeness.same_markup(markup(node))]
-        if len(found) != 1 or place.loops:
+        if not kin:
+            continue
+        if place.label is not None:
+            found = [node for node in kin if _is_surely(place, node)] if place.rank == (0, 1) else None
+            if found is None or (not found and place.element.label_place == "column"):
+                return None
+            steps += [(node, number, loop) for node in (found if loop else found[:1])]
+            continue
+        found = [node for node in kin if place.likeness.same_markup(markup(node))]
+        if loop is None and place.rank is not None and len(found) == place.rank[1]:
+            steps.append((found[place.rank[0]], number, None))
+        elif loop is not None and place.distinct and len(found) == len(kin) and NO_MARKUP not in map(markup, found):
+            steps += [(node, number, loop) for node in found]
+        else:
             return None
-        steps.append((found[0], number, None))
     return steps
+
+
+def _is_plainly(place: Place, node: Node) -> bool:
+    if place.tag != node.tag or place.loops:
+        return False
+    if place.label is not None:
+        return _is_surely(place, node)
+    return node.tag == TEXT or place.likeness.same_markup(markup(node))
 
 
 def fit(place: Place, node: Node) -> float | None:

@@ -11,21 +11,25 @@ that. A cue's first character is its family:
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from math import sqrt
 
 from untemplate.dom.labels import first_texts, label_before, start_label
 from untemplate.dom.notes import noted
 from untemplate.model.tree import LINE, TEXT, Node
-from untemplate.values.patterns import outline
+from untemplate.values.patterns import OUTLINED_LENGTH, outline
 
 Cues = frozenset[str]
 
 NO_MARKUP: Cues = frozenset(".")
 PLAIN: Cues = frozenset({">" + TEXT})
 _OPENS, _FOLLOWS = frozenset({"^first"}), frozenset({"^later"})
+_NO_LAYOUT, _NONE = frozenset("@"), frozenset[str]()
+_LENGTHS = (12, 40, 110)  # a number, a name, a line, prose
 MIN_SHARE = 0.15  # rarer cues belong to one record, not to the place
 MAX_SHAPE_CHILDREN = 12  # the first children show a container's shape
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-label", "property", "headers")
@@ -66,6 +70,7 @@ def markup(node: Node) -> Cues:
     return cues
 
 
+@noted
 def visible_children(node: Node) -> list[Node]:
     """The children with lines opened up, less the elements in the middle of a text, which are part of it."""
     found: list[Node] = []
@@ -101,14 +106,15 @@ def _step(node: Node) -> str:
     return f">{node.tag}" if cues is NO_MARKUP else f">{node.tag}{min(cues)}"
 
 
-@noted
 def layout(node: Node) -> Cues:
+    if node.element is None:
+        return _NO_LAYOUT
     cues = {f"@{name}={(node.attr(name) or '')[:40]}" for name in node.attribute_names if name in _LAYOUT_ATTRIBUTES}
-    return frozenset(cues or "@")
+    return frozenset(cues) or _NO_LAYOUT
 
 
 def column(node: Node) -> Cues:
-    return frozenset({f"|{node.column}"} if node.tag in ("td", "th") else ())
+    return frozenset({f"|{node.column}"}) if node.tag in ("td", "th") else _NONE
 
 
 def opening(node: Node) -> Cues:
@@ -117,14 +123,14 @@ def opening(node: Node) -> Cues:
 
 @noted
 def text_format(node: Node) -> Cues:
-    leaves = first_texts(node, 4)
-    text = " ".join(leaf.text for leaf in leaves)
-    if not text:
-        return frozenset("~")
-    form = outline(text)
-    length = sum(len(text) > limit for limit in (12, 40, 110))
+    text = " ".join([leaf.text for leaf in first_texts(node, 4)])
+    return _format_cues(outline(text[:OUTLINED_LENGTH]), bisect_left(_LENGTHS, len(text)))
+
+
+@lru_cache(maxsize=4096)
+def _format_cues(form: str, length: int) -> Cues:
     kind = "~labelled" if "a:" in form else "~digits" if "9" in form else "~words"
-    return frozenset({f"~{form[0]}", f"~{form[:3]}…", f"~{length} long", kind})
+    return frozenset({f"~{form[0]}", f"~{form[:3]}…", f"~{length} long", kind} if form else "~")
 
 
 def first_words(node: Node) -> Cues:
@@ -150,12 +156,17 @@ FAMILIES: dict[str, tuple[Callable[[Node], Cues], float, float]] = {
 }
 SAME_TAG = 0.3
 CERTAIN = 0.9  # the similarity of markup that needs no other evidence
+MAX_REMEMBERED = 256
 RICH_SHAPE = 6  # a shape of this many cues has its full weight
 
 
 @noted
-def all_cues(node: Node) -> Cues:
-    return frozenset().union(*(read(node) for read, _, _ in FAMILIES.values()))
+def by_family(node: Node) -> tuple[Cues, ...]:
+    return tuple([read(node) for read, _, _ in FAMILIES.values()])
+
+
+def all_cues(node: Node) -> Iterator[str]:
+    return chain.from_iterable(by_family(node))
 
 
 def shares(nodes: Sequence[Node]) -> dict[str, float]:
@@ -173,49 +184,49 @@ def shares_of(counts: Mapping[str, int], total: int) -> dict[str, float]:
     }
 
 
-class _Family:
-    __slots__ = ("known", "neutral", "norm", "read", "shares", "weight")
+class _Family(dict[Cues, float]):
+    """What each set of one family's cues adds to a node's score, worked out when it is first met."""
 
     def __init__(self, key: str, cues: dict[str, float]) -> None:
-        self.read, weight, self.neutral = FAMILIES[key]
-        self.shares = cues
-        self.norm = sqrt(sum(share * share for share in cues.values()))
-        self.known: dict[Cues, float] = {}
+        _, weight, self._neutral = FAMILIES[key]
+        self._shares = cues
+        self._norm = sqrt(sum(share * share for share in cues.values()))
         if key == ">":
             weight *= min(1.0, sum(cues.values()) / RICH_SHAPE)
         elif cues.get(key, 0) == max(cues.values()):
             weight /= 4  # mostly it has none, which says little
-        self.weight = weight * max(cues.values())
+        self._weight = weight * max(cues.values())
+        self.certain = self._weight * (CERTAIN - self._neutral)
 
-    def similarity(self, cues: Cues) -> float:
-        found = self.known.get(cues)
-        if found is None:
-            common = sum(self.shares.get(cue, 0.0) for cue in cues)
-            found = round(common / (self.norm * sqrt(len(cues))), 6) if common else 0.0
-            if len(self.known) < 256:
-                self.known[cues] = found
-        return found
+    def __missing__(self, cues: Cues) -> float:
+        common = sum([self._shares[cue] for cue in cues if cue in self._shares])
+        cosine = round(common / (self._norm * sqrt(len(cues))), 6) if common else 0.0
+        gain = self._weight * (cosine - self._neutral)
+        if len(self) < MAX_REMEMBERED:
+            self[cues] = gain
+        return gain
 
 
 class Likeness:
     """Weighs nodes against the cues of one place. A score above 0 says that the node fits."""
 
     def __init__(self, cues: Mapping[str, float]) -> None:
-        by_family: dict[str, dict[str, float]] = {}
+        known: dict[str, dict[str, float]] = {}
         for cue, share in cues.items():
-            by_family.setdefault(cue[0], {})[cue] = share
-        self._families = {key: _Family(key, found) for key, found in by_family.items()}
-        self.marks: Cues = frozenset(cue for cue, share in by_family.get(".", {}).items() if share > 0.5)
+            known.setdefault(cue[0], {})[cue] = share
+        self._families = [(at, _Family(key, known[key])) for at, key in enumerate(FAMILIES) if key in known]
+        self._markup = self._families[0][1] if "." in known else None
+        self.marks: Cues = frozenset(cue for cue, share in known.get(".", {}).items() if share > 0.5)
 
     def score(self, node: Node) -> float:
+        cues = by_family(node)
         total = SAME_TAG
-        for family in self._families.values():
-            total += family.weight * (family.similarity(family.read(node)) - family.neutral)
+        for at, family in self._families:
+            total += family[cues[at]]
         return total
 
     def same_markup(self, cues: Cues) -> bool:
-        family = self._families.get(".")
-        return family is not None and family.similarity(cues) >= CERTAIN
+        return self._markup is not None and self._markup[cues] >= self._markup.certain
 
 
 def jaccard(first: Iterable[str], second: Iterable[str]) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,8 @@ class Place:
         self.loops = loops  # the sets among its siblings that it stands in, the outermost first
         self.required = required
         self.distinct = False  # no sibling place has its tag and its markup
+        # Which of how many siblings with its label, or else with its tag and markup, if the sample always had them all.
+        self.rank: tuple[int, int] | None = None
         self.places: list[Place] = []
         self._add(element.children, (), True)
         self.wanted: bool = bool(element.fields) or any(place.wanted for place in self.places)
@@ -56,15 +59,7 @@ class Place:
         for number, place in enumerate(self.places):
             found.setdefault(place.tag, []).append(number)
         for numbers in found.values():
-            for place in (self.places[number] for number in numbers):
-                if place.label is not None:
-                    continue
-                rivals = [self.places[number] for number in numbers if self.places[number] is not place]
-                marks = place.likeness.marks
-                place.distinct = (not rivals or bool(marks - NO_MARKUP)) and not any(
-                    marks <= rival.likeness.marks or place.likeness.same_markup(rival.likeness.marks)
-                    for rival in rivals
-                )
+            _tell_apart([self.places[number] for number in numbers])
         return found
 
     @cached_property
@@ -101,3 +96,20 @@ class Place:
     def stands_anywhere(self) -> bool:
         """A label finds its node in any order, unless the order is what divides a set's items."""
         return self.label is not None and all(loop.first == loop.last for loop in self.loops)
+
+
+def _tell_apart(kin: list[Place]) -> None:
+    """Sets `distinct` and `rank` on sibling places of one tag."""
+    labels = Counter((place.element.label_place, place.label) for place in kin)
+    for place in kin:
+        if not place.wanted:
+            continue
+        if place.label is not None:
+            place.rank = (0, 1) if labels[place.element.label_place, place.label] == 1 else None
+            continue
+        marks = place.likeness.marks
+        alike = [other for other in kin if other is place or place.likeness.same_markup(other.likeness.marks)]
+        outdone = any(marks < other.likeness.marks for other in kin)
+        place.distinct = len(alike) == 1 and not outdone and (len(kin) == 1 or bool(marks - NO_MARKUP))
+        if place.distinct or all(other.required and not other.loops and other.label is None for other in alike):
+            place.rank = (alike.index(place), len(alike))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -15,6 +16,8 @@ from untemplate.model.tree import Document, Node
 
 if TYPE_CHECKING:
     from parsel import Selector
+
+_ABSOLUTE = re.compile(r"https?://\S+")
 
 
 @dataclass(eq=False)
@@ -55,8 +58,11 @@ class Page:
 
     def absolute(self, address: str) -> str | None:
         """A link's address as a browser resolves it, or None if it is none."""
+        address = address.strip()
+        if _ABSOLUTE.fullmatch(address):
+            return address
         try:
-            return urljoin(self.base_url, address.strip())
+            return urljoin(self.base_url, address)
         except ValueError:
             return None
 

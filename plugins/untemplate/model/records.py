@@ -28,4 +28,10 @@ def texts(value: Value) -> list[str]:
     """All the texts in a value, in order."""
     if isinstance(value, str):
         return [value]
-    return [text for item in value or () for text in texts(item)]
+    found: list[str] = []
+    for item in value or ():
+        if isinstance(item, str):
+            found.append(item)
+        elif item:
+            found += texts(item)
+    return found

@@ -33,13 +33,14 @@ INLINE = FORMATTING | frozenset(
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _ROW_GROUPS = frozenset({"thead", "tbody", "tfoot"})
+_NO_SPACES = ("", "")
 _WORD_END = re.compile(r"[^\W_]$")
 
 
 class Node:
     """An element, a line or a text. Nodes compare by identity."""
 
-    __slots__ = ("_children", "_raw", "_text", "column", "depth", "element", "index", "memo", "parent", "spaced", "tag")
+    __slots__ = ("_children", "_raw", "_text", "column", "depth", "element", "index", "memo", "parent", "spaces", "tag")
 
     def __init__(
         self, tag: str, element: Element | None = None, children: list[Node] | None = None, raw: str | None = None
@@ -50,7 +51,7 @@ class Node:
         self.index = 0
         self.depth = 0
         self.column = 0  # of a table's cell
-        self.spaced = False  # white space alone stands between it and the node before
+        self.spaces = _NO_SPACES  # the white space before and after it that is in no text
         self.memo: Any = None  # what dom.cues has worked out about this node
         self._raw = raw
         self._text: str | None = None
@@ -146,7 +147,9 @@ def joined(nodes: list[Node]) -> str:
         tag, raw = node.tag, node.raw
         if tag != TEXT and tag not in INLINE:
             raw += "\n"
-        elif pieces and (node.spaced or (raw[:1].isalnum() and _stands_apart(previous, tag, pieces[-1], raw))):
+        elif node.spaces is not _NO_SPACES:
+            raw = raw.join(node.spaces)
+        if pieces and raw[:1].isalnum() and _stands_apart(previous, tag, pieces[-1], raw):
             raw = " " + raw
         pieces.append(raw)
         previous = tag
@@ -254,14 +257,13 @@ class _Flow:
 
     def end_line(self) -> bool:
         run, self.run = self.run, []
-        raw = joined(run)
         children = _trimmed(run)
         if not children:
             return False
         style = None
         while len(children) == 1 and _only_styles(children[0]) and children[0].children:
             style, children = children[0].element, children[0].children
-        self.blocks.append(Node(LINE, style, children, raw))
+        self.blocks.append(Node(LINE, style, children))
         return True
 
 
@@ -277,12 +279,20 @@ def _add_text(run: list[Node], data: str) -> None:
 
 
 def _trimmed(run: list[Node]) -> list[Node]:
-    kept = []
-    spaced = False
+    """The run less its texts of white space alone, which the elements beside them keep."""
+    if len(run) == 1:
+        return [] if run[0].tag == TEXT and run[0].raw.isspace() else run
+    kept: list[Node] = []
+    space = ""
     for node in run:
-        node.spaced, spaced = spaced, node.tag == TEXT and not node.raw.strip()
-        if not spaced:
-            kept.append(node)
+        if node.tag == TEXT and node.raw.isspace():
+            space = node.raw
+            continue
+        if space:
+            node.spaces, space = (space, ""), ""
+        kept.append(node)
+    if space and kept:
+        kept[-1].spaces = (kept[-1].spaces[0], space)
     return kept
 
 
@@ -305,9 +315,8 @@ def _inline_pieces(element: Element, depth: int) -> list[list[Node]]:
 
 
 def _fragment(element: Element, piece: list[Node]) -> list[Node]:
-    raw = joined(piece)
     children = _trimmed(piece)
-    return [Node(element.tag, element, children, raw)] if children else []
+    return [Node(element.tag, element, children)] if children else []
 
 
 def span(cell: Node, attribute: str) -> int:

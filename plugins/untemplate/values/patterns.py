@@ -17,6 +17,7 @@ def outline(text: str) -> str:
     return _DIGITS.sub("9", _WORDS.sub("a", text[:OUTLINED_LENGTH]))
 
 
+@lru_cache(maxsize=8192)
 def squeezed(text: str) -> str:
     """The letters and digits alone, so that texts compare whatever their case, spacing and punctuation."""
     return "".join(_ALPHANUMERIC.findall(unicodedata.normalize("NFKC", text).casefold()))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
@@ -26,8 +25,6 @@ MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
 MAX_JUDGED = 60
 _SEPARATORS = (r",", r";", r"\|", r"\s/\s", r"[•·]", r",|\band\b|&")
 
-key = lru_cache(maxsize=1 << 16)(squeezed)
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -42,11 +39,11 @@ class Answer:
 
 
 def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
-    wanted = [key(text) for example in field.examples for text in example if key(text)]
+    wanted = [squeezed(text) for example in field.examples for text in example if squeezed(text)]
     found: list[Answer] = []
     holding: list[tuple[int, Draft]] = []
     for draft in drafts:
-        cells = {key(text) for text in draft.texts}
+        cells = {squeezed(text) for text in draft.texts}
         lengths = [len(cell) for cell in cells if any(text in cell for text in wanted)]
         joins = draft.many and any(cell in text for cell in cells if len(cell) > 2 for text in wanted)
         if lengths or joins or _nearly_holds(cells, wanted):
@@ -73,8 +70,8 @@ def _selections(field: WantedField, draft: Draft) -> Iterator[tuple[Source, floa
             if any(re.search(separator, text) for text in draft.texts[:MAX_JUDGED]):
                 yield replace_stored(source, separator=separator), 0.1 + 0.01 * rank
     if draft.many and not field.many:
-        wanted = {key(example[0]) for example in field.examples}
-        places = {at for value in draft.values for at, text in enumerate(texts(value)) if key(text) in wanted}
+        wanted = {squeezed(example[0]) for example in field.examples}
+        places = {at for value in draft.values for at, text in enumerate(texts(value)) if squeezed(text) in wanted}
         for at in sorted(places)[:3]:
             yield replace_stored(source, item=at), 0.5 + 0.3 * bool(at)
         yield replace_stored(source, item=-1), 0.7
@@ -87,7 +84,9 @@ def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
             (at, text, span)
             for value in draft.values
             for at, text in enumerate(texts(value))
-            if key(example[0]) in key(text) and key(example[0]) != key(text) and (span := locate(example[0], text))
+            if squeezed(example[0]) in squeezed(text)
+            and squeezed(example[0]) != squeezed(text)
+            and (span := locate(example[0], text))
         )
         for at, text, span in [spot for spot, _ in zip(spots, range(2), strict=False)]:
             item = at if draft.many and not field.many else None
@@ -105,7 +104,7 @@ def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, fl
         # The draft's own pattern has been applied to its values already.
         step = source if draft.source.pattern is None else replace_stored(source, pattern=None)
         values = [shaped(value, step, field.many) for value in draft.values]
-        cells = [[key(text) for text in texts(value)] for value in values]
+        cells = [[squeezed(text) for text in texts(value)] for value in values]
         nearness = [[_nearness(example, cell) for cell in cells] for example in field.examples]
         found = tuple(map(max, nearness))
         if max(found) < MIN_FOUND:
@@ -120,7 +119,7 @@ def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, fl
 
 def _nearness(example: Sequence[str], cell: Sequence[str]) -> float:
     """From 0 to 1: the harmonic mean of the share of the example in the cell, and of the cell in the example."""
-    wanted = [key(text) for text in example]
+    wanted = [squeezed(text) for text in example]
     if not cell or len(cell) > 4 * len(wanted) + 4:
         return 0.0
     shared = sum(1.0 if text in cell else _slip(text, cell) for text in wanted)
