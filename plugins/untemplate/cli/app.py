@@ -84,6 +84,7 @@ def _common(
 ) -> None:
     """Turn web sites into tables. To begin: untemplate run FOLDER, or untemplate run URL."""
     logging.basicConfig(handlers=[logging.StreamHandler() if debug else logging.NullHandler()])
+    logging.getLogger("untemplate").setLevel(logging.DEBUG if debug else logging.NOTSET)
 
 
 for command in (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -53,7 +54,8 @@ def fetch_key(sources: Sequence[str], max_pages: int | None) -> dict[str, Any]:
 def local_path(source: str) -> Path:
     from urllib.request import url2pathname
 
-    return Path(url2pathname(urlsplit(source).path) if source.startswith("file://") else source).expanduser().resolve()
+    path = url2pathname(urlsplit(source).path) if source.startswith("file://") else source
+    return Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111 (Path's raises on "~odd")
 
 
 def _existing(source: str) -> Path:

@@ -29,7 +29,7 @@ def spec_text(spec: Spec, fetch: dict[str, Any], store: WrapperStore, target: Pa
     lines = [
         f"name: {_yaml(spec.name)}",
         "fetch:",
-        *_fetch(fetch, target.resolve().parent),
+        *_fetch(fetch, sources.local_path(str(target)).parent),
         "",
         "# All that follows is optional. To use a line, take out its '# '.",
         '# schedule: "@daily"  # for Airflow',
@@ -68,8 +68,11 @@ def _fields(columns: tuple[Column, ...], rows: list[Row]) -> dict[str, str]:
         if is_list:
             values.sort(key=lambda found: len(found) < 2)
         examples = list(dict.fromkeys(_quoted(found if is_list else found[0]) for found in values))[:EXAMPLES]
-        name = f"{column.group}_{column.name}" if column.group and examples else column.name
-        fields[_yaml(name)] = f"{{examples: [{', '.join(examples)}]}}" if examples else "{}  # as it was learned"
+        if examples:
+            name = f"{column.group}_{column.name}" if column.group else column.name
+            fields[_yaml(name)] = f"{{examples: [{', '.join(examples)}]}}"
+        elif column.group is None:
+            fields[_yaml(column.name)] = "{}  # as it was learned"
     return fields
 
 

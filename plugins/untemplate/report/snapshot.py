@@ -23,38 +23,24 @@ CONTEXT = 400  # letters shown between two values; the rest is folded, so that t
 MAX_TEXT = 1500
 MAX_STYLES = 40_000
 _CELLS = frozenset({"td", "th"})
-_TAGS = (INLINE | HEADINGS | _CELLS) - {"o:p", "spacer", "blink"} | frozenset(
-    {
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-    }
-    | {"footer", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tbody", "tfoot", "thead"}
-    | {"tr", "ul"}
+_BLOCKS = frozenset(
+    {"article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "div", "dl", "dt", "figcaption"}
+    | {"figure", "footer", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tbody"}
+    | {"tfoot", "thead", "tr", "ul"}
 )
+_TAGS = INLINE | HEADINGS | _CELLS | _BLOCKS
 _SKIPPED = HIDDEN | {"head", "meta", "title", "audio", "video", "frameset", "math"}
 _ATTRIBUTES = ("class", "id", "colspan", "rowspan", "width", "height", "align", "valign", "bgcolor", "color", "dir")
 # What could load, or could end the <style>, or could spell either with an escape.
 _LOADS = re.compile(r"[\\<]|@import|@font-face|(?:url|src|image|image-set)\s*\(", re.IGNORECASE)
+# What a page hides until its scripts run.
+_HIDES = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.IGNORECASE)
 _PICTURE = (
     "data:image/svg+xml,%3Csvg xmlns=%22http://www.w3.org/2000/svg%22 width=%2228%22 height=%2228%22%3E"
     "%3Crect width=%22100%25%22 height=%22100%25%22 fill=%22%238884%22/%3E%3C/svg%3E"
 )
-_BASE_STYLE = "body{font:14px/1.7 system-ui,sans-serif}"
-_OWN_STYLE = (
-    "html,body{display:block!important;visibility:visible!important;opacity:1!important;overflow:visible!important}"
-    "img{max-width:160px;max-height:160px}"
-)
+_BASE_STYLE = "body{font:14px/1.7 system-ui,sans-serif;margin:16px}td,th{padding:3px 6px;text-align:left}"
+_OWN_STYLE = "html,body{overflow:visible!important}img{max-width:160px;max-height:160px}"
 
 
 def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str, str]) -> str | None:
@@ -65,7 +51,7 @@ def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str,
             copy.mark(value)
     if not copy.marked:
         return None
-    styles = _without_loads(" ".join(style.text for style in page.document.select("style")))
+    styles = _tamed(" ".join(style.text for style in page.document.select("style")))
     return (
         f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"<style>{_BASE_STYLE}</style><style>{styles if len(styles) <= MAX_STYLES else ''}</style>"
@@ -73,8 +59,8 @@ def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str,
     )
 
 
-def _without_loads(css: str) -> str:
-    return _LOADS.sub(lambda found: " none(" if found[0].endswith("(") else " @none ", css)
+def _tamed(css: str) -> str:
+    return _LOADS.sub(lambda found: " none(" if found[0].endswith("(") else " @none ", _HIDES.sub("", css))
 
 
 def _is_element(node: Any) -> bool:
@@ -123,13 +109,15 @@ class _Copy:
             return ""
         if node in self._whole:
             self._room = MAX_TEXT
+        elif node.tag in ("thead", "th") and node.closest("table") in self.marked and len(node.text) < MAX_TEXT:
+            self._room = max(self._room, CONTEXT)
         elif node not in self.marked:
             if self._room <= 0 or len(" ".join(node.text.split())) > CONTEXT:
                 return "<td></td>" if node.tag in _CELLS else ""
             self._room -= 1
-        tag = node.tag if node.tag in _TAGS else "span" if node.tag in INLINE else "div"
+        tag = node.tag if node.tag in _TAGS else "div"
         attributes = {name: value for name in _ATTRIBUTES if (value := node.attr(name))}
-        attributes["style"] = _without_loads(node.attr("style") or "")
+        attributes["style"] = _tamed(node.attr("style") or "")
         if node in self._whole:
             attributes |= self._outline(self._whole[node])
         if tag == "img":
