@@ -92,6 +92,16 @@ def test_delimited_lines_are_read_as_csv(delimiter):
     assert [row.get("note") for row in found] == [" ".join(rows[1][1].split()), None, 'a "b" c']
 
 
+def test_a_csv_file_of_words_alone_has_headings():
+    text = "Name,City\nAnn,Oslo\nBo,Lima\n"
+    assert site(text).rows(text) == [{"name": "Ann", "city": "Oslo"}, {"name": "Bo", "city": "Lima"}]
+
+
+def test_a_title_right_above_the_headings_is_no_row():
+    text = "Sales   Spring\nITEM      QTY     PRICE\n=========\nOak desk    2  1,200.00\nElm        10      5.50\n"
+    assert site(text).cells(text) == [["Oak desk", "2", "1,200.00"], ["Elm", "10", "5.50"]]
+
+
 def test_a_drawn_table_loses_its_borders():
     rule = "+------+-------+\n"
     text = f"{rule}| name | city  |\n{rule}| ann  | oslo  |\n| bo   | lima  |\n{rule}2 rows in set\n"

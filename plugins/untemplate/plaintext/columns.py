@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from unicodedata import east_asian_width
 
 from untemplate.model.errors import PageError
@@ -32,11 +32,13 @@ def discover(lines: Sequence[str], recurring: Collection[str]) -> Columns | None
     top = next((run[0] for run in gapped if len(run) > 1), next((run[0] for run in gapped if run), None))
     if top is None:
         return None
-    body = _body(lines, top)
-    spans = _under_headings(lines[top], _spans([lines[top], *(lines[at] for at in body)]), lines, body, ())
-    first, rows = _cells(lines[top], spans), [row for at in body if (row := _cells(lines[at], spans))]
-    if first and rows and are_headings(first, rows, _rule_after(lines, top) is not None or lines[top] in recurring):
-        return Columns(keys_of(first))
+    # A title may stand right above the headings, with fewer gaps than they have.
+    upper = takewhile(lambda at: _is_gapped(lines[at]), range(top, min(len(lines), top + MAX_HEADING_LINES)))
+    for at in sorted(upper, key=lambda at: -len(_GAP.findall(lines[at]))):
+        body, spans = _laid_out(lines, at, ())
+        first, rows = _cells(lines[at], spans), [row for line in body if (row := _cells(lines[line], spans))]
+        if first and rows and are_headings(first, rows, _rule_after(lines, at) is not None or lines[at] in recurring):
+            return Columns(keys_of(first))
     filled = [line for line in lines[top:] if not is_blank(line)]
     spans = _padded_apart(_spans(filled), filled)
     return Columns(spans=tuple(spans)) if len(spans) > 1 and sum(map(_is_gapped, filled)) >= MIN_UNHEADED else None
@@ -48,9 +50,7 @@ def read(shape: Columns, lines: Sequence[str]) -> list[Entry]:
         top = next((at for at, line in enumerate(lines) if _is_heading(line, shape.headings)), None)
         if top is None:
             return []
-        body = _body(lines, top)
-        spans = _spans([lines[top], *(lines[at] for at in body)])
-        spans = _under_headings(lines[top], spans, lines, body, shape.headings)
+        body, spans = _laid_out(lines, top, shape.headings)
         keys = keys_of(_cells(lines[top], spans) or ())
         if len(keys) != len(spans):
             return []
@@ -65,6 +65,12 @@ def read(shape: Columns, lines: Sequence[str]) -> list[Entry]:
         if at not in rows and touches and 2 * len(_GAP.findall(lines[at])) >= len(spans) - 1:
             rows[at] = _overflowing(lines[at], len(spans))
     return [(at, {key: cell for key, cell in zip(keys, rows[at], strict=True) if cell}) for at in sorted(rows)]
+
+
+def _laid_out(lines: Sequence[str], top: int, known: Sequence[str]) -> tuple[list[int], list[Span]]:
+    """The lines and the columns under a line of headings."""
+    body = _body(lines, top)
+    return body, _under_headings(lines[top], _spans([lines[top], *(lines[at] for at in body)]), lines, body, known)
 
 
 def _aligned(lines: Sequence[str]) -> list[str]:

@@ -21,7 +21,8 @@ def discover(lines: Sequence[str], recurring: Collection[str], delimiter: str) -
     rows = [cells for _, cells in rest]
     if sum(map(any, zip(*rows, strict=True))) < 2:
         return None
-    if are_headings(first, rows, lines[top] in recurring or bool(lines[top + 1].strip() and is_blank(lines[top + 1]))):
+    ruled = bool(lines[top + 1].strip()) and is_blank(lines[top + 1])
+    if are_headings(first, rows, ruled or lines[top] in recurring, customary=f"{delimiter} " not in lines[top]):
         return Delimited(delimiter, keys_of(first))
     # With no headings, a comma and a space are prose, and a comma within digits is a number's.
     prose = delimiter == "," and (width == 2 or all(", " in lines[at] for at, _ in rest))

@@ -17,15 +17,18 @@ _TRAITS: tuple[Callable[[str], bool], ...] = (
 )
 
 
-def are_headings(first: Sequence[str], rows: Sequence[Sequence[str]], set_apart: bool) -> bool:
-    """`set_apart`: a rule is drawn under the line, or other pages begin with it too."""
+def are_headings(first: Sequence[str], rows: Sequence[Sequence[str]], set_apart: bool, customary: bool = False) -> bool:
+    """`set_apart`: a rule is drawn under the line, or other pages begin with it too.
+
+    `customary`: the format has headings as a rule, so it takes evidence against them.
+    """
     named = [cell for cell in first if cell]
     words = sum(bool(_WORD.search(cell)) for cell in named)
     if len(named) < 2 or not words:
         return False
     if set_apart:
         return True
-    if len(rows) < 2 or any(len(cell.split()) > MAX_HEADING_WORDS for cell in named):
+    if len(rows) + customary < 2 or any(len(cell.split()) > MAX_HEADING_WORDS for cell in named):
         return False
     odd = alike = 0
     for heading, *cells in zip(first, *rows[:200], strict=True):
@@ -33,7 +36,7 @@ def are_headings(first: Sequence[str], rows: Sequence[Sequence[str]], set_apart:
         if heading and cells:
             odd += any(sum(trait(cell) != trait(heading) for cell in cells) >= MOSTLY * len(cells) for trait in _TRAITS)
             alike += heading in cells or not _WORD.search(heading)
-    return odd > alike
+    return odd > alike or (customary and not alike and not any(map(str.isdigit, "".join(named))))
 
 
 def keys_of(headings: Sequence[str]) -> tuple[str, ...]:

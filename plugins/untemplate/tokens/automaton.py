@@ -13,6 +13,7 @@ from typing import NamedTuple
 from untemplate.model.template import Element, Part, Set
 
 NEW_ITEM = 0.01  # of two equal readings, the one with fewer items
+LATER = 1e-8  # and then the one with earlier places
 
 
 class Move(NamedTuple):
@@ -45,7 +46,7 @@ class Automaton:
             for place, score in choices:
                 entry = self._entries[place]
                 total, last, again = paths[entry]
-                longer.append((entry + 1, (total + score, Move(token, place, again, last), None)))
+                longer.append((entry + 1, (total + score - LATER * place, Move(token, place, again, last), None)))
                 total, last, _ = paths[entry + 1]
                 if place in running and last and (last.token, last.place) == (token - 1, place):
                     longer.append((entry + 1, (total + running[place], Move(token, place, None, last), None)))

@@ -28,6 +28,7 @@ Method = Callable[[Counter[str], frozenset[str]], Expression]
 
 MAX_INSTANCES = 60  # of one place, evenly spread
 MAX_PASSED = 6  # enough to know a place that holds no data
+MAX_PLACES = 300  # a longer expression has found no pattern, and would make the automaton slow
 MAX_NODES = 40_000  # of one sample; what lies deeper stays one text
 MISSING = 0.3  # against the 1 that a token earns in its place
 SURELY_ONE_RECORD = 0.6  # these methods look for repeats, and have nothing to add to such a page
@@ -76,7 +77,8 @@ class _Grower:
             self._nodes_left -= sum(map(len, level.rows))
             if not level.running.issuperset("".join(level.rows)):
                 expression = _gathered(self._method(Counter(level.rows), level.plain), level.plain)
-                children = self._described(expression, level, _instances(expression, level), least / step, True)
+                if len(letters(expression)) <= MAX_PLACES:
+                    children = self._described(expression, level, _instances(expression, level), least / step, True)
         return self._describer.element(nodes, children, label)
 
     def _described(

@@ -69,6 +69,8 @@ def _candidates(path: tuple[str, ...], placed: Sequence[tuple[int, Block]], task
                     read.append(Found(number, block, records))
             except PageError as error:
                 unread.append(f"{task.pages[number].url}: {error}")
+        if unread and not read and task.earlier:
+            task.earlier[0].warnings += unread  # it is why that one wins
         lines = sum(not is_blank(line) for each in read for line in each.block.lines)
         values = [record.values for each in read for record in each.records]
         if (

@@ -2,15 +2,15 @@
 
 The paper notes that a schema takes siblings with one tag for repeats of one element. So here an element is named
 after its place in the template, and only the way down to the fields is written out. A page must have the containers
-that every page of the sample had, with one of the classes that they always had. With `strict` it must also have
-every leaf that they had, and no element of a tag that they lacked, as in the paper.
+of most of the fields, with one of the classes that they always had. With `strict` it must have every element that
+the sample's pages all had, and no element of a tag that they lacked, as in the paper.
 """
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +27,7 @@ from untemplate.model.wrapper import Template
 accepts = ("dom",)
 FILE = "template.xsd"
 XS = "{http://www.w3.org/2001/XMLSchema}"
+TRUNK = 0.5  # the share of the fields that a container must hold for a page to need it
 OTHER = "other."  # begins the name of an element that has no place, or none that leads to a field
 
 
@@ -42,7 +43,7 @@ def fit(options: Options, template: Template, pages: Sequence[Page]) -> dict[str
     if not isinstance(template, DomTemplate):
         return None
     documents = [html_to_xml(template, page, options.strict) for page in pages]
-    schema = xml_to_xsd(documents, set() if options.strict else _may_lack(template))
+    schema = xml_to_xsd(documents)
     return {FILE: etree.tostring(schema, pretty_print=True, encoding="utf-8", xml_declaration=True)}
 
 
@@ -58,14 +59,15 @@ def verify(options: Options, reading: Reading) -> Verdict | None:
     return Verdict("mismatch", f"the page doesn't follow the template's XML Schema at {error.path}: {error.message}")
 
 
-def html_to_xml(template: DomTemplate, page: Page, with_others: bool) -> Any:
+def html_to_xml(template: DomTemplate, page: Page, strict: bool) -> Any:
     """Children are in the template's order, since labelled ones may stand in any."""
     from lxml import etree
 
-    names = _names(template)
+    names = _names(template, strict)
     placed: dict[Node, list[str]] = defaultdict(list)
     for element, node in match(template, page).placed:
-        placed[node].append(names[id(element)])
+        if id(element) in names:
+            placed[node].append(names[id(element)])
 
     def convert(name: str, node: Node) -> Any:
         converted = etree.Element(name)
@@ -73,7 +75,7 @@ def html_to_xml(template: DomTemplate, page: Page, with_others: bool) -> Any:
             converted.set("class", " ".join(sorted({_plain(stem(mark)) for mark in marks})))
         children = [(own, child) for child in node.children for own in placed.get(child, ())] if node in parents else []
         converted.extend(convert(*each) for each in sorted(children, key=lambda each: _rank(each[0])))
-        if with_others and children:
+        if strict and children:
             tags = {child.tag for child in node.children if child not in placed} - FORMATTING - {TEXT, "br"}
             converted.extend(etree.Element(other) for other in sorted(OTHER + _plain(tag) for tag in tags))
         return converted
@@ -82,8 +84,8 @@ def html_to_xml(template: DomTemplate, page: Page, with_others: bool) -> Any:
     return convert(names[id(template.root)], page.root)
 
 
-def xml_to_xsd(documents: Sequence[Any], may_lack: set[str]) -> Any:
-    """Each name has one type. An element that the sample always had is required, unless a page `may_lack` it."""
+def xml_to_xsd(documents: Sequence[Any]) -> Any:
+    """Each name has one type. An element that the sample always had is required."""
     from lxml import etree
 
     instances: dict[str, list[Any]] = defaultdict(list)
@@ -97,12 +99,12 @@ def xml_to_xsd(documents: Sequence[Any], may_lack: set[str]) -> Any:
         sequence = etree.SubElement(complex_type, f"{XS}sequence")
         children = [{child.tag for child in element} for element in elements]
         for child in sorted(set().union(*children), key=_rank):
-            required = all(child in own for own in children) and child not in may_lack and not child.startswith(OTHER)
+            required = all(child in own for own in children) and not child.startswith(OTHER)
             occurs = {"minOccurs": str(int(required)), "maxOccurs": "unbounded"}
             etree.SubElement(sequence, f"{XS}element", occurs, name=child, type=child)
         attribute = etree.SubElement(complex_type, f"{XS}attribute", name="class")
         always = set.intersection(*(set(element.get("class", "").split()) for element in elements))
-        if always and name not in may_lack and len(elements) > 1 and not name.startswith(("html.", "body.")):
+        if always and len(elements) > 1 and not name.startswith(("html.", "body.")):
             attribute.set("use", "required")
             values = etree.SubElement(etree.SubElement(attribute, f"{XS}simpleType"), f"{XS}restriction")
             values.set("base", "xs:string")
@@ -120,26 +122,27 @@ def _schema(data: bytes) -> Any:
         raise RunError(f"the wrapper's {FILE} is damaged ({error}); restore its folder in wrapper_store/") from error
 
 
-def _names(template: DomTemplate) -> dict[int, str]:
+def _names(template: DomTemplate, strict: bool) -> dict[int, str]:
+    """The XML name of each element that is checked, by its identity."""
     notes = template.__dict__
-    if "xml_names" not in notes:
-        elements = [part for part in walk(template.root) if isinstance(part, Element)]
-        notes["xml_names"] = {id(each): f"{_plain(each.tag)}.{number}" for number, each in enumerate(elements)}
-    names: dict[int, str] = notes["xml_names"]
+    if (key := f"xml_names_{strict}") not in notes:
+        parts = walk(template.root) if strict else _trunk(template.root, TRUNK * _field_count(template.root))
+        elements = [part for part in parts if isinstance(part, Element)]
+        notes[key] = {id(each): f"{_plain(each.tag)}.{number}" for number, each in enumerate(elements)}
+    names: dict[int, str] = notes[key]
     return names
 
 
-def _may_lack(template: DomTemplate) -> set[str]:
-    """The leaves, and all within a set: a record may lack a value, and a list its records."""
-    names = _names(template)
+def _trunk(part: Part, least: float) -> Iterator[Part]:
+    """Anything else may be missing: a page may lack a section, a record a value, and a list its records."""
+    yield part
+    for each in inner(part):
+        if not isinstance(each, Set) and inner(each) and _field_count(each) >= least:
+            yield from _trunk(each, least)
 
-    def visit(part: Part, in_set: bool) -> set[str]:
-        found = {name for each in inner(part) for name in visit(each, in_set or isinstance(part, Set))}
-        if isinstance(part, Element) and (in_set or part.label is not None or not part.children):
-            found.add(names[id(part)])
-        return found
 
-    return visit(template.root, False)
+def _field_count(part: Part) -> int:
+    return sum(len(each.fields) for each in walk(part) if isinstance(each, Element))
 
 
 def _plain(name: str) -> str:
