@@ -25,7 +25,7 @@ from untemplate.model.verdict import Reading, Verdict
 from untemplate.model.wrapper import Template
 
 accepts = ("dom",)
-FILE = "template.xsd"
+FILES = {False: "template.xsd", True: "template-strict.xsd"}  # an older layout may have been fitted the other way
 XS = "{http://www.w3.org/2001/XMLSchema}"
 TRUNK = 0.5  # the share of the fields that a container must hold for a page to need it
 OTHER = "other."  # begins the name of an element that has no place, or none that leads to a field
@@ -44,15 +44,15 @@ def fit(options: Options, template: Template, pages: Sequence[Page]) -> dict[str
         return None
     documents = [html_to_xml(template, page, options.strict) for page in pages]
     schema = xml_to_xsd(documents)
-    return {FILE: etree.tostring(schema, pretty_print=True, encoding="utf-8", xml_declaration=True)}
+    return {FILES[options.strict]: etree.tostring(schema, pretty_print=True, encoding="utf-8", xml_declaration=True)}
 
 
 @hookimpl
 def verify(options: Options, reading: Reading) -> Verdict | None:
     template = reading.layout.templates[0]
-    if not isinstance(template, DomTemplate) or FILE not in reading.artefacts:
+    if not isinstance(template, DomTemplate) or (name := FILES[options.strict]) not in reading.artefacts:
         return None
-    schema = _schema(reading.artefacts[FILE])
+    schema = _schema(name, reading.artefacts[name])
     if schema.validate(html_to_xml(template, reading.page, options.strict)):
         return None
     error = schema.error_log[0]
@@ -113,13 +113,13 @@ def xml_to_xsd(documents: Sequence[Any]) -> Any:
 
 
 @lru_cache(maxsize=16)
-def _schema(data: bytes) -> Any:
+def _schema(name: str, data: bytes) -> Any:
     from lxml import etree
 
     try:
         return etree.XMLSchema(etree.fromstring(data))
     except (etree.XMLSyntaxError, etree.XMLSchemaParseError) as error:
-        raise RunError(f"the wrapper's {FILE} is damaged ({error}); restore its folder in wrapper_store/") from error
+        raise RunError(f"the wrapper's {name} is damaged ({error}); restore its folder in wrapper_store/") from error
 
 
 def _names(template: DomTemplate, strict: bool) -> dict[int, str]:
