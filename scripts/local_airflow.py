@@ -45,6 +45,10 @@ class Services:
             "AIRFLOW__CORE__HOSTNAME_CALLABLE": "socket.gethostname",
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__DAG_PROCESSOR__PARSING_PROCESSES": "1",
+            # A slow machine must trip none of these.
+            "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
+            "AIRFLOW__DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "360",
+            "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "120",
             "no_proxy": f"{LOOPBACK},{os.environ.get('no_proxy', '')}".rstrip(","),
             **settings,
         }
@@ -83,13 +87,14 @@ class Services:
         self.run("migrate", *airflow("db", "migrate"))
         self.start("api-server", *airflow("api-server"))
         self.start("dag-processor", *airflow("dag-processor"))
+        self.wait_until("the API server", lambda: self.is_healthy("metadatabase"))  # a task fails without it
         self.start("scheduler", *airflow("scheduler", "--skip-serve-logs"))  # log servers bind every interface
+        self.wait_until("the scheduler", lambda: self.is_healthy("scheduler"))
 
-    def is_healthy(self) -> bool:
+    def is_healthy(self, part: str) -> bool:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with suppress(OSError), direct.open(f"{self.url}/api/v2/monitor/health", timeout=30) as reply:
-            health = json.load(reply)
-            return all(health[part]["status"] == "healthy" for part in ("metadatabase", "scheduler"))
+            return bool(json.load(reply)[part]["status"] == "healthy")
         return False
 
     def wait_until(self, what: str, condition: Callable[[], Any], seconds: float = PATIENCE) -> Any:
@@ -148,7 +153,6 @@ def main() -> None:
         with Services(home, port, settings) as services:
             print("Starting Airflow. This takes about a minute.", flush=True)
             services.start_airflow()
-            services.wait_until("Airflow to start", services.is_healthy)
             passwords = json.loads((home / "simple_auth_manager_passwords.json.generated").read_text())
             print(f"Airflow is at {services.url}. Sign in as admin, with the password {passwords['admin']}")
             print(f"Its logs are in {services.logs}. Ctrl-C stops it.", flush=True)

@@ -82,12 +82,7 @@ class Cluster(Services):
             # How soon the death is noticed. Where a slow machine trips this, the task is only tried once more.
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "40",
             "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "240",  # in case the dead worker had reserved another task
-            # A slow machine must trip none of these.
             "AIRFLOW__CELERY__OPERATION_TIMEOUT": "60",
-            "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
-            "AIRFLOW__DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "360",
-            "AIRFLOW__SCHEDULER__SCHEDULER_HEALTH_CHECK_THRESHOLD": "300",
-            "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "120",
         }
         super().__init__(home, next(ports), settings)
 
@@ -168,7 +163,6 @@ def test_a_worker_that_dies_in_mid_task_costs_no_row_and_doubles_none(cluster, t
         for name in workers:  # in turn, since each makes Celery's tables if they are absent
             cluster.start_worker(name)
             cluster.wait_until(name, lambda name=name: " ready." in (cluster.logs / f"{name}.log").read_text())
-        cluster.wait_until("Airflow to start", cluster.is_healthy)
         cluster.wait_until("the DAGs", lambda: cluster.sql("SELECT 1 FROM asset_active, serialized_dag"))
         assert cluster.listening() == {LOOPBACK}
         cluster.run("trigger", *airflow("dags", "trigger", "untemplate_shop"))
