@@ -10,12 +10,12 @@ from untemplate.model.json_template import EACH, Path
 
 # All that is under these is about the site, the visitor or other records.
 _ASIDE = re.compile(
-    r"\b(?:\w*configs?|conf|configuration|settings|env|flags|toggles|experiments?|ab tests?|i18n|l10n|translations?|locales"
+    r"\b(?:\w*configs?|conf|configuration|settings|env|flags|toggles|experiments?|ab tests?|i18n|l10n|translations?"
     r"|messages|analytics|tracking|trackers?|telemetry|metrics|gtm|gtag|data ?layer|utag|pixels?|beacon|ads?|adverts?"
     r"|advertising|targeting|consent|cookies?|sentry|session|nav|navigation|menus|(?:main|mega|top|site) menu|footer"
     r"|breadcrumbs?|routes?|router|theme|styles|css|widgets?|facets?|filters|pagination|paging|seo|related|similar"
     r"|recommended|recommendations|newsletter|potential action|is part of|main entity of page|speakable|logo"
-    r"|copyright holder)\b"
+    r"|copyright holder|locales)\b"
 )
 _PLUMBING = re.compile(
     r"\b(?:typename|csrf|nonce|cursor|api key|class name|css class|blur\w*|lqip|srcset|aspect ratio|utm|tracking"
