@@ -34,10 +34,12 @@ STUDIED = 4  # values whose surroundings are looked at
 INDEXED_PAGES = 3
 MIN_TWIN_LENGTH = 4  # shorter texts are equal by chance
 MAX_TWINS = 12
+MAX_LABEL_WORDS = 2  # more, with no colon, are a heading of this page's own
 MIN_NEARNESS = 0.2
 LIKELY = 2.0  # the right length and wording, and something of the format
 MAX_JSON_VALUES = 10_000
 MAX_JSON_TEXT = 2000
+LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{1,24}:)\s+(.+)$"
 _TELLING_TAGS = HEADINGS | {"title", "time", "address", "cite", "li", "ol", "p", "figcaption", "button"}
 _NAME = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 # Words of page layout and of data plumbing, which say nothing of a value's meaning.
@@ -149,7 +151,7 @@ def _label_of(place: Node, extent: float) -> Label | None:
         if own and not own.alone and (own.explicit or is_heading(own, node)) and place not in own.node.ancestors():
             return own
         if label := column_label(node) or label_before(node):
-            return label
+            return label if label.explicit or len(label.key.split()) <= MAX_LABEL_WORDS else None
     return None
 
 
@@ -179,6 +181,8 @@ def _texts_of(page: Page) -> Iterator[tuple[str, Node | tuple[str, ...]]]:
             yield node.attr("content") or "", node
         elif node.tag == TEXT or (len(node.children) > 1 and (node.tag == LINE or len(node.text) < 200)):
             yield node.text, node
+            if rest := re.match(LEAD_IN, node.text[:100]):
+                yield rest[1], node
     yield from _json_texts(blocks(page))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from untemplate.model.page import Page
@@ -56,13 +57,13 @@ class Reading:
     artefacts: Mapping[str, bytes]  # the layout's, by the names that `fit` hooks gave them
     contract: Contract = Contract()
 
-    @property
+    @cached_property
     def usual(self) -> list[Column]:
         """The columns that the layout finds, and that nearly every record had."""
         sources = self.layout.sources
         return [each for each in self.table.columns if each.profile.fill >= USUAL_FILL and each.id in sources]
 
-    @property
+    @cached_property
     def lacking(self) -> list[Column]:
         """The usual columns that no row has."""
         return [column for column in self.usual if not any(column.id in row for row in self.rows)]

@@ -95,8 +95,7 @@ class Tally(msgspec.Struct):
 
 def _are_several(found: list[str], column: Column) -> bool:
     """Not where a value has always been made of pieces, so that all of them together are as long as one."""
-    whole = sum(map(len, found))
-    return len(set(found)) > 1 and whole**2 / len(found) > column.profile.length**2
+    return len(set(found)) > 1 and max(map(len, found)) * len(" ".join(found)) > column.profile.length**2
 
 
 def _lot(number: int) -> int:

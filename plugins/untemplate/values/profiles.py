@@ -27,6 +27,7 @@ FORMAT_LENGTH = 14
 FORMAT_WORDS = 4
 MAX_WORDS = 16
 MAX_NAMES = 24
+STRAY_DIGITS = 0.03  # any text may mention a number
 LEAST_SPREAD = 0.3  # the lengths of any column's texts may differ by a third
 UNKNOWN_SPREAD = 0.5  # what is assumed where there was one text to measure
 
@@ -119,7 +120,7 @@ def resemblance(old: Profile, new: Profile) -> dict[str, float]:
     return {
         "format": same_format * (0.5 + 1.5 * telling + min(1.0, 0.25 * (len(old.samples) - 1))),
         "length": max(-6.0, 1.0 - 0.5 * apart * min(apart, 3.0)),
-        "digits": 0.5 - 6.0 * abs(sqrt(old.digits) - sqrt(new.digits)),
+        "digits": 0.5 - 7.0 * abs(sqrt(old.digits + STRAY_DIGITS) - sqrt(new.digits + STRAY_DIGITS)),
         "wording": 0.5 - 1.5 * abs(old.capitals - new.capitals) - 1.0 * abs(old.sentences - new.sentences),
         "words": 3.0 * cosine(old.words, new.words),
         "variety": -min(5.0, 1.5 * support) * repeats**2,

@@ -36,7 +36,7 @@ def verify(reading: Reading) -> Verdict | None:
     rows = reading.rows[:: 1 + len(reading.rows) // GLANCE]
     columns = [each for each in reading.table.columns if each.profile.length and not each.profile.attribute]
     found = {each.id: [text for row in rows for text in texts(row.get(each.id))[:GLANCE]] for each in columns}
-    odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id])]
+    odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
     if not odd:
         return None
     for column in odd:
@@ -45,7 +45,7 @@ def verify(reading: Reading) -> Verdict | None:
             owner = next((each for each in others if _belongs_to(each, found[column.id], found[each.id])), None)
             if owner or len(set(found[column.id])) >= ENOUGH_VALUES:
                 return Verdict("mismatch", _words_for_numbers(column, found[column.id], owner))
-    finding = next(_trades(odd, reading.rows[: 5 * GLANCE]), None) if len(rows) >= ENOUGH_VALUES else None
+    finding = next(_trades(odd, reading.rows[: 5 * GLANCE]), None) if len(odd) > 1 else None
     return finding and Verdict("mismatch", finding.message)
 
 
@@ -70,14 +70,16 @@ def verify_run(harvest: Harvest) -> list[Finding]:
     return findings
 
 
-def _is_odd(profile: Profile, found: Sequence[str]) -> bool:
+def _is_odd(profile: Profile, found: Sequence[str], columns: Sequence[Column]) -> bool:
     """A quick look, which most columns of a good page pass."""
     if found[0] in profile.samples:
         return False
     if abs(digit_share(found[0]) - profile.digits) > WORDY:
         return True
     apart = abs(log(sum(map(len, found)) / len(found) / profile.length))
-    return apart > ODD_LENGTH * length_spread(profile) or (len(found) >= ENOUGH_VALUES and len(profile.samples) > 1)
+    if apart > ODD_LENGTH * length_spread(profile):
+        return True
+    return len(found) >= ENOUGH_VALUES and any(found[0] in each.profile.samples for each in columns)
 
 
 def _lost_its_digits(profile: Profile, found: Sequence[str]) -> bool:
@@ -97,6 +99,8 @@ def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> boo
 
 
 def _trades(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[Finding]:
+    if len(rows) < ENOUGH_VALUES:
+        return
     now = {column.id: measure([row.get(column.id) for row in rows]) for column in columns}
     known = [each for each in columns if now[each.id].count * now[each.id].fill >= ENOUGH_VALUES - 0.01]
     own = {column.id: _fit(column.profile, now[column.id]) for column in known}

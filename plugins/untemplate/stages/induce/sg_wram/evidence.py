@@ -156,7 +156,9 @@ def _shape(column: Column, new: Profile, is_list: bool) -> dict[str, float]:
     old = column.profile
     sizes = abs(log(new.size / old.size))
     terms = {
-        "size": -1.5 * max(0.0, sizes - 0.4) if column.many or column.group else -2.0 * sizes - (new.size > old.size),
+        "size": -1.2 * max(0.0, sizes - 0.6) - (new.size == 1 < old.size)
+        if column.many or column.group
+        else -2.0 * sizes - (new.size > old.size),
         "fill": -4.0 * max(0.0, old.fill - new.fill),
         "attribute": -3.0 * (_kind(old) != _kind(new)) - 1.0 * (new.attribute not in (None, "content", old.attribute)),
     }
@@ -166,6 +168,8 @@ def _shape(column: Column, new: Profile, is_list: bool) -> dict[str, float]:
         terms["position"] = POSITION * max(
             -2.0, 1.0 - 0.7 * abs(asinh(old.position / NEAR) - asinh(new.position / NEAR))
         )
+    elif old.position is not None and not is_list:
+        terms["position"] = -POSITION  # the old values were on show, and these are not
     return terms
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from msgspec.structs import replace as replace_stored
+from rapidfuzz import fuzz
 
 from untemplate.dom.labels import start_label
 from untemplate.drafting.binding import shaped
-from untemplate.drafting.profiling import own_names, profile_of
+from untemplate.drafting.profiling import LEAD_IN, own_names, profile_of
 from untemplate.drafting.splitting import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
@@ -24,9 +25,9 @@ from untemplate.values.profiles import value_key
 
 MAX_COMPARED = 60  # records, spread over the pages
 MAX_PLACES = 5  # so few like siblings may be several fields, and no list
+REWORDED = 60  # percent of the characters
 STEADY_FORMAT = 0.8
 MAX_CUT_LENGTH = 200  # in a longer text, something of the right format may be anything
-_LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{1,24}:)\s+(.+)$"
 
 
 @dataclass(eq=False)
@@ -83,11 +84,16 @@ class Item:
     def overlaps(self, other: Item) -> bool:
         """Whether they are one thing on the page, with more or less around it."""
         pairs = [
-            one in two or two in one or 2 * len({*ones} & {*twos}) >= min(len(ones), len(twos))
+            one in two or two in one or 2 * len({*ones} & {*twos}) >= min(len(ones), len(twos)) or _reworded(one, two)
             for one, two, ones, twos in zip(self.wholes, other.wholes, self.cells, other.cells, strict=True)
             if one and two
         ]
         return bool(pairs) and 10 * sum(pairs) >= 8 * len(pairs)
+
+
+def _reworded(one: str, other: str) -> bool:
+    """As a headline is for search engines."""
+    return min(len(one), len(other)) > 30 and fuzz.ratio(one[:200], other[:200]) >= REWORDED
 
 
 class Shapes:
@@ -145,7 +151,7 @@ def _steps(column: Column, table: Table) -> Iterator[tuple[Source, float]]:
     if column.many:
         yield from ((Source("", separator=mark), 1.0) for mark in (",", r"[;|•·]"))
     elif column.profile.attribute is None:
-        yield Source("", pattern=_LEAD_IN), -0.5
+        yield Source("", pattern=LEAD_IN), -0.5
         if expression := _format_of(column.profile):
             yield Source("", pattern=rf"(?<![\w.,/-])({expression})(?![.,/-]?\w)"), 1.5
 
