@@ -45,13 +45,25 @@ def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) ->
     for peers in by_class.values():
         named |= _explicit(peers, labels, recurring, seen, len(rows)) or _implicit(peers, labels, recurring)
     named |= _alternating(rows, labels, recurring)
-    anchors = {node: ("start", labels[node].key) for node in named}
-    known = {labels[node].node for node in named if labels[node].alone}
+    known = {labels[node].node: node for node in named if labels[node].alone}
+    followers: dict[Node, list[Node]] = defaultdict(list)
     for row in rows:
         for node in row:
-            if node not in anchors and node.text and (before := label_before(node)) and before.node in known:
-                anchors[node] = ("before", before.key)
-    return anchors
+            if node not in named and node.text and (before := label_before(node)) and before.node in known:
+                followers[known[before.node]].append(node)
+    grouping = {classes[node] for node, values in followers.items() if _are_group(values, classes)}
+    anchors = {
+        node: ("start", labels[node].key) for node in named if classes[node] not in grouping or not labels[node].alone
+    }
+    return anchors | {
+        value: ("before", labels[node].key) for node, values in followers.items() if node in anchors for value in values
+    }
+
+
+def _are_group(values: Sequence[Node], classes: Mapping[Node, int]) -> bool:
+    """Whether what follows a heading are records, so that it is a value of theirs and no label."""
+    rich = Counter(classes[node] for node in values if node.tag not in ("p", LINE) and len(first_texts(node, 3)) > 2)
+    return max(rich.values(), default=0) > 2 or sum(node.tag == "tr" for node in values) > 2
 
 
 def _by_column(rows: Sequence[Sequence[Node]]) -> dict[Node, Anchor]:

@@ -10,6 +10,7 @@ from untemplate.model.template import Element, Field, LabelPlace, Part
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
+MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
 MAX_DESCRIBED = 60  # nodes enough to know a place's cues
 _PROSE_TAGS = frozenset({"p", LINE, "br", "ul", "ol", "blockquote", "h2", "h3", "h4"})
 _VALUE_ATTRIBUTES = ("href", "alt", "title", "content", "datetime")
@@ -71,7 +72,9 @@ def _has_own_text(nodes: Sequence[Node], children: tuple[Part, ...]) -> bool:
         return any(node.parent is not None and len(node.parent.children) > 1 for node in nodes)
     if not children or first.tag in INLINE:
         return True
-    if first.tag in ("html", "head", "body", "table", "tbody", "thead", "tr"):
+    if first.tag in ("html", "head", "body", "table", "tbody", "thead"):
+        return False
+    if first.tag == "tr" and sum(bool(cell.text) for cell in first.children) > MAX_PHRASE_CELLS:
         return False
     inner = [child for node in nodes for child in node.children]
     if len(inner) == len(nodes) and len({child.tag for child in inner}) == 1 and inner[0].tag != LINE:

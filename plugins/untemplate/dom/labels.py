@@ -14,6 +14,7 @@ MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_FIRST_TEXTS = 6
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
+_WHOLE_LABELS = LABEL_TAGS | HEADINGS
 _COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
 _CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]")
 _NAMING_NUMBER = re.compile(r"^[A-Z]{2,}[- ]?(\d\d?)\W*$")
@@ -66,6 +67,9 @@ def start_label(node: Node) -> Label | None:
     if not leaves:
         return None
     text, rest = leaves[0].text, [leaf.text for leaf in leaves[1:]]
+    holder = _holder(leaves[0], node, _WHOLE_LABELS) if rest else None
+    if holder is not None and 1 < len(own := first_texts(holder, MAX_FIRST_TEXTS)) < 4 and ":" not in text:
+        text, rest = holder.text, [leaf.text for leaf in first_texts(node, len(own) + 2)[len(own) :]]
     if colon := _COLON.search(text, 0, MAX_LABEL_LENGTH + 2):
         text, explicit, alone = text[: colon.start()], True, colon.end() == len(text) and not rest
     elif rest and rest[0][0] in ":：":
@@ -85,10 +89,14 @@ def is_linked(label: Label, top: Node) -> bool:
 
 
 def _within(leaf: Node, top: Node, tags: frozenset[str]) -> bool:
+    return _holder(leaf, top, tags) is not None
+
+
+def _holder(leaf: Node, top: Node, tags: frozenset[str]) -> Node | None:
     node: Node | None = leaf
     while node is not None and node.tag not in tags and node is not top:
         node = node.parent
-    return node is not None and node.tag in tags
+    return node if node is not None and node.tag in tags else None
 
 
 def label_before(node: Node) -> Label | None:

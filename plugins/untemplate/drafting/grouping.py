@@ -19,7 +19,12 @@ def group(drafts: Sequence[Draft], records: Sequence[Record], places: dict[str, 
     by_set: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts:
         sets = places[draft.source.field].sets
-        if draft.worth and len(sets) > depth and (draft.many or draft.nodes[0].tag != LINE):
+        if (
+            draft.worth
+            and len(sets) > depth
+            and draft.source.item is None
+            and (draft.many or draft.nodes[0].tag != LINE)
+        ):
             by_set[sets[depth]].append(draft)
     for set_id, members in by_set.items():
         raw = {draft: [record.values.get(draft.source.field) for record in records] for draft in members}

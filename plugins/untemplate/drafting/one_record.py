@@ -14,16 +14,13 @@ from statistics import fmean
 
 from untemplate.drafting.fields import field_places
 from untemplate.drafting.sample import Sample
+from untemplate.embedded import main_item
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import HEADINGS
 from untemplate.values.patterns import squeezed
 
-_THING = re.compile(
-    r"""["']@type["']\s*:\s*\[?\s*["'](?!Web|Breadcrumb|ListItem|ItemList|Organization|Search|Image|Person|Site|Collection"""
-    r"|EntryPoint|PropertyValue|Postal|Contact|ReadAction|Corporation|NewsMedia|Government)(\w+)"
-)
 _RESULTS = re.compile(r"\b(?:search|results?)\b", re.I)
 
 # Log odds. Any two of the strong signs outweigh all but a list that fills its page.
@@ -36,6 +33,8 @@ ENOUGH_LABELS = 5
 
 def one_record_evidence(candidate: Candidate, task: Induction) -> float:
     found = signs(candidate, task)
+    if len(task.pages) > 1 and len({str((main_item(page) or {}).get("name", page)) for page in task.pages}) == 1:
+        found["declared"] = 0.0  # the site describes itself
     if len(task.pages) == 1:
         found |= {name: SINGLE_PAGE * found[name] for name in ("title", "labelled", "scalars")}
     return CEILING / (1 + exp(-BIAS - sum(WEIGHTS[name] * value for name, value in found.items())))
@@ -93,8 +92,7 @@ def _has_title(page: Page, number: int, drafts: Sequence[Draft]) -> float:
 
 
 def _declares_thing(page: Page) -> float:
-    kinds = _THING.findall(page.text)
-    if any(kinds.count(kind) == 1 for kind in kinds):
+    if main_item(page) is not None:
         return 1.0
     declared = [element.attr("content") or "" for element in page.document.select("meta[property='og:type']")]
     return 0.4 if any(kind.lower() not in ("website", "") for kind in declared) else 0.0

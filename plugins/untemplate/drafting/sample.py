@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from untemplate.dom.labels import first_texts
 from untemplate.model.induction import Induction, Region
 from untemplate.model.page import Page
-from untemplate.model.tree import TEXT, Node
+from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.values.patterns import squeezed
 
 LENGTH_POWER = 0.7  # a text twice as long is not twice as much data
 ON_EVERY_PAGE = 0.1
@@ -21,6 +22,7 @@ _FRAME_WORDS = re.compile(
     r"|cookies?|consent|modal|dropdown|related|recommendations|similar|comments|share|social|ads?|advert|sponsored)"
     r"(?:$|[-_ ])"
 )
+MIN_TITLE, MAX_TITLE = 6, 250
 TITLE_BLOCK = 500  # characters around a title that are about the same thing
 MAX_FRAME_SHARE = 0.6  # a part with more of the page's text is no frame, whatever it is called
 
@@ -65,12 +67,18 @@ class Sample:
         return not self._near_title.isdisjoint(node.ancestors())
 
     def _find_title(self, page: Page) -> None:
-        """The page's first heading that is its own, and the small block that it heads."""
-        headings = [node for node in page.root.walk() if node.tag in ("h1", "h2") and node.text]
-        own = [node for node in headings if self._pages_with[first_texts(node, 1)[0].text] < self._everywhere]
-        for title in sorted(own, key=lambda node: node.tag)[:1]:
-            self._around_title.update(title.ancestors())
-            self._near_title.update(up for up in title.ancestors() if len(up.text) <= len(title.text) + TITLE_BLOCK)
+        """The lines that name what the page is about, by its first heading or its `<title>`, and the blocks they head."""
+        named = squeezed(" ".join(element.text for element in page.document.select("head > title")))
+        lines = [node for node in page.root.children[-1].walk() if node.tag == LINE and 3 < len(node.text) <= MAX_TITLE]
+        own = [line for line in lines if self._pages_with[first_texts(line, 1)[0].text] < self._everywhere]
+        headed = [line for line in own if line.parent is not None and line.parent.tag == "h1"]
+        quoted = [line for line in own if len(text := squeezed(line.text)) >= MIN_TITLE and text in named]
+        if title := next(iter(headed), None) or max(quoted, key=lambda line: len(line.text), default=None):
+            for line in [line for line in own if line.text == title.text and line.children[0].tag != "a"][:3] or [
+                title
+            ]:
+                self._around_title.update(line.ancestors())
+                self._near_title.update(up for up in line.ancestors() if len(up.text) <= len(line.text) + TITLE_BLOCK)
 
     def _weigh(self, node: Node, region: Region, length: int, rich: bool, framed: bool, factor: float) -> float:
         rich = node not in region.holes and (rich or node in region.roots)

@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from statistics import fmean
 
+from msgspec.structs import replace as replace_stored
+
 from untemplate.dom.cues import NO_MARKUP, markup
 from untemplate.dom.labels import column_label
 from untemplate.drafting.fields import FieldPlace, field_places
@@ -14,7 +16,7 @@ from untemplate.drafting.sample import Sample
 from untemplate.drafting.splitting import pieces, without_label
 from untemplate.drafting.worth import LABELLED, Appraiser, plain_worth, varies
 from untemplate.model.induction import Candidate, Draft, Induction
-from untemplate.model.records import texts
+from untemplate.model.records import Value, texts
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import LINE
 from untemplate.values.patterns import squeezed
@@ -52,7 +54,7 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
             piece.worth = (
                 raw.worth * varies(piece) * (PIECE_OF_PARTS if appraiser and appraiser.has_parts(raw) else PIECE)
             )
-        drafts += [draft, *cut]
+        drafts += [draft, *cut, *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
     candidate.drafts = drafts
@@ -70,6 +72,17 @@ def _with_joined_lines(drafts: list[Draft], is_list: bool) -> Iterator[Draft]:
         if is_list and lines and fmean(map(len, draft.texts)) > MIN_BROKEN_LINE:
             yield replace(draft, many=False, values=[" ".join(texts(value)) or None for value in draft.values])
         yield draft
+
+
+def _opening_item(draft: Draft) -> list[Draft]:
+    """A list that always opens with one of a few values that stand nowhere else in it starts with a field."""
+    lists = [texts(value) for value in draft.values if value] if draft.many else []
+    openers = {items[0] for items in lists}
+    if not 1 < len(openers) <= len(lists) / 3 or any(openers.intersection(items[1:]) for items in lists):
+        return []
+    values: list[Value] = [next(iter(texts(value)), None) for value in draft.values]
+    source = replace_stored(draft.source, item=0)
+    return [replace(draft, source=source, values=values, many=False, whole=draft, worth=PIECE * draft.worth)]
 
 
 def _fills_line(draft: Draft) -> bool:

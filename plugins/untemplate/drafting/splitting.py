@@ -36,7 +36,7 @@ MONEY = r"(?:[A-Z]{0,3}[$€£¥₹] ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?[€£]
 TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{2,3}T\b| UTC)?"
 PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
 _TOKEN = re.compile(
-    rf"(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
+    rf"(?<![\w)])[-–−+][$€£]?\d(?:[\d.,]*\d)?|(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
     r"|[^\W\d_]{2,}:(?!/)|[^\W_]+(?:(?:[-'’./&_]|(?<=\d)[,:](?=\d))[^\W_]+)*|\S"
 )
 _STRONG = frozenset("|•·›»")
@@ -225,8 +225,10 @@ def _literal(tokens: Sequence[str]) -> str:
         escaped = re.escape(token)
         if token[0].isalnum():
             escaped = rf"\b{escaped}" + r"\b" * token[-1].isalnum()
-        elif token in "-/":
-            escaped = rf"(?:(?<!\w){escaped}|{escaped}(?!\w))"
+        elif token in "-–":
+            escaped = rf"(?:(?<!\w){escaped}(?![$€£]?\d)|{escaped}(?![\w$€£]))"
+        elif token == "/":
+            escaped = r"(?:(?<!\w)/|/(?!\w))"
         elif token in ",:":
             escaped = rf"(?:(?<!\d){escaped}|{escaped}(?!\d))"
         parts.append(escaped)

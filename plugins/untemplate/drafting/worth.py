@@ -52,7 +52,7 @@ def varies(draft: Draft) -> bool:
 
 def plain_worth(draft: Draft, is_list: bool) -> float:
     """What the values alone say."""
-    values = draft.texts[:20]
+    values = draft.texts
     if not any(map(squeezed, values)) or (draft.attribute and all(map(_TRACKING.search, values))):
         return 0.0
     fill = sum(map(bool, draft.values)) / len(draft.values)
@@ -63,9 +63,10 @@ class Appraiser:
     def __init__(self, candidate: Candidate, places: dict[str, FieldPlace], sample: Sample) -> None:
         self._places, self._sample, self._is_list = places, sample, candidate.template.is_list
         self._between = _between_cards(candidate.record_nodes) if self._is_list else set()
+        self._cards = {nodes[0] for nodes in candidate.record_nodes if len(nodes) == 1}
         self._parts: dict[str, list[Draft]] = {}
         for draft in candidate.drafts:
-            if draft.attribute is None and (distinct(draft) > 1 or draft.many) and any(map(squeezed, draft.texts[:5])):
+            if draft.attribute is None and (distinct(draft) > 1 or draft.many) and any(map(squeezed, draft.texts)):
                 for outer in places[draft.source.field].within[-1:]:
                     self._parts.setdefault(outer, []).append(draft)
 
@@ -135,7 +136,13 @@ class Appraiser:
         nodes, tag = draft.nodes[:20], place.element.tag
         if not draft.many and _is_list_spelled_out(draft, parts):
             return 0.1
+        if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (tag == "tr" and not draft.many):
+            return 0.0
+        if self._is_list and len(parts) > 1 and all(_is_named(part.nodes[0]) for part in parts) and tag not in HEADINGS:
+            return 0.0  # the markup names each part, so they are separate facts
         lines = fmean(sum(bool(line.strip()) for line in node.raw.split("\n")) for node in nodes)
+        if draft.many and tag in ("li", "tr") and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
+            return 1.05  # "2 cups flour" is the item, and its parts are extras
         if tag in INLINE or tag in HEADINGS or lines < 1.5:
             return 1.0 if draft.many or tag in HEADINGS else LINE_OF_PARTS
         simple = all(child.tag in (LINE, "br", "p") for node in nodes for child in node.children)
@@ -163,6 +170,10 @@ def _only_connects(draft: Draft) -> bool:
     """The "by", "and" and commas between a list's items."""
     words = {squeezed(text) for text in draft.texts}
     return draft.many and draft.nodes[0].tag == TEXT and len(words) <= 4 and max(map(len, words)) <= 4
+
+
+def _is_named(node: Node) -> bool:
+    return markup(node) is not NO_MARKUP or node.tag in ("del", "s", "time")
 
 
 def _near(draft: Draft) -> list[Node]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import PurePosixPath
@@ -20,6 +21,8 @@ from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 from untemplate.values import infer_type
 
+_JSON_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
 
 def free_ids(columns: Collection[Column]) -> Iterator[str]:
     """Column ids that follow all those in use."""
@@ -30,17 +33,19 @@ def column_of(
     spec: Spec, column_id: str, draft: Draft, name: Name, pages: Sequence[Page], forced: TypeName | None = None
 ) -> tuple[Column, list[str]]:
     """A new column, with the warnings that deciding its type gave."""
-    value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced)
+    value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced, draft.template.kind)
     profile = profile_of(draft, pages)
     return Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence), warnings
 
 
 def type_of(
-    spec: Spec, texts: Sequence[str], name: str, attribute: str | None, forced: TypeName | None
+    spec: Spec, texts: Sequence[str], name: str, attribute: str | None, forced: TypeName | None, kind: str
 ) -> tuple[ValueType, list[str]]:
     if not spec.types and forced is None:
         return ValueType(), []
-    return infer_type(texts, name=name, attribute=attribute, locale=spec.locale, forced=forced)
+    # JSON writes numbers in one way, whatever the site's locale.
+    is_plain = kind == "json" and all(map(_JSON_NUMBER.fullmatch, texts))
+    return infer_type(texts, name=name, attribute=attribute, locale="en-US" if is_plain else spec.locale, forced=forced)
 
 
 def layout_of(candidate: Candidate, drafts: Mapping[str, Draft]) -> Layout:

@@ -11,18 +11,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from untemplate.drafting.binding import bind
 from untemplate.model.errors import RunError
 from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.value_type import ValueType
-from untemplate.model.wrapper import MAIN_TABLE, Column, Layout, Table, Wrapper
+from untemplate.model.wrapper import MAIN_TABLE, Column, Table, Wrapper
 from untemplate.pipeline.assembling import extended, fitted, free_ids, type_of
+from untemplate.pipeline.reading import Reader
 from untemplate.pipeline.rounds import table_spec
-from untemplate.pipeline.stages import plugins
 from untemplate.pipeline.tables import TableLearner
 from untemplate.spec.site import Spec
-from untemplate.spec.table import FieldSpec, TableSpec
+from untemplate.spec.table import FieldSpec
 
 SAMPLE_SIZE = 20
 
@@ -56,7 +55,7 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
             main, *further = learner.everything()
             main = _continuing(main, old)
     if old is not None:
-        main = _retyped(learner, main, wrapper.settings)
+        main = _retyped(learner, main, wrapper)
     main = main if keys.fields else _renamed(learner, main)
     artefacts = dict(wrapper.artefacts)
     if old is None or edited & {"method", "training"}:
@@ -155,44 +154,30 @@ def _continuing(learned: Table, old: Table) -> Table:
     return replace(learned, columns=tuple(replace(each, id=ids[each.id]) for each in learned.columns), layouts=layouts)
 
 
-def _retyped(learner: TableLearner, table: Table, before: dict[str, str]) -> Table:
+def _retyped(learner: TableLearner, table: Table, previous: Wrapper) -> Table:
     """Decides the types anew that the spec's `types`, `locale` or a field's `type` now decide otherwise."""
+    before, artefacts = previous.settings, previous.artefacts
     now = _settings(learner.spec, learner.round)
     everything = now[f"{learner.round}.types"] != before.get(f"{learner.round}.types")
     columns, rows = [], None
     for column in table.columns:
         key = f"{learner.round}.type.{column.name}"
         if everything or now.get(key, "") != before.get(key, ""):
-            rows = _sample_rows(learner.keys, table, learner.pages) if rows is None else rows
+            if rows is None:
+                reader = Reader(learner.spec, Wrapper((table,), artefacts=artefacts), learner.round)
+                rows = [row for page in learner.pages for row in reader.reading(page, table, table.layouts[0]).rows]
             values = [text for row in rows for text in texts(row.get(column.id))] or list(column.profile.samples)
             given = learner.keys.fields.get(column.name)
+            source = table.layouts[0].sources.get(column.id)
+            kind = table.layouts[0].templates[source.template if source else 0].kind
             attribute = "src" if column.type.name == "image" else None
-            value_type, warnings = type_of(learner.spec, values, column.name, attribute, given.type if given else None)
+            value_type, warnings = type_of(
+                learner.spec, values, column.name, attribute, given.type if given else None, kind
+            )
             learner.warnings += warnings
             column = replace(column, type=value_type)
         columns.append(column)
     return replace(table, columns=tuple(columns))
-
-
-def _sample_rows(keys: TableSpec, table: Table, pages: Sequence[Page]) -> list[dict[str, Any]]:
-    layout: Layout = table.layouts[0]
-    extractors = plugins(keys, "extract")
-
-    def read(page: Page) -> list[Any]:
-        return [
-            next(
-                (
-                    found
-                    for each in extractors
-                    if each.plugin.accepts(template.kind)
-                    and (found := each.call("extract", template=template, page=page, artefacts={})) is not None
-                ),
-                [],
-            )
-            for template in layout.templates
-        ]
-
-    return [row for page in pages for row in bind(table, layout, read(page))]
 
 
 def _renamed(learner: TableLearner, table: Table) -> Table:

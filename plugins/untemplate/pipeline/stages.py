@@ -21,12 +21,5 @@ FOR_REPAIR = ("sg_wram",)
 def plugins(spec: TableSpec, stage: str) -> list[Configured]:
     uses = getattr(spec, stage)
     if uses is None:
-        # Only until every default plugin has landed.
-        from importlib.util import find_spec
-
-        return [
-            configure(stage, n, DEFAULT_OPTIONS.get((stage, n)))
-            for n in DEFAULTS[stage]
-            if find_spec(f"untemplate.stages.{stage}.{n}")
-        ]
+        return [configure(stage, name, DEFAULT_OPTIONS.get((stage, name))) for name in DEFAULTS[stage]]
     return [configure(stage, use.name, use.options) for use in uses]

@@ -12,6 +12,7 @@ from untemplate.drafting.clustering import by_template
 from untemplate.model.errors import PluginError, RunError
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.page import Page
+from untemplate.model.tree import HEADINGS
 from untemplate.model.wrapper import Column, Layout, Table
 from untemplate.pipeline.assembling import column_of, free_ids, layout_of
 from untemplate.pipeline.inducing import propose, task_for
@@ -142,7 +143,9 @@ def _apart(first: Candidate, second: Candidate) -> bool:
 def _table_name(candidate: Candidate, round_name: str, taken: Sequence[str]) -> str:
     """After the heading above the list, where it has one."""
     first = candidate.record_nodes[0][0]
-    headings = [label for node in (first, *list(first.ancestors())[:3]) if (label := label_before(node))]
-    words = column_name(headings[0].text) if headings else ""
+    near = (first, *list(first.ancestors())[:3])
+    headings = [before.text for node in near if (before := node.previous) and before.tag in HEADINGS]
+    headings += [label.text for node in near if (label := label_before(node))]
+    words = column_name(headings[0]) if headings else ""
     name = f"{round_name}_{words}" if words not in ("", "flat", "history", "changes") else ""
     return name if name and name not in taken else f"{round_name}_{len(taken) + 1}"

@@ -22,6 +22,7 @@ NEARLY = 85  # percent of the characters, for a text to be the example with a sl
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
+MAX_AROUND = 1000  # characters around an example in a text that it is cut from
 MAX_JUDGED = 60
 _SEPARATORS = (r",", r";", r"\|", r"\s/\s", r"[•·]", r",|\band\b|&")
 
@@ -40,11 +41,12 @@ class Answer:
 
 def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
     wanted = [squeezed(text) for example in field.examples for text in example if squeezed(text)]
+    longest = max(map(len, wanted), default=0) + MAX_AROUND
     found: list[Answer] = []
     holding: list[tuple[int, Draft]] = []
     for draft in drafts:
         cells = {squeezed(text) for text in draft.texts}
-        lengths = [len(cell) for cell in cells if any(text in cell for text in wanted)]
+        lengths = [len(cell) for cell in cells if len(cell) <= longest and any(text in cell for text in wanted)]
         joins = draft.many and any(cell in text for cell in cells if len(cell) > 2 for text in wanted)
         if lengths or joins or _nearly_holds(cells, wanted):
             found += _judged(field, draft, _selections(field, draft))
@@ -84,7 +86,8 @@ def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
             (at, text, span)
             for value in draft.values
             for at, text in enumerate(texts(value))
-            if squeezed(example[0]) in squeezed(text)
+            if len(text) <= len(example[0]) + 2 * MAX_AROUND
+            and squeezed(example[0]) in squeezed(text)
             and squeezed(example[0]) != squeezed(text)
             and (span := locate(example[0], text))
         )
@@ -150,5 +153,10 @@ def _standing(draft: Draft) -> float:
     if not draft.nodes:
         return 0.35 + 0.1 * bool(draft.worth)
     node = draft.nodes[0]
-    marked = any(markup(each) is not NO_MARKUP for each in (node, *list(node.ancestors())[:1]))
-    return 0.3 * min(2.0, draft.standing) + 0.05 * marked - 0.15 * (draft.attribute is not None)
+    marked = markup(node) is not NO_MARKUP
+    return (
+        0.3 * min(2.0, draft.standing)
+        + 0.05 * marked
+        + 0.001 * node.depth * marked
+        - 0.15 * (draft.attribute is not None)
+    )

@@ -11,6 +11,7 @@ from untemplate.values.patterns import squeezed
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _LETTERS = r"[^\W\d_]+"
+MAX_MARKS = 6  # nobody counts further commas to find a value
 MAX_CONTEXT = 3  # tokens on either side of a value that may mark it
 
 
@@ -57,7 +58,8 @@ def _lefts(before: str) -> list[tuple[str, float]]:
     for size in range(1, min(MAX_CONTEXT, len(tokens)) + 1):
         mark, cost = _mark(tokens[-size:]), _cost(tokens[-size:])
         times = len(re.findall(mark, before))
-        found.append((f"^(?:.*?{mark}){{{times}}}", cost + 0.1) if times > 1 else (f"^.*?{mark}", cost))
+        if times <= MAX_MARKS:
+            found.append((f"^(?>.*?{mark}){{{times}}}", cost + 0.1) if times > 1 else (f"^.*?{mark}", cost))
         if size == 1:
             found += [(f"^.*{mark}", cost + 0.05), (f"^(?:.*?{mark})?", cost + 0.15)]
     if before[-1].isspace() and (words := len(before.split())) <= MAX_CONTEXT:

@@ -81,7 +81,7 @@ class _Merger:
 
         def symbol(node: Node) -> Hashable:
             if node in anchors:
-                return (node.tag, anchors[node])
+                return (node.tag, anchors[node], classes[node] if anchors[node][0] == "before" else None)
             if node in running:
                 return TEXT
             return (node.tag, node.column) if in_columns else classes[node]
