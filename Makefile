@@ -1,0 +1,41 @@
+PYTHON ?= python3
+PORT ?= 8080
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: install demo test lint airflow test-distributed
+
+install: .venv/base.installed
+
+demo: .venv/base.installed
+	@$(BIN)/python -m examples.demo.story
+
+test: .venv/dev.installed
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+airflow: .venv/airflow.installed
+	$(BIN)/python scripts/local_airflow.py $(PORT)
+
+# Needs PostgreSQL's and Redis's programs. It starts servers of its own on loopback.
+test-distributed: .venv/dev.installed .venv/distributed.installed
+	$(BIN)/python -m pytest -q tests/airflow/distributed.py
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/base.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	@touch $@
+
+.venv/%.installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[$*]'
+	@touch $@
