@@ -10,13 +10,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz, process
 
 from untemplate.drafting.pooling import pools
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
-from untemplate.model.tree import LINE
+from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers
 
 SAME_RECORDS = 0.5  # for an answer whose examples are in the records that hold the other fields' examples
@@ -32,10 +31,12 @@ def induce(task: Induction) -> list[Candidate]:
     if not readings:
         return []
     base, chosen = max(readings, key=lambda reading: sum(a.score for a in reading[1].values()) + reading[0].score)
-    drafts = [_explained(answer) for answer in chosen.values()]
+    drafts = [answer.draft() for answer in chosen.values()]
     # A one-record page needs no template but those that give its values.
     template = drafts[0].template if drafts and not base.template.is_list else base.template
-    candidate = Candidate("examples", template, drafts, base.record_pages, base.record_nodes, 1.0 + base.score)
+    candidate = Candidate(
+        "examples", template, drafts, base.record_pages, base.record_nodes, round(1.0 + base.score, 4)
+    )
     candidate.score_parts = {name: round(answer.score, 2) for name, answer in chosen.items()}
     candidate.warnings = [warning for field in fields for warning in _not_found(field, chosen.get(field.name), task)]
     if selected := [field for field in task.fields if field.css or field.xpath]:
@@ -49,27 +50,20 @@ def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence
     options = {field.name: found for field in fields if (found := answers(field, drafts))}
     votes = Counter(at for found in options.values() for at in max(found, key=lambda each: each.score).records)
 
+    covered = {node for nodes in base.record_nodes for node in nodes}
+
     def adjusted(answer: Answer) -> Answer:
         if not base.template.is_list:
             return answer
         agreed = sorted((votes[at] for at in answer.records), reverse=True)[: len(answer.found)]
         bonus = SAME_RECORDS * (sum(agreed) / len(answer.found) / len(options) - 1)
-        return replace(answer, promise=answer.promise + bonus - OF_THE_PAGE * _is_the_pages(answer.draft, base))
+        return replace(answer, promise=answer.promise + bonus - OF_THE_PAGE * _is_the_pages(answer.base, covered))
 
     return {name: max(map(adjusted, found), key=lambda each: each.score) for name, found in options.items()}
 
 
-def _is_the_pages(draft: Draft, base: Candidate) -> bool:
-    if not draft.nodes or not any(base.record_nodes):
-        return False
-    covered = {node for nodes in base.record_nodes for node in nodes}
-    return covered.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
-
-
-def _explained(answer: Answer) -> Draft:
-    given = sum(found == 1 for found in answer.found)
-    evidence = f"gives {given} of {len(answer.found)} examples"
-    return replace(answer.draft, source=replace_stored(answer.draft.source, evidence=evidence), worth=1.0)
+def _is_the_pages(draft: Draft, covered: set[Node]) -> bool:
+    return bool(draft.nodes and covered) and covered.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
 
 
 def _not_found(field: WantedField, answer: Answer | None, task: Induction) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from untemplate.dom.cues import NO_MARKUP, markup
 from untemplate.drafting.binding import shaped
@@ -19,17 +19,22 @@ from untemplate.stages.induce.examples.patterns import locate, patterns
 from untemplate.values.patterns import outline, squeezed
 
 NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
+SURE = 1.7  # the promise of an answer that no cut can beat
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
 MAX_AROUND = 1000  # characters around an example in a text that it is cut from
-MAX_JUDGED = 60
+MAX_JUDGED = 40
+MAX_PATTERNS = 60
+MAX_LIKELY = 6
 _SEPARATORS = (r",", r";", r"\|", r"\s/\s", r"[•·]", r",|\band\b|&")
 
 
 @dataclass(frozen=True)
 class Answer:
-    draft: Draft
+    field: WantedField
+    base: Draft
+    source: Source
     found: tuple[float, ...]  # for each example, how nearly a record has it
     records: frozenset[int]  # those that have an example
     promise: float  # how well it is likely to do on other records
@@ -37,6 +42,19 @@ class Answer:
     @property
     def score(self) -> float:
         return FOUND_WEIGHT * fmean(self.found) + self.promise
+
+    def draft(self) -> Draft:
+        step, many = _further_steps(self.base, self.source), self.field.many
+        evidence = f"gives {self.found.count(1)} of {len(self.found)} examples"
+        return replace(
+            self.base,
+            source=replace_stored(self.source, evidence=evidence),
+            values=[shaped(value, step, many) for value in self.base.values],
+            many=many,
+            group=None,
+            name=self.field.name,
+            worth=1.0,
+        )
 
 
 def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
@@ -52,7 +70,7 @@ def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
             found += _judged(field, draft, _selections(field, draft))
         if lengths and draft.source.pattern is None:
             holding.append((min(lengths), draft))
-    if not any(min(answer.found) == 1 and answer.promise > 1 for answer in found):
+    if not any(min(answer.found) == 1 and answer.promise > SURE for answer in found):
         holding.sort(key=lambda entry: entry[0] / (0.5 + entry[1].worth))
         for _, draft in holding[:MAX_CUT]:
             found += _judged(field, draft, _cuts(field, draft))
@@ -60,7 +78,9 @@ def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
 
 
 def _nearly_holds(cells: set[str], wanted: Sequence[str]) -> bool:
-    return any(fuzz.ratio(cell, text, score_cutoff=60) for text in wanted[:4] if len(text) > 7 for cell in cells)
+    return any(
+        process.extractOne(text, cells, scorer=fuzz.ratio, score_cutoff=NEARLY) for text in wanted[:6] if len(text) > 7
+    )
 
 
 def _selections(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
@@ -97,27 +117,49 @@ def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
                 costs[pattern, item] = 0.35 + cost + (0 if item is None else 0.5 + 0.3 * bool(item))
                 if item is not None:
                     costs[pattern, None] = 0.75 + cost
-    for (pattern, item), cost in sorted(costs.items(), key=lambda entry: entry[1])[:MAX_JUDGED]:
+    for (pattern, item), cost in sorted(costs.items(), key=lambda entry: entry[1])[:MAX_PATTERNS]:
         yield replace_stored(draft.source, pattern=pattern, item=item), cost
 
 
 def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, float]]) -> Iterator[Answer]:
     standing = _standing(draft)
-    for source, assumed in sources:
-        # The draft's own pattern has been applied to its values already.
-        step = source if draft.source.pattern is None else replace_stored(source, pattern=None)
-        values = [shaped(value, step, field.many) for value in draft.values]
-        cells = [[squeezed(text) for text in texts(value)] for value in values]
-        nearness = [[_nearness(example, cell) for cell in cells] for example in field.examples]
-        found = tuple(map(max, nearness))
+    likely = _likely_records(field, draft)
+    others = draft.values[:: 1 + len(draft.values) // MAX_JUDGED]
+    for source, assumed in sources if likely else ():
+        step = _further_steps(draft, source)
+        cells = {at: [squeezed(text) for text in texts(shaped(draft.values[at], step, field.many))] for at in likely}
+        nearness = [{at: _nearness(example, cell) for at, cell in cells.items()} for example in field.examples]
+        found = tuple(max(near.values()) for near in nearness)
         if max(found) < MIN_FOUND:
             continue
-        records = frozenset(
-            at for near, top in zip(nearness, found, strict=True) for at, n in enumerate(near) if n == top > 0
-        )
-        answer = replace(draft, source=source, values=values, many=field.many, group=None, name=field.name)
+        records = frozenset(at for near, top in zip(nearness, found, strict=True) for at in near if near[at] == top > 0)
+        values = [shaped(value, step, field.many) for value in others]
         fill = sum(map(bool, values)) / len(values)
-        yield Answer(answer, found, records, standing + fill + _resemblance(field, answer.texts) - assumed)
+        yield Answer(
+            field, draft, source, found, records, standing + fill + _resemblance(field, texts(values)) - assumed
+        )
+
+
+def _further_steps(draft: Draft, source: Source) -> Source:
+    """The source less the steps that the draft's values have been through."""
+    done = draft.source
+    return replace_stored(
+        source, pattern=None if done.pattern else source.pattern, item=None if done.item is not None else source.item
+    )
+
+
+def _likely_records(field: WantedField, draft: Draft) -> list[int]:
+    """For each example, the few records whose text is most like it."""
+    cells = [squeezed(" ".join(texts(value))) for value in draft.values]
+    if len(cells) <= MAX_LIKELY:
+        return list(range(len(cells)))
+    likely: set[int] = set()
+    for example in field.examples:
+        wanted = squeezed(" ".join(example))
+        holding = sorted((at for at, cell in enumerate(cells) if wanted in cell), key=lambda at: len(cells[at]))
+        nearest = process.extract(wanted, cells, scorer=fuzz.ratio, limit=2, score_cutoff=50)
+        likely.update(holding[:MAX_LIKELY] or (at for _, _, at in nearest))
+    return sorted(likely)
 
 
 def _nearness(example: Sequence[str], cell: Sequence[str]) -> float:
@@ -139,12 +181,16 @@ def _slip(text: str, cell: Sequence[str]) -> float:
 def _resemblance(field: WantedField, values: Sequence[str]) -> float:
     """From 0 to 1: how like the examples the column's values are, in format and in length."""
     examples = [(outline(text), len(text)) for example in field.examples for text in example[:3]]
-    return fmean(
-        max(
-            0.7 * fuzz.ratio(outline(value), form) / 100 + 0.3 * min(len(value), size) / max(len(value), size)
-            for form, size in examples
+    return (
+        0.0
+        if not values
+        else fmean(
+            max(
+                0.7 * fuzz.ratio(outline(value), form) / 100 + 0.3 * min(len(value), size) / max(len(value), size)
+                for form, size in examples
+            )
+            for value in values[:: 1 + len(values) // MAX_JUDGED]
         )
-        for value in values[:: 1 + len(values) // MAX_JUDGED]
     )
 
 

@@ -14,7 +14,7 @@ from statistics import fmean
 from untemplate.dom.cues import NO_MARKUP, Cues, jaccard, layout, markup, shape, text_format
 from untemplate.dom.labels import first_texts
 from untemplate.model.tree import LINE, TEXT, Node
-from untemplate.stages.induce.fivatech.units import Row, Unit
+from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 
 LONG_RUN = 8  # no tuple has this many alike parts
 RICH = 3  # texts in a node that may be a record by itself
@@ -46,7 +46,7 @@ def fold_repeats(rows: list[Row], settled: frozenset[Hashable] = frozenset()) ->
             continue
         pacer = _enclosing(rows, symbol, tried) or symbol
         tried.add(pacer)
-        if _is_set(rows, pacer):
+        if _is_set(rows, pacer) and (pacer != symbol or not _brackets(rows, pacer)):
             rows = _fold(rows, pacer, symbol)
 
 
@@ -233,6 +233,18 @@ def _varies_by_position(runs: Sequence[Sequence[Node]], margin: float = POSITION
 
 def _gaps(rows: Sequence[Row], symbol: Hashable) -> list[Row]:
     return [chunk for row in rows for chunk in _chunks(row, symbol)[1:-1]]
+
+
+def _brackets(rows: Sequence[Row], symbol: Hashable) -> bool:
+    """Whether two peers stand around the real content, as the pagers above and below a list do."""
+    runs = _occurrences(rows, symbol)
+    if max(map(len, runs)) > 2:
+        return False
+    between = sum(len(node.text) for gap in _gaps(rows, symbol) for node in nodes_of(gap))
+    after = sum(
+        len(node.text) for row in rows if len(chunks := _chunks(row, symbol)) > 2 for node in nodes_of(chunks[-1])
+    )
+    return between > 3 * (after + sum(len(node.text) for run in runs for node in run))
 
 
 def _has_companions(rows: Sequence[Row], symbol: Hashable) -> bool:
