@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from tests.pipeline.designs import NEW, OLD, Learned, as_page, books, examples
+from tests.pipeline.designs import NEW, OLD, Learned, as_page, books, examples, framed
 from untemplate.pipeline.judging import Tally
 from untemplate.pipeline.reading import Reader
 
@@ -83,3 +83,9 @@ def test_a_tally_is_the_same_whatever_the_batches(size):
         merged.merge(msgspec.msgpack.decode(msgspec.msgpack.encode(batch), type=Tally))
     assert merged == whole
     assert whole.mismatched == [0, 9, 18, 27, 36]
+
+
+def test_a_lone_heading_is_a_record_only_in_the_markup_of_one():
+    shop = Learned(*map(OLD.detail, books(1, 3)), fields={"title": {"css": "h1"}, "price": {"css": ".price"}})
+    assert shop.verdict(OLD.but(order=("title", "author")).detail(books(3)[0])).outcome == "ok"
+    assert shop.verdict(framed("<h1>About us</h1><p>We have sold books since 1990.</p>")).outcome == "mismatch"

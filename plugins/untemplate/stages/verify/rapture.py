@@ -6,7 +6,8 @@ here values are rejected only when they are of another kind, or fit another colu
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import log
 
@@ -27,8 +28,13 @@ GLANCE = 6  # rows of a page
 SEEN_WEIGHT = 6.0
 ODD_LENGTH = 1.5  # standard deviations
 TRADE_GAIN = 3.0  # what each of two columns must gain by the other's values, as `resemblance` counts
+GOOD_FIT = 1.0
 DRIFT = -5.0
 ENOUGH_ROWS = 10  # for a run's statistics
+_NO_VALUE = re.compile(
+    r"(?i)^\W*$|\b(?:n/?a|no|not|none|unknown|un(?:available|rated)|tb[adc]|free|call|contact|ask|request|see|varies"
+    r"|sold|stock|soon|negotiable|price|anfrage|kostenlos|gratis|gratuit|demande|consultar|agotado)\b"
+)
 
 
 @hookimpl
@@ -40,11 +46,8 @@ def verify(reading: Reading) -> Verdict | None:
     if not odd:
         return None
     for column in odd:
-        if _lost_its_digits(column.profile, found[column.id]):
-            others = (each for each in columns if each is not column)
-            owner = next((each for each in others if _belongs_to(each, found[column.id], found[each.id])), None)
-            if owner or len(set(found[column.id])) >= ENOUGH_VALUES:
-                return Verdict("mismatch", _words_for_numbers(column, found[column.id], owner))
+        if reason := _of_another_kind(column, columns, found):
+            return Verdict("mismatch", reason)
     finding = next(_trades(odd, reading.rows[: 5 * GLANCE]), None) if len(odd) > 1 else None
     return finding and Verdict("mismatch", finding.message)
 
@@ -64,7 +67,7 @@ def verify_run(harvest: Harvest) -> list[Finding]:
         if column.id in traded or len(new.samples) < ENOUGH_VALUES:
             continue
         if len(old.samples) >= ENOUGH_VALUES and _lost_its_digits(old, new.samples):
-            findings.append(Finding(_words_for_numbers(column, new.samples), True, (column.id,)))
+            findings.append(Finding(_changed(column, new.samples), True, (column.id,)))
         elif min(old.count, new.count) >= ENOUGH_ROWS and _fit(old, new) < DRIFT:
             findings.append(Finding(f"{column.name} has changed, from {_such_as(old)} to {_such_as(new)}"))
     return findings
@@ -88,14 +91,32 @@ def _lost_its_digits(profile: Profile, found: Sequence[str]) -> bool:
     return all(digit_share(text) > WORDY for text in profile.samples)
 
 
+def _of_another_kind(column: Column, columns: Sequence[Column], found: Mapping[str, list[str]]) -> str | None:
+    """Words in a column of numbers, or numbers in one of words. One such value may be right, as "Free" or "1984" is."""
+    own, others = found[column.id], [each for each in columns if each is not column]
+    if _lost_its_digits(column.profile, own):
+        owner = next((each for each in others if _belongs_to(each, own, found[each.id])), None)
+        # No type would keep them out of a column that the user asked for.
+        is_exposed = column.definition and column.type.name == "text" and not _NO_VALUE.search(own[0])
+        if owner is None and is_exposed:
+            owner = next((each for each in others if _fit(each.profile, measure([*own])) > GOOD_FIT), None)
+        return _changed(column, own, owner) if owner or len(set(own)) >= ENOUGH_VALUES else None
+    if column.profile.digits <= WORDY and all(digit_share(text) > 2 * NUMERIC for text in own):
+        for each in others:
+            is_lost = not found[each.id] and each.profile.fill >= USUAL_FILL and each.profile.digits >= NUMERIC
+            if is_lost and _fit(each.profile, measure([*own])) > 0:
+                return _changed(column, own, each)
+    return None
+
+
 def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> bool:
     """Whether words that stand in a column of numbers are this column's: it has them too, or numbers, or nothing."""
     profile = column.profile
-    if profile.digits >= NUMERIC:
+    if profile.digits >= NUMERIC or _NO_VALUE.search(words[0]):
         return False
     if own:
-        return own == words or all(digit_share(text) >= profile.digits + NUMERIC for text in own)
-    return profile.fill >= USUAL_FILL and _fit(profile, measure(list(words))) > 0
+        return words[0] in own[0] or all(digit_share(text) >= profile.digits + NUMERIC for text in own)
+    return profile.fill >= USUAL_FILL and _fit(profile, measure([*words])) > 0
 
 
 def _trades(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[Finding]:
@@ -115,7 +136,7 @@ def _fit(old: Profile, new: Profile) -> float:
     return sum(resemblance(old, new).values()) + SEEN_WEIGHT * seen_before(old, set(map(value_key, new.samples)))
 
 
-def _words_for_numbers(column: Column, found: Sequence[str], owner: Column | None = None) -> str:
+def _changed(column: Column, found: Sequence[str], owner: Column | None = None) -> str:
     whose = f", which looks like {owner.name}" if owner else ""
     return f"{column.name} had {_such_as(column.profile)}, and now has {found[0][:40]!r}{whose}"
 

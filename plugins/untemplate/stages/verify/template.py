@@ -10,17 +10,22 @@ from statistics import fmean
 
 from untemplate.dom.cues import NO_MARKUP, Likeness, markup
 from untemplate.dom.matching import Match, match
+from untemplate.drafting.profiling import profile_of
 from untemplate.hookspecs import hookimpl
+from untemplate.model.induction import Draft
+from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate, Element, Part, Set, inner, walk
 from untemplate.model.tree import Node
 from untemplate.model.verdict import Reading, Verdict
+from untemplate.values.profiles import cosine
 
 accepts = ("dom", "selector", "json", "text")
 
-MIN_FOUND = 0.5  # of the usual columns
+MIN_FOUND = 0.4  # of the columns that the page has or should have
 MIN_KNOWN = 0.6  # of the classes and ids on the way to the fields
-MIN_FOUND_AND_KNOWN = 0.45  # their product, since a little doubt of both kinds is much
+MIN_FOUND_AND_KNOWN = 0.38  # their product, since a little doubt of both kinds is much
 MIN_MARKED = 3  # with fewer elements that have a class or an id, all the other cues count too
+SAME_NAMES = 0.85
 MAX_COMPARED = 80
 
 
@@ -31,15 +36,28 @@ def verify(reading: Reading) -> Verdict | None:
         is_hollow = isinstance(first, DomTemplate) and _is_hollow(first, match(first, reading.page))
         return Verdict("empty", "the list is there, and has no records") if is_hollow else None
     lacking, usual = [column.name for column in reading.lacking], reading.usual
-    found = 1 - len(lacking) / len(usual) if usual else 1.0
+    present = len({name for row in reading.rows for name in row}) if lacking else 1
+    found = present / (present + len(lacking))
     needed = {0, *(reading.layout.sources[column.id].template for column in usual)}
     trees = [each for place in needed if isinstance(each := reading.layout.templates[place], DomTemplate)]
     known, stranger = min((_known(each, match(each, reading.page)) for each in trees), default=(1.0, ""))
+    if lacking and present == 1 and isinstance(first, SelectorTemplate) and not _stands_as_before(reading):
+        found = 0.0
     if found >= MIN_FOUND and known >= MIN_KNOWN and found * known >= MIN_FOUND_AND_KNOWN:
         return None
     causes = [f"no values for {', '.join(lacking[:6])}{' and more' * (len(lacking) > 6)}"] * bool(lacking)
     causes += [f"the markup around the values has changed, such as {stranger}"] * (known < 1)
     return Verdict("mismatch", f"the page is not of the learned design: {'; '.join(causes)}")
+
+
+def _stands_as_before(reading: Reading) -> bool:
+    """A selector such as `h1` finds something on any page, so a lone value must have the markup that it had."""
+    (column,) = (each for each in reading.table.columns if each.id in reading.rows[0])
+    source = reading.layout.sources[column.id]
+    nodes = [node for record in reading.records[source.template] for node in record.origins.get(source.field, ())]
+    values = [row.get(column.id) for row in reading.rows]
+    now = profile_of(Draft(reading.layout.templates[source.template], source, values, nodes=nodes), [reading.page])
+    return column.profile.names.keys() <= now.names.keys() or cosine(column.profile.names, now.names) >= SAME_NAMES
 
 
 def _known(template: DomTemplate, found: Match) -> tuple[float, str]:

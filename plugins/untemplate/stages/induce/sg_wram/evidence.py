@@ -16,7 +16,7 @@ from untemplate.values import parser
 from untemplate.values.profiles import resemblance, seen_before
 
 LEAST_SCORE = 1.0
-CROWD = 0.6  # the more items there are, the better the best of them fits by chance
+CROWD = 0.5  # the more items there are, the better the best of them fits by chance
 SEEN = 9.0  # the very values that the column had
 SAME_PLACE = 2.5  # the old template still leads there; columns that trade places do too
 STRANGE = -2.0  # with values so unlike the old ones in the old place, its markup misleads
