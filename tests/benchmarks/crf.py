@@ -4,7 +4,7 @@
 
 CORPUS holds a folder for each site, at any depth, with its pages in `pages/`. A template is learned from a site's
 first pages, and its tree match gives the labels, as FiVaTech does in the paper. The CRF is trained on a few of
-those pages and labels the others. Only values whose path allows several labels count.
+those pages and labels the others. Only values count whose path allows several of the labels that training showed.
 """
 
 import argparse
@@ -29,12 +29,13 @@ SPEC = {"name": "site", "fetch": {"files": "."}, "induce": "fivatech", "extract"
 def accuracy(template, training, testing, features):
     """The shares of right values and of wholly right pages, or None if no value had a choice."""
     model = load("benchmark", template, train("benchmark", template, training, features))
+    trained = {name for weights in model.weights.values() for name in weights.labels}
     pages = [
         [
             given is found
             for each in label_page(model, template, page, margin=-1.0)  # a tie doesn't go to the tree match
             for (given, _), found in zip(each.sequence, each.labels, strict=True)
-            if len(given.candidates) > 1
+            if given.name in trained and sum(label.name in trained for label in given.candidates) > 1
         ]
         for page in testing
     ]
