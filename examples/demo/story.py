@@ -5,6 +5,7 @@ It works in FOLDER, or else in a new temporary folder. Each day's table is compa
 
 from __future__ import annotations
 
+import os
 import shlex
 import subprocess
 import sys
@@ -15,8 +16,8 @@ import untemplate
 from examples.demo import shop
 
 SPEC = "name: bookshop\nfetch: {files: pages/}\n"
-QUERY = "SELECT title, authors, price, rating, tags FROM bookshop.records ORDER BY price, title LIMIT 4"
-CHECKED = "SELECT title, authors, price, old_price, in_stock, rating::DOUBLE, tags FROM bookshop.records"
+QUERY = "SELECT title, author, price, rating, tag FROM bookshop.records ORDER BY price, title LIMIT 4"
+CHECKED = "SELECT title, author, price, old_price, in_stock, rating::DOUBLE, tag FROM bookshop.records"
 
 
 def days() -> list[tuple[str, list[shop.Book], dict[str, str]]]:
@@ -41,7 +42,8 @@ def days() -> list[tuple[str, list[shop.Book], dict[str, str]]]:
 def command(folder: Path, *words: str) -> None:
     print(f"\n$ untemplate {shlex.join(words)}", flush=True)
     program = [sys.executable, "-c", "from untemplate.cli import main; main()"]
-    done = subprocess.run([*program, *words, "--home", "."], cwd=folder, stderr=subprocess.PIPE, text=True)
+    env = os.environ | {"UNTEMPLATE_HOME": "."}
+    done = subprocess.run([*program, *words], cwd=folder, env=env, stderr=subprocess.PIPE, text=True)
     if done.returncode:
         sys.exit(done.stderr)
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -62,6 +63,19 @@ def test_a_closed_pipe_ends_a_query_quietly_and_spares_a_run(here):
 
 def test_a_terminal_that_lacks_a_letter_gets_an_escape():
     assert r"\u8336" in spawn("sql", "SELECT '茶' AS tea", env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_ctrl_c_ends_a_long_export_and_leaves_no_file(here):
+    query = "SELECT sum(hash(a)) FROM range(1e12::BIGINT) t(a)"
+    with subprocess.Popen([*PROGRAM, "export", query, "sum.csv"]) as process:
+        try:
+            while process.poll() is None and not any(here.iterdir()):
+                time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+    assert list(here.iterdir()) == []
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -1,10 +1,11 @@
 """The docs' examples. In the README and the tutorial, run in order in a copy of the checkout:
 
-console  each `$ ` line runs, and the lines under it appear in its output; `...` stands for anything
+console  each `$ ` line runs, and the lines under it appear in its output; `...` stands for anything.
+         A command that must fail ends in `# exits with 1`
 python   runs
 yaml     is saved, if its first line is `# NAME.yaml`
 
-In every page, a `yaml` block is a spec or some of its keys, and loads.
+In every page, a `yaml` block loads: as a spec, as some of its keys or, if its lead-in says so, as defaults.
 """
 
 import os
@@ -36,7 +37,7 @@ def output_of(command):
     program, *words = shlex.split(command, comments=True)
     if program == "untemplate":
         result = CliRunner().invoke(app, words, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
+        assert result.exit_code == command.endswith("# exits with 1"), result.output
         return result.output
     if program == "cd":
         os.chdir(words[0])
@@ -72,6 +73,9 @@ def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypa
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_spec_loads(page, tmp_path):
     for text in (text for language, text in blocks(page) if language == "yaml"):
+        is_defaults = "name:" not in text and "defaults" in page.read_text(encoding="utf-8").partition(text)[0][-300:]
+        (tmp_path / "_defaults.yaml").write_text(text if is_defaults else "types: true", encoding="utf-8")
+        text = "fetch: {http: 'https://shop.example/'}\n" if is_defaults else text
         needed = {"name": "example", "fetch": "{files: pages}"}
         added = "".join(f"{key}: {value}\n" for key, value in needed.items() if not re.search(f"(?m)^{key}:", text))
         (tmp_path / "example.yaml").write_text(text + added, encoding="utf-8")

@@ -13,7 +13,7 @@ STALE = "run `python -m examples.demo.relearn`"
     [
         (
             "bookshop",
-            "SELECT title, authors, price, old_price FROM bookshop.records",
+            "SELECT title, author, price, old_price FROM bookshop.records",
             [(book.title, book.authors, book.price, book.was) for book in shop.books(1)],
         ),
         (

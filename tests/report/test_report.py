@@ -105,6 +105,16 @@ def test_values_that_were_read_from_json_are_outlined_where_the_page_shows_them(
         assert outlined(page.frame_locator("iframe"), "name").all_inner_texts() == list(TEAS[:3])
 
 
+def test_values_in_a_text_are_outlined_in_their_own_lines(tmp_path, browser):
+    lines = [f"{name:<12}{at % 2 + 1:>6}{at + 1:>8}" for at, name in enumerate(TEAS)]
+    pages = ["\n".join(["<pre>Tea           Tins   Shelf", *lines[at : at + 5], "</pre>"]) for at in (0, 4)]
+    call("run", tea_site(tmp_path, "induce: plain_text", pages), "--home", tmp_path)
+    with opened(browser, report(tmp_path)) as page:
+        marks = page.frame_locator("iframe").locator("[title]")
+        shown = marks.evaluate_all("marks => marks.map(mark => mark.title + ' ' + mark.innerText)")
+        assert shown[:6] == ["tea Assam", "tins 1", "shelf 1", "tea Sencha", "tins 2", "shelf 2"]
+
+
 def test_a_damaged_site_is_reported_beside_the_others(tmp_path):
     for name in ("sound", "damaged"):
         call("run", save(tmp_path / name), "--home", tmp_path)

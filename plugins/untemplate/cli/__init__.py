@@ -1,4 +1,4 @@
-"""The command line. Its modules import nothing heavy at the top, so that `--help` answers at once."""
+"""The command line. The modules that declare commands import nothing heavy, so that `--help` answers at once."""
 
 from __future__ import annotations
 
@@ -7,9 +7,12 @@ import sys
 
 
 def main() -> None:
-    from untemplate.cli.app import app
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # pages have letters that a terminal's encoding may lack
-    app(prog_name="untemplate")
+    try:
+        from untemplate.cli.app import app
+
+        app(prog_name="untemplate")
+    except KeyboardInterrupt:  # before any command began
+        sys.exit(130)

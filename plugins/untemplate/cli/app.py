@@ -23,6 +23,7 @@ class _Commands(TyperGroup):
 
         def stop(number: int, _: object) -> None:
             received.append(number)
+            querying.interrupt()
             raise KeyboardInterrupt
 
         handlers = {number: signal.signal(number, stop) for number in STOP_SIGNALS}

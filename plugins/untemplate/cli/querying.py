@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 SCREEN_ROWS = 50
 _FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_open: list[DuckDBPyConnection] = []
 
 
 def sql(
@@ -141,6 +142,7 @@ def _database(home: str | None, query: str) -> Iterator[tuple[DuckDBPyConnection
     named = set(re.findall(r'([\w-]+)"?\.', query.lower())) & set(manifest.sites(Home(home)))
     needs_all = not named or re.search(r"all_records|information_schema|duckdb_|\bshow\b", query, re.IGNORECASE)
     with untemplate.connect(home, sites=None if needs_all else named) as db:
+        _open.append(db)
         try:
             *first, last = [statement.query for statement in db.extract_statements(query)] or [query]
             for statement in first:
@@ -152,6 +154,14 @@ def _database(home: str | None, query: str) -> Iterator[tuple[DuckDBPyConnection
             ) from error
         except duckdb.Error as error:
             raise SpecError(str(error)) from error
+        finally:
+            _open.remove(db)
+
+
+def interrupt() -> None:
+    """On Ctrl-C alone, DuckDB at times waits for the query to end."""
+    for db in _open:
+        db.interrupt()
 
 
 def _has_tables(file: Path) -> bool:

@@ -58,11 +58,9 @@ def replay(
     """Extract a past run's pages again, offline, with today's wrapper."""
     from untemplate.pipeline import runner
 
-    specs, _ = _specs([source], home, name, None)
-    if len(specs) > 1:
-        raise SpecError(f"{source} has {len(specs)} specs; replay one at a time")
-    with progress.shown(specs[0].name) as advance:
-        result = runner.replay(specs[0], run_id, home, workers, advance)
+    (spec,), _ = _specs([source], home, name, None)
+    with progress.shown(spec.name) as advance:
+        result = runner.replay(spec, run_id, home, workers, advance)
     _close(result, home, json)
     raise typer.Exit(int(result.status != "ok"))
 
@@ -81,6 +79,8 @@ def _specs(
         return [load_spec(path) for path in sources.spec_files(given)], None
     if given[0] in sources.known_sites(Home(home)) and not sources.local_path(given[0]).exists():
         raise SpecError(f"{given[0]} is a site's name; give its spec, its address or its folder")
+    if sources.holds_only_specs(given[0]):
+        raise SpecError(f"{given[0]} holds specs; name them, as in {given[0].rstrip('/')}/*.yaml, or a folder of pages")
     fetch = sources.fetch_key(given, max_pages)
     return [sources.spec_for(fetch, name, Home(home))], fetch
 

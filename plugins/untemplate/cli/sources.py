@@ -41,6 +41,12 @@ def spec_files(sources: Sequence[str]) -> list[str]:
     return [path for path in found if not Path(path).name.startswith("_") or found == [path]]
 
 
+def holds_only_specs(source: str) -> bool:
+    """Such a folder's subfolders are several sites, not one."""
+    files = [path.name for path in Path(source).glob("[!.]*") if path.is_file()] if "://" not in source else []
+    return bool(files) and all(map(is_spec, files))
+
+
 def fetch_key(sources: Sequence[str], max_pages: int | None) -> dict[str, Any]:
     """The spec's `fetch` for addresses, archives or saved pages."""
     if all("://" in source and not source.startswith("file://") for source in sources):

@@ -32,7 +32,7 @@ def inert(text: str) -> str:
 
 def say(text: str = "", style: str | None = None, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
-    text = "\n".join(map(inert, text.splitlines() if "\r\n" in text else text.split("\n")))
+    text = "\n".join(map(inert, re.split(r"\r?\n", text)))
     if style and stream.isatty() and not os.environ.get("NO_COLOR"):
         text = typer.style(text, **_STYLES[style])
     try:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from untemplate.model.json_template import JsonTemplate, spelled
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate, Element, Part, inner
+from untemplate.model.text_template import TextTemplate
 from untemplate.model.wrapper import Column, Layout, Table, Template, Wrapper
 from untemplate.storage.rows import label
 
 PATH_STEPS = 3  # enough to know a place by
 USUAL_CUE = 0.6
+_UNTELLING = ("#line", "thead", "tbody")
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,11 @@ def _field_place(template: Template, field: str) -> str:
         return template.fields[field].expression
     if isinstance(template, JsonTemplate):
         return f"JSON {spelled((*(template.records or ()), *template.fields[field].path))}"
+    if isinstance(template, TextTemplate):
+        return f'{template.path[-1] if template.path else "text"} by "{template.fields[field]}"'
     if isinstance(template, DomTemplate) and (found := _path(template.root, field)):
         *above, last = found
-        steps = [*(element for element in above if not element.tag.startswith("#")), last][-PATH_STEPS:]
+        steps = [*(element for element in above if element.tag not in _UNTELLING), last][-PATH_STEPS:]
         attribute = next(each.attribute for each in last.fields if each.id == field)
         anchor = next((element.label for element in reversed(found[-PATH_STEPS - 1 :]) if element.label), None)
         return (

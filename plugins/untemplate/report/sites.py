@@ -13,7 +13,7 @@ from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE, Table, Wrapper
 from untemplate.report import columns
 from untemplate.report.snapshot import snapshot
-from untemplate.report.tracing import reader_for, trace
+from untemplate.report.tracing import reader_for
 from untemplate.report.wording import counted
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest, sql
@@ -152,7 +152,7 @@ def _sample(spec: Spec, store: WrapperStore, wrapper: Wrapper, table: Table, col
     try:
         readings = [reader.reading(page, table, table.layouts[0]) for page in pages[:SAMPLES_TRIED]]
         best = max(readings, key=lambda reading: len({name for row in reading.rows for name in row}), default=None)
-        html = snapshot(best.page, trace(best), _colours(table) | colours) if best else None
+        html = snapshot(best, _colours(table) | colours) if best else None
     except PageError:
         return None
     return Sample(best.page.url, html) if best and html else None

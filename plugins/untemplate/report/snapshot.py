@@ -13,7 +13,8 @@ from typing import Any
 
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, HIDDEN, INLINE, MAX_DEPTH
-from untemplate.report.tracing import Traced
+from untemplate.model.verdict import Reading
+from untemplate.report.tracing import Traced, trace
 from untemplate.report.wording import clipped
 from untemplate.storage.rows import label
 
@@ -43,10 +44,11 @@ _BASE_STYLE = "body{font:14px/1.7 system-ui,sans-serif;margin:16px}td,th{padding
 _OWN_STYLE = "html,body{overflow:visible!important}img{max-width:160px;max-height:160px}"
 
 
-def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str, str]) -> str | None:
+def snapshot(reading: Reading, colours: Mapping[str, str]) -> str | None:
     """`colours` is by column id. Gives None if the page shows none of the values."""
-    copy = _Copy(page, colours)
-    for row in rows[:RECORDS_SHOWN]:
+    page = reading.page
+    copy = _Copy(page, colours, reading.layout.templates[0].kind == "text")
+    for row in trace(reading)[:RECORDS_SHOWN]:
         for value in row:
             copy.mark(value)
     if not copy.marked:
@@ -55,7 +57,7 @@ def snapshot(page: Page, rows: Sequence[Sequence[Traced]], colours: Mapping[str,
     return (
         f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"<style>{_BASE_STYLE}</style><style>{styles if len(styles) <= MAX_STYLES else ''}</style>"
-        f"<style>{_OWN_STYLE}</style>{copy.written(page.root.element, 0)}"
+        f"<style>{_OWN_STYLE}</style>{copy.written(copy.body, 0)}"
     )
 
 
@@ -67,9 +69,23 @@ def _is_element(node: Any) -> bool:
     return hasattr(node, "tag")
 
 
+def _spans(text: str, values: Sequence[Traced]) -> dict[tuple[int, int], list[Traced]]:
+    """Where the values stand in a text: as whole words and in their order, if they can."""
+    spans: dict[tuple[int, int], list[Traced]] = {}
+    done = 0
+    for value in values:
+        words = r"\s+".join(map(re.escape, value.text.split()))
+        found = re.compile(rf"(?<![\w.]){words}(?!\w|\.\d)").search(text, done) or re.search(words, text)
+        if found:
+            spans.setdefault(found.span(), []).append(value)
+            done = max(done, found.end())
+    return spans
+
+
 class _Copy:
-    def __init__(self, page: Page, colours: Mapping[str, str]) -> None:
-        self._body = next(iter(page.document.select("body")), page.root.element)
+    def __init__(self, page: Page, colours: Mapping[str, str], is_plain_text: bool) -> None:
+        self._is_plain_text = is_plain_text
+        self.body = next(iter(page.document.select("body")), page.root.element)
         self._colours = colours
         self._whole: dict[Any, list[Traced]] = {}  # by element
         self._parts: dict[Any, list[Traced]] = {}  # by text node
@@ -90,16 +106,18 @@ class _Copy:
         self.marked.update((node, *node.ancestors))
 
     def _text_node(self, value: Traced) -> Any:
-        """The text that holds the value or, where its place is unknown, the next one that is nothing else."""
+        """The text that holds the value. If its place is unknown: the next that is nothing else, or one of lines."""
         holder = value.holder
-        scope: Any = holder.element if holder else self._body
+        scope: Any = holder.element if holder else self.body
         for node in scope.descendants:
-            if not _is_element(node) and node.parent.tag not in _SKIPPED and (node, value.column.id) not in self._found:
-                text = " ".join(node.text.split())
-                if value.text in text if holder else value.text == text:
-                    if value.text == text:
-                        self._found.add((node, value.column.id))
-                    return node
+            if _is_element(node) or node.parent.tag in _SKIPPED or (node, value.column.id) in self._found:
+                continue
+            text = " ".join(node.text.split())
+            if value.text == text:
+                self._found.add((node, value.column.id))
+                return node
+            if value.text in text and (holder or (self._is_plain_text and "\n" in node.text.strip())):
+                return node
         return None
 
     def written(self, node: Any, depth: int) -> str:
@@ -126,11 +144,7 @@ class _Copy:
         content = "".join([self.written(child, depth + 1) for child in node.children])
         if node in self._whole:
             self._room = CONTEXT
-        return (
-            content
-            if node.tag == "html"
-            else f"<{opening}>" + ("" if tag in ("br", "hr", "img") else f"{content}</{tag}>")
-        )
+        return f"<{opening}>" if tag in ("br", "hr", "img") else f"<{opening}>{content}</{tag}>"
 
     def _text(self, node: Any) -> str:
         text = node.text
@@ -139,27 +153,21 @@ class _Copy:
             self._room -= len(" ".join(text.split()))
             return escape(shown)
         self._room = CONTEXT
-        spans: dict[tuple[int, int], list[Traced]] = {}
-        for value in self._parts[node]:
-            for found in re.finditer(r"\s+".join(map(re.escape, value.text.split())), text):
-                if all(other.column is not value.column for other in spans.get(found.span(), ())):
-                    spans.setdefault(found.span(), []).append(value)
-                    break
         pieces, done = [], 0
-        for (start, end), values in sorted(spans.items(), key=lambda span: span[0][::-1]):
+        for (start, end), values in sorted(_spans(text, self._parts[node]).items(), key=lambda span: span[0][::-1]):
             if start >= done:
                 outline = " ".join(f'{name}="{escape(value)}"' for name, value in self._outline(values).items())
-                pieces += [
-                    escape(clipped(text[done:start], CONTEXT)),
-                    f"<span {outline}>{escape(text[start:end])}</span>",
-                ]
+                pieces.append(
+                    f"{escape(clipped(text[done:start], MAX_TEXT))}<span {outline}>{escape(text[start:end])}</span>"
+                )
                 done = end
-        return "".join(pieces) + escape(clipped(text[done:], CONTEXT))
+        written = "".join(pieces) + escape(clipped(text[done:], CONTEXT))
+        return f'<span style="white-space:pre-wrap">{written}</span>' if self._is_plain_text else written
 
     def _outline(self, values: Sequence[Traced]) -> dict[str, str]:
         """A ring for each column: a link is often a title and an address at once."""
         columns = {value.column.id: label(value.column) for value in values}
         colours = [self._colours[column] for column in columns]
         rings = ",".join(f"0 0 0 {1.5 * number}px {colour}" for number, colour in enumerate(colours, 1))
-        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px;margin-inline:2px"
+        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px"
         return {"style": style, "title": ", ".join(columns.values())}

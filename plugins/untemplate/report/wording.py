@@ -10,7 +10,7 @@ from typing import Any, get_args
 from untemplate.model.verdict import Outcome
 
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
-MONEY_EXPONENT = -4
+MONEY_PLACES = 4
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,8 +34,8 @@ def shown(value: Any) -> str:
             return f"{{{', '.join(f'{key}: {shown(inner)}' for key, inner in value.items())}}}"
         case Decimal():
             whole, _, fraction = f"{value:f}".partition(".")
-            fraction = fraction.rstrip("0").ljust(2 if value.as_tuple().exponent == MONEY_EXPONENT else 0, "0")
-            return f"{whole}.{fraction}".rstrip(".")
+            least = 2 if len(fraction) == MONEY_PLACES else 1
+            return f"{whole}.{fraction.rstrip('0').ljust(least, '0')}" if fraction else whole
         case datetime():
             return value.isoformat(" ", "seconds")
     return str(value)

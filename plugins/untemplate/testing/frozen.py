@@ -24,7 +24,7 @@ from untemplate.storage.rows import Converter
 
 EXPECTED = "expected.json"
 LINES_SHOWN = 60
-_READING_KEYS = {"name", "fields", "verify", "extract", "follow", "types", "locale"}  # `fetch` may hold secrets
+_UNUSED_KEYS = {"fetch", "folder", "schedule", "airflow", "publish"}  # in reading; and `fetch` may hold secrets
 _TEST = '''"""Written by `untemplate freeze`."""
 
 from pathlib import Path
@@ -56,9 +56,8 @@ def freeze(spec: Spec, home: Home, folder: Path, limit: int) -> int:
         pages[round] = [archive.load(ref) for ref in refs[:: max(1, len(refs) // limit)][:limit]]
     if not any(page.body for page in pages[MAIN_TABLE]):
         raise SpecError(f"the pages of {spec.name}'s last run are gone; run it again first")
-    keys = spec.model_dump(mode="json", include=_READING_KEYS, exclude_defaults=True)
-    frozen, target = _Frozen(keys, _results(spec, wrapper, pages)), Home(folder)
-    target.write(EXPECTED, formats.encode(frozen, indent=1))
+    keys, target = spec.model_dump(mode="json", exclude=_UNUSED_KEYS, exclude_defaults=True), Home(folder)
+    target.write(EXPECTED, formats.encode(_Frozen(keys, _results(spec, wrapper, pages)), indent=1))
     target.remove(f"{wrappers.ROOT}/{spec.name}")
     wrappers.WrapperStore(target, spec.name).add(wrapper.version, wrappers.files_of(wrapper, {}))
     for round, kept in pages.items():
