@@ -45,7 +45,7 @@ def _at_a_glance(parent: Place, nodes: list[Node]) -> list[Step] | None:
         if not kin:
             continue
         if place.label is not None:
-            found = [node for node in kin if _is_surely(place, node)] if place.rank == (0, 1) else None
+            found = [node for node in kin if is_surely(place, node)] if place.rank == (0, 1) else None
             if found is None or (not found and place.element.label_place == "column"):
                 return None
             steps += [(node, number, loop) for node in (found if loop else found[:1])]
@@ -64,7 +64,7 @@ def _is_plainly(place: Place, node: Node) -> bool:
     if place.tag != node.tag or place.loops:
         return False
     if place.label is not None:
-        return _is_surely(place, node)
+        return is_surely(place, node)
     return node.tag == TEXT or place.likeness.same_markup(markup(node))
 
 
@@ -156,14 +156,14 @@ def with_moved_labels(parent: Place, nodes: list[Node], steps: list[Step]) -> li
         if number in filled or not (place.stands_anywhere or (place.distinct and not place.loops)):
             continue
         settled = {node for node, at, _ in steps if place.label is None or parent.places[at].label is not None}
-        found = [node for node in nodes if node.tag == place.tag and node not in settled and _is_surely(place, node)]
+        found = [node for node in nodes if node.tag == place.tag and node not in settled and is_surely(place, node)]
         moved = found if place.loops else found[:1]
         steps = [step for step in steps if step[0] not in moved]
         steps += [(node, number, place.loops[-1] if place.loops else None) for node in moved]
     return steps
 
 
-def _is_surely(place: Place, node: Node) -> bool:
+def is_surely(place: Place, node: Node) -> bool:
     if place.label is None:
         return markup(node) is not NO_MARKUP and place.likeness.same_markup(markup(node))
     label = label_at(node, place.element.label_place)

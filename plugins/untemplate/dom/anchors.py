@@ -108,7 +108,10 @@ def _is_pair(node: Node, label: Label) -> bool:
         node = node.children[0]
     if node.tag == "tr" and len(node.children) > 2 and ":" not in node.children[0].text:
         return False
-    opener = next((child for child in node.children if child.text), None)
+    shown = [child for child in node.children if child.text]
+    if any((later := start_label(child)) and later.explicit and later.key for child in shown[1:4]) and node.tag != "tr":
+        return node.tag == LINE
+    opener = shown[0] if shown else None
     own = start_label(opener) if opener else None
     if opener is not None and own is not None and own.alone:
         return not is_linked(label, node) or opener.tag in LABEL_TAGS
@@ -143,7 +146,7 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
         )
     ]
     per_parent = Counter((node.parent, labels[node].key) for node in pairs)
-    if len({labels[node].key for node in pairs}) < 2 or len(pairs) < MOSTLY * len(peers):
+    if len(pairs) < max(1, MOSTLY * len(peers), SIDE_BY_SIDE * len({node.parent for node in pairs})):
         return set()
     values = {(labels[node].key, node.text) for node in pairs}
     varies = len(values) > 1.2 * len({key for key, _ in values}) or pairs[0].tag in HEADINGS

@@ -16,7 +16,7 @@ MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
 _WHOLE_LABELS = LABEL_TAGS | HEADINGS
 _COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
-_CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]")
+_CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]|\d[^\d()]+\d+[^\d()]+\d|^\W*\d+ \w+,? \d")
 _NAMING_NUMBER = re.compile(r"^[A-Z]{2,}[- ]?(\d\d?)\W*$")
 _WORD = re.compile(r"[^\W\d_]+")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from untemplate.dom.alignment import Step, align
 from untemplate.dom.places import Loop, Place
+from untemplate.dom.seeking import seek
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate, Element, Field
 from untemplate.model.tree import TEXT, Node
@@ -44,12 +45,7 @@ class Match:
 
     def strays(self) -> list[Node]:
         """The nodes that have no place in the template, though their parents have."""
-        found = []
-        for element, node in self.placed:
-            if element.children:
-                known = {step[0] for step in align(Place(element), node.children, thorough=True)}
-                found += [child for child in node.children if child not in known]
-        return found
+        return [stray for element, node in self.placed if element.children for stray in _unplaced(Place(element), node)]
 
 
 def match(template: DomTemplate, page: Page) -> Match:
@@ -93,8 +89,16 @@ def _visit(place: Place, node: Node, item: Item, found: Match, aligner: Aligner)
             _visit(child_place, child, child_item, found, aligner)
     filled = {number for _, number, _ in steps}
     for number in place.wanted_places:
-        if number not in filled and place.places[number].required and not place.places[number].loops:
-            found.missing.append((place.places[number].element, node))
+        lost = place.places[number]
+        if number not in filled and lost.required and not lost.loops:
+            found.missing.append((lost.element, node))
+            for moved, where in seek(lost, _unplaced(place, node)):
+                _visit(moved, where, item, found, aligner)
+
+
+def _unplaced(place: Place, node: Node) -> list[Node]:
+    known = {step[0] for step in align(place, node.children, thorough=True)}
+    return [child for child in node.children if child not in known]
 
 
 def _in_items(parent: Place, steps: list[Step], outer: Item) -> Iterator[tuple[Node, Place, Item]]:

@@ -24,6 +24,8 @@ SHARED = 0.85  # of the values, for a token to be a delimiter
 STEADY = 0.75  # of the values have it equally often
 MAX_STUDIED = 120
 MAX_PIECES = 9
+NAME_LENGTH = 45
+MAX_FORMAT_WORDS = 4
 PROSE_LENGTH = 140
 ENOUGH_VALUES = 5  # with fewer, a shared comma or word is chance
 
@@ -51,7 +53,7 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
         return draft
     rows = [_TOKEN.findall(value) for value in values]
     start = _shared_start(rows)
-    start = start[: _label_length(start, len(values), label)]
+    start = start[: _label_length(start, values, label)]
     end = _shared_start([row[len(start) :][::-1] for row in rows])[::-1]
     numeric = all(re.fullmatch(r"[\d.,]+[KkM]?", "".join(row[len(start) : len(row) - len(end)])) for row in rows)
     if not (numeric and len(values) >= 3 and len(end) <= 3 and "%" not in end):
@@ -68,7 +70,7 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
     return replace(_cut(draft, pattern), prefix=_spelled(start), suffix=_spelled(end), whole=None)
 
 
-def _label_length(start: list[str], count: int, label: str | None) -> int:
+def _label_length(start: list[str], values: Sequence[str], label: str | None) -> int:
     """How many of the shared first tokens are no part of the value."""
     colons = [at for at, token in enumerate(start[:7]) if token[-1] in ":："]
     if colons:
@@ -76,7 +78,11 @@ def _label_length(start: list[str], count: int, label: str | None) -> int:
     if known := [size for size in range(1, len(start) + 1) if label and label_key(" ".join(start[:size])) == label]:
         return known[0]
     marks = next((at for at, token in enumerate(start) if token not in _MARKS), len(start))
-    if count >= 3 and (found := next((at for at, token in enumerate(start[:3]) if token.lower() == "by"), -1)) >= 0:
+    if (
+        len(values) >= 3
+        and fmean(map(len, values)) < NAME_LENGTH
+        and (found := next((at for at, token in enumerate(start[:3]) if token.lower() == "by"), -1)) >= 0
+    ):
         return found + 1
     return marks if not {"(", "["} & set(start[:marks]) else 0
 
@@ -102,7 +108,7 @@ def pieces(draft: Draft, whole: Draft) -> list[Draft]:
     if max(map(len, rows)) < 2:
         return []
     cuts = [*_between_delimiters(values, rows)]
-    cuts += [*_after_code(values), *(_at_the_ends(values, rows) if len(cuts) < 3 else ()), *_by_format(values)]
+    cuts += [*_after_code(values), *(_at_the_ends(values, rows) if len(cuts) < 2 else ()), *_by_format(values)]
     found = []
     for pattern, prefix, suffix in cuts:
         cut = [cut_text(pattern, value) for value in values]
@@ -204,6 +210,8 @@ def _at_the_ends(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[t
 
 def _alike(texts: Sequence[str]) -> bool:
     """Whether texts are of one kind: of one or two formats with digits, or a few words used again and again."""
+    if fmean(len(text.split()) for text in texts) > MAX_FORMAT_WORDS:
+        return False
     forms = Counter(outline(text) for text in texts if any(map(str.isdigit, text)))
     return (
         sum(count for _, count in forms.most_common(3)) >= STEADY * len(texts) or 1 < len(set(texts)) <= len(texts) / 3

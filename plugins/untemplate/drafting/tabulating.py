@@ -16,6 +16,7 @@ from untemplate.drafting.grouping import group
 from untemplate.drafting.sample import Sample
 from untemplate.drafting.scoring import rate
 from untemplate.drafting.sifting import sift
+from untemplate.drafting.variants import same_columns, with_fields_joined
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Record, texts
 from untemplate.model.template import DomTemplate, Element
@@ -69,6 +70,15 @@ def _candidate(
         if not own:
             return Candidate(inducer, template, [], [])
         path = places[own[0]].sets[: places[own[0]].sets.index(set_id) + 1]
+        if joined := same_columns([record for _, record in found], places, path):
+            root = with_fields_joined(whole.root, joined)
+            assert isinstance(root, Element)
+            template = replace(template, root=root)
+            for _, record in found:
+                record.values = {joined.get(name, name): value for name, value in record.values.items()}
+                record.origins = {joined.get(name, name): nodes for name, nodes in record.origins.items()}
+            places = field_places(root)
+            own = [name for name in own if name in places]
         template = replace(template, usual=_usual([record for _, record in found], own, places))
         found = [entry for entry in found if is_record(template, entry[1])]
         heading_rows = _heading_rows(found, list(template.usual))

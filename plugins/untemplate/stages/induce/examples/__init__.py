@@ -18,6 +18,7 @@ from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers
 
+OWN_SCORE = 1.5  # what a reading scored without examples decides between those that give them equally well
 SAME_RECORDS = 0.5  # for an answer whose examples are in the records that hold the other fields' examples
 OF_THE_PAGE = 1.0  # against a list's column that is the same on all of a page's records
 
@@ -30,7 +31,9 @@ def induce(task: Induction) -> list[Candidate]:
     readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
     if not readings:
         return []
-    base, chosen = max(readings, key=lambda reading: sum(a.score for a in reading[1].values()) + reading[0].score)
+    base, chosen = max(
+        readings, key=lambda pair: sum(a.score for a in pair[1].values()) / len(fields) + OWN_SCORE * pair[0].score
+    )
     drafts = [answer.draft() for answer in chosen.values()]
     # A one-record page needs no template but those that give its values.
     template = drafts[0].template if drafts and not base.template.is_list else base.template

@@ -21,19 +21,23 @@ from untemplate.stages.induce.fivatech.matrix import Column, align_rows
 from untemplate.stages.induce.fivatech.peers import Peers
 from untemplate.stages.induce.fivatech.repeats import RICH, fold_repeats
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
+from untemplate.values.patterns import squeezed
 
+_LIST_ITEMS = frozenset({"li", "p", "a", "dd"})
 MAX_POOLED = 1000
 MAX_INSTANCES = 150  # of one place; beyond these only nodes of a new shape are looked at
 
 
 def merge_pages(task: Induction) -> Element:
     holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
-    merger = _Merger(holes, task.guided)
+    listed = {squeezed(each[0]) for field in task.fields if field.many for each in field.examples if len(each) == 1}
+    merger = _Merger(holes, task.guided, listed)
     return merger.gathered(merger.merge([page.root for page in task.pages]), Sample.of(task))
 
 
 class _Merger:
-    def __init__(self, holes: frozenset[Node], every_attribute: bool) -> None:
+    def __init__(self, holes: frozenset[Node], every_attribute: bool, listed: set[str]) -> None:
+        self._listed = listed
         self._holes = holes
         self._peers = Peers()
         self._describer = Describer(every_attribute)
@@ -92,7 +96,14 @@ class _Merger:
         ]
 
     def _parts(self, rows: list[Row], settled: frozenset[Hashable] = frozenset()) -> tuple[Part, ...]:
-        columns = align_rows(fold_repeats(rows, settled))
+        rows = fold_repeats(rows, settled)
+        for symbol in sorted(self._lone_items(rows, settled), key=repr):
+            if all(sum(unit.symbol == symbol for unit in row) < 2 for row in rows):
+                rows = [
+                    [Unit(("set", symbol), u.node, u.tag, None, [[u]]) if u.symbol == symbol else u for u in row]
+                    for row in rows
+                ]
+        columns = align_rows(rows)
         # Neighbours with the same occurrence vector come and go together.
         groups = [
             (present, tuple(self._part(column, settled) for column in same))
@@ -114,6 +125,11 @@ class _Merger:
                 parts.append(Choice(tuple(options)))
                 taken, options = frozenset(), []
         return (*parts, *options)
+
+    def _lone_items(self, rows: Sequence[Row], settled: frozenset[Hashable]) -> set[Hashable]:
+        """A node that is all of a list's example is a set's item, though the sample never shows a second."""
+        units = [unit for row in rows for unit in row if self._listed and unit.tag in _LIST_ITEMS and not unit.items]
+        return {unit.symbol for unit in units if squeezed(unit.node.text) in self._listed} - settled
 
     def _part(self, column: Column, settled: frozenset[Hashable]) -> Part:
         units = [unit for _, unit in sorted(column.units.items())]
