@@ -4,6 +4,7 @@ import random
 import pytest
 
 from tests.pipeline.designs import FIELDS, NEW, OLD, Design, Learned, Site, books, examples, framed
+from untemplate.model.page import Page
 
 SELECTORS = {field: {"css": f".{field}"} for field in FIELDS}
 TAUGHT = pytest.mark.parametrize("fields", [examples(books(1)), {}, SELECTORS], ids=["examples", "none", "selectors"])
@@ -189,3 +190,10 @@ def test_no_random_redesign_puts_a_value_in_a_wrong_column(seed):
     for row, book in zip(rows, new, strict=True):
         assert all(row[field] in (None, book[field]) for field in FIELDS)
         assert sum(row[field] is None for field in after.order) <= 1
+
+
+def test_another_sites_page_is_no_redesign():
+    shop = detail_shop(examples(books(1)))
+    page = Page("https://parked.example/", NEW.detail(books(3)[0]).encode())
+    assert shop.run(page) == []
+    assert "another site, parked.example" in shop.judgement.warnings[0]

@@ -39,8 +39,9 @@ MIN_NEARNESS = 0.2
 LIKELY = 2.0  # the right length and wording, and something of the format
 MAX_JSON_VALUES = 10_000
 MAX_JSON_TEXT = 2000
-LEAD_IN = r"^(?:(?i:(?:\w+ )?(?:by|von|par|por|door|av|di)\b:?)|[^\W\d_][^\d:]{1,24}:)\s+(.+)$"
+BYLINE = r"^(?i:(?:(?:written|posted|submitted|recipe|story|text|words) )?by|von|par|por|door|av|di):? (.+)$"
 _TELLING_TAGS = HEADINGS | {"title", "time", "address", "cite", "li", "ol", "p", "figcaption", "button"}
+_HOST = re.compile(r"https?://(?:www\.)?([^/:?#\s]+)", re.IGNORECASE)
 _NAME = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 # Words of page layout and of data plumbing, which say nothing of a value's meaning.
 _IDLE = frozenset(
@@ -75,6 +76,7 @@ def profile_of(draft: Draft, pages: Sequence[Page] = ()) -> Profile:
         attribute=draft.attribute,
         link=round(fmean(map(_is_link, shown)), 2) if shown else None,
         position=_offset(shown[0]) - _headline_offset([shown[0], *shown[0].ancestors()][-1]) if shown else None,
+        site=site_of(pages[0]) if pages else "",
         labels=labels or _labels(draft, shown, extent),
         names=strongest(names),
     )
@@ -85,6 +87,16 @@ def own_names(draft: Draft, profile: Profile) -> Names:
     nodes = draft.nodes[:: 1 + len(draft.nodes) // STUDIED]
     around = _mean([_names_of(node, profile.length * profile.size) for node in nodes])
     return _strongest_of([around, _names_of(draft.json_path, 0)])
+
+
+def site_of(page: Page) -> str:
+    """The host of the page's address or, for a saved page, of the address that it gives as its own."""
+    if site_of not in page.memo:
+        own = page.document.select('link[rel="canonical"], meta[property="og:url"]')
+        addresses = (page.url, *(each.attr("href") or each.attr("content") or "" for each in own))
+        hosts = (found[1].lower() for each in addresses if (found := _HOST.match(each)))
+        page.memo[site_of] = next(hosts, "")
+    return str(page.memo[site_of])
 
 
 def may_show(page: Page, column: Column) -> bool:
@@ -181,7 +193,7 @@ def _texts_of(page: Page) -> Iterator[tuple[str, Node | tuple[str, ...]]]:
             yield node.attr("content") or "", node
         elif node.tag == TEXT or (len(node.children) > 1 and (node.tag == LINE or len(node.text) < 200)):
             yield node.text, node
-            if rest := re.match(LEAD_IN, node.text[:100]):
+            if rest := re.match(BYLINE, node.text[:100]):
                 yield rest[1], node
     yield from _json_texts(blocks(page))
 

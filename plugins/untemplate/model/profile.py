@@ -21,5 +21,6 @@ class Profile(Stored, frozen=True):
     attribute: str | None = None
     link: float | None = None  # the share of the texts that are links; None where they are not in the page's tree
     position: int | None = None  # characters from the page's headline to its first text
+    site: str = ""  # the host that the pages gave as their own
     labels: tuple[str, ...] = ()
     names: dict[str, float] = {}  # words of the markup and the JSON keys around the values, by nearness

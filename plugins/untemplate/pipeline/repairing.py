@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from untemplate.drafting.clustering import by_template
-from untemplate.drafting.profiling import profile_of
+from untemplate.drafting.profiling import profile_of, site_of
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Table
@@ -20,6 +20,9 @@ from untemplate.values.profiles import blended
 SUSPECTS_READ = 24
 PAGES_LEARNED_FROM = 10
 MAX_ATTEMPTS = 4  # each is an induction
+OFTEN_FILLED = 0.5
+MANY_COLUMNS = 5  # of a wide table, found surely; a redesign may well drop all the others
+LIKELY = 5.0  # the score of a list's column that is left alone of two
 MOST_COLUMNS = 0.7  # for a few odd pages among good ones to count as a design of their own
 
 
@@ -66,7 +69,10 @@ def _add_layout(shop: Workshop, table: Table, numbers: list[int], good: Sequence
     drafts = {draft.column: draft for draft in candidate.drafts if draft.column}
     known = [column for column in table.columns if any(column.id in each.sources for each in table.layouts[:1])]
     lost = [column for column in known if column.id not in drafts]
-    if not _is_enough(candidate, table, is_odd):
+    is_foreign = _is_foreign(table, pages[0])
+    if not _is_enough(candidate, table, is_odd, is_foreign):
+        if is_foreign:
+            return f"it is a page of another site, {site_of(pages[0])}"
         return f"too few columns were found with confidence; not {listed([column.name for column in lost])}"
     layout, files = fitted(shop.keys, layout_of(candidate, drafts), pages)
     results = shop.read(pages, replace(table, layouts=(layout,)), files)
@@ -96,14 +102,22 @@ def _trial(shop: Workshop, table: Table, results: Sequence[PageResult]) -> str |
     return next((finding.message for finding in tally.findings(shop.keys, table) if finding.columns), None)
 
 
-def _is_enough(candidate: Candidate, table: Table, is_odd: bool) -> bool:
+def _is_enough(candidate: Candidate, table: Table, is_odd: bool, is_foreign: bool) -> bool:
     """Any page has a heading and some text, so a few columns don't show that it holds the table's records."""
-    usual = [each for each in table.columns if each.profile.fill >= 0.5 and each.id in table.layouts[0].sources]
-    scores = [candidate.score_parts[each.id] for each in usual or table.columns if each.id in candidate.score_parts]
-    share = len(scores) / len(usual or table.columns)
-    if is_odd:
-        return share >= MOST_COLUMNS
-    return share > 0.5 or sum(score >= SURE for score in scores) >= min(5, len(usual) / 3)
+    known = [each for each in table.columns if each.id in table.layouts[0].sources]
+    usual = [each for each in known if each.profile.fill >= OFTEN_FILLED] or known
+    scores = [candidate.score_parts[each.id] for each in usual if each.id in candidate.score_parts]
+    sure = sum(score >= SURE for score in scores)
+    if is_odd or is_foreign:
+        return (sure if is_foreign else len(scores)) >= MOST_COLUMNS * len(usual)
+    if 2 * len(scores) == len(usual) == 2:
+        return candidate.template.is_list and scores[0] >= LIKELY
+    return 2 * len(scores) > len(usual) or (sure >= 2 and 2 * len(scores) == len(usual)) or sure >= MANY_COLUMNS
+
+
+def _is_foreign(table: Table, page: Page) -> bool:
+    site = next((column.profile.site for column in table.columns if column.profile.site), None)
+    return site is not None and site_of(page) not in ("", site) and site not in page.text
 
 
 def _with_profiles(table: Table, drafts: Mapping[str, Draft], pages: Sequence[Page]) -> Table:

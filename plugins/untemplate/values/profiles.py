@@ -146,6 +146,7 @@ def blended(old: Profile, new: Profile) -> Profile:
         now,
         fill=min(old.fill, max(new.fill, old.fill / 2)),
         samples=tuple(dict.fromkeys([*new.samples[: MAX_SAMPLES // 2], *old.samples, *new.samples]))[:MAX_SAMPLES],
+        site=new.site or old.site,
         link=new.link,
         position=new.position,
         labels=tuple(dict.fromkeys([*new.labels, *old.labels]))[:4],

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from untemplate.dom.labels import start_label
 from untemplate.drafting.binding import shaped
-from untemplate.drafting.profiling import LEAD_IN, own_names, profile_of
+from untemplate.drafting.profiling import BYLINE, own_names, profile_of
 from untemplate.drafting.splitting import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
@@ -27,7 +27,10 @@ MAX_COMPARED = 60  # records, spread over the pages
 MAX_PLACES = 5  # so few like siblings may be several fields, and no list
 REWORDED = 60  # percent of the characters
 STEADY_FORMAT = 0.8
+WORDY = 0.1  # the share of digits
 MAX_CUT_LENGTH = 200  # in a longer text, something of the right format may be anything
+# A text less the parts with digits, such as numbers and dates, that stand before or after its words.
+_LESS_CODES = (r"^(?:[^,|\d]{0,12}\d[^,|]{0,20}[,|]\s*+)++(\D.*)$", r"^(\D+?)\s*(?:[,|(]|\s[-–]\s)[^,|\d]{0,12}\d.*$")
 
 
 @dataclass(eq=False)
@@ -151,7 +154,10 @@ def _steps(column: Column, table: Table) -> Iterator[tuple[Source, float]]:
     if column.many:
         yield from ((Source("", separator=mark), 1.0) for mark in (",", r"[;|•·]"))
     elif column.profile.attribute is None:
-        yield Source("", pattern=LEAD_IN), -0.5
+        if not any(re.match(BYLINE, text) for text in column.profile.samples):
+            yield Source("", pattern=BYLINE), -0.3
+        if column.profile.digits < WORDY:
+            yield from ((Source("", pattern=each), 1.0) for each in _LESS_CODES)
         if expression := _format_of(column.profile):
             yield Source("", pattern=rf"(?<![\w.,/-])({expression})(?![.,/-]?\w)"), 1.5
 
