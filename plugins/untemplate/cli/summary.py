@@ -33,7 +33,7 @@ def preview(site: str, home: str | None) -> None:
 def outcome(result: RunResult) -> None:
     seconds = (result.finished_at - result.started_at).total_seconds()
     if result.status == "ok":
-        rows = counted(result.rows.get(MAIN_TABLE, 0), "row")
+        rows = counted(sum(result.rows.values()), "row")
         say(
             f"{result.site}: published {rows} from {counted(sum(result.pages.values()), 'page')}, {seconds:.1f} s",
             "good",
