@@ -143,6 +143,20 @@ def test_short_years_are_read_with_a_warning():
     assert "1969 to 2068" in warning
 
 
+@pytest.mark.parametrize(
+    "text", ["March 5, 2024 10:00-12:00", "2024-03-25 10:00-12", "June 10-12", "Mar 5, 10-11 am", "Dec 5 at 10"]
+)
+def test_a_span_is_no_offset_and_an_hour_or_a_last_day_no_year(text):
+    assert read([text]) == ("text", [text])
+    assert read(["March 5, 2024"], [text])[1] == read(["March 5, 2024 10:00 UTC"], [text])[1] == [None]
+
+
+def test_offsets_and_short_years_may_still_have_dashes():
+    zoned = ["2024-03-05T07:00-05:00", "2024-03-05 07:00:00-05", "5 Mar 2024 07:00 -0500", "5 Mar 2024 7:00 GMT-5"]
+    assert read(zoned)[1] == [datetime(2024, 3, 5, 12, tzinfo=UTC)] * 4
+    assert read(["05-Mar-24", "Mar-05-24", "5 Mar 24"])[1] == [date(2024, 3, 5)] * 3
+
+
 def test_timestamps_with_an_offset_are_kept_in_utc_and_never_mixed_with_local_ones():
     noon = datetime(2024, 3, 5, 12, tzinfo=UTC)
     zoned = ["2024-03-05T13:00:00+01:00", "Tue, 05 Mar 2024 12:00:00 GMT", "March 5, 2024 at 7 a.m. EST"]

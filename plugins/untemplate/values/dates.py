@@ -20,9 +20,9 @@ _ENGLISH = locales.Calendar(
     {name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)},
     frozenset(name[:length] for name in _WEEKDAYS.split() for length in (3, 4, 5, 9)),
 )
-_FILLERS = frozenset(
-    {"st", "nd", "rd", "th", "of", "the", "at", "on", "t", "de", "del", "er", "º", "le", "à", "um", "uhr", "den"}
-    | {"a", "las", "às", "alle", "ore", "om", "kl", "r", "г", "года", "в", "h"}
+_OF_THE_HOUR = frozenset({"at", "à", "a", "um", "uhr", "las", "às", "alle", "ore", "om", "kl", "в", "h"})
+_FILLERS = _OF_THE_HOUR | frozenset(
+    {"st", "nd", "rd", "th", "of", "the", "on", "t", "de", "del", "er", "º", "le", "den", "r", "г", "года"}
 )
 # Hours from UTC. Abbreviations with several meanings, such as CST, IST and BST, are left out.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9}
@@ -37,6 +37,7 @@ _NUMERIC = re.compile(
     r"(?<![\d./-])(\d{1,4})(?P<separator>[-/]|\. ?)(\d\d?)(?P=separator)(\d{1,4})(?![-/.]?\d)"
     r"|(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]"
 )
+_SPAN = re.compile(r"(?<![-\d])\d\d?(?: ?- ?\d|-\s)")  # of days or hours, as in "June 10-12"
 _TOKEN = re.compile(r"\d+|[^\s\d.,/|·•@():'-]+")
 
 
@@ -65,12 +66,23 @@ def find_moment(text: str, locale: str | None = None, *, loose: bool = False) ->
         text = plain(text).lower()
         clock = None
         if match := _TIME.search(text):
+            if _ends_later(match):
+                return None
             clock, text = _clock(match), f"{text[: match.start()]} {text[match.end() :]}"
         if match := _NUMERIC.search(text):
             return _numeric(match, clock, locale, loose)
-        return _named(_TOKEN.findall(text), clock, locale, loose)
+        moment = _named(tokens := _TOKEN.findall(text), clock, locale, loose)
+        has_bare_hour = clock is None and not _OF_THE_HOUR.isdisjoint(tokens)
+        return None if moment and moment.short_year and (has_bare_hour or _SPAN.search(text)) else moment
     except ValueError:  # no such day or hour
         return None
+
+
+def _ends_later(match: re.Match[str]) -> bool:
+    """In "10:00-12:00" the second time is an end, and no offset from UTC. An offset is written more formally."""
+    if match["sign"] != "-" or match["second"] or match["zone"] or match.string[: match.start()].endswith("t"):
+        return False
+    return not re.search(r" -|-\d{4}$", match[0])
 
 
 def _clock(match: re.Match[str]) -> time:
