@@ -40,10 +40,17 @@ def titles(home):
 def test_a_broken_chain_fails_the_run_and_the_last_table_stays(shop, tmp_path):
     assert run(shop, tmp_path).status == "ok"
     human_check = "<title>Just a moment...</title><h1>Verify that you are human</h1><div class='g-recaptcha'></div>"
-    for broken in ({7: Reply(status=500)}, {7: human_check}, {1: Reply(status=500)}):
+    not_found = framed("Page not found", "<p>Try the search.</p>")
+    for broken in ({7: Reply(status=500)}, {7: human_check}, {7: not_found}, {1: Reply(status=500)}):
         shop.broken = broken
         assert run(shop, tmp_path).status == "failed", broken
         assert titles(tmp_path) == sorted(book["title"] for book in shop.books)
+
+
+def test_a_table_that_loses_most_of_its_rows_says_so(shop, tmp_path):
+    assert not any("in the last run" in warning for warning in run(shop, tmp_path).warnings)
+    shop.broken = {1: framed("Books", f"<div>{cards(shop.books[:3])}</div>")}  # the next link is gone
+    assert "records has 3 rows, and had 24 in the last run" in run(shop, tmp_path).warnings
 
 
 def test_stopping_at_a_known_record_adds_the_new_ones_and_retires_none(shop, tmp_path):

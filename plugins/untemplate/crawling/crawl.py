@@ -17,7 +17,7 @@ from untemplate.crawling.next_page import next_request
 from untemplate.crawling.options import CrawlOptions
 from untemplate.crawling.repeats import repeats
 from untemplate.model.errors import PageError, RunError
-from untemplate.model.fetching import CHAIN_END, LINK, SECONDS, FetchJob, Notice
+from untemplate.model.fetching import CHAIN_END, LED_TO, LINK, SECONDS, FetchJob, Notice
 from untemplate.model.page import Page
 
 Fetched: TypeAlias = Generator[Page | Notice, None, None]
@@ -162,6 +162,8 @@ class Crawl:
         for number in itertools.count(1):
             page = pending()
             page.meta |= start.meta
+            if earlier and start.numbered is None:
+                page.meta[LED_TO] = True
             if start.numbered and earlier and page.status in GONE:
                 yield from self._check_end(start, page, number)
                 return

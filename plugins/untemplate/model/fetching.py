@@ -15,6 +15,7 @@ QUERY = "_query"  # what was entered in a form, by each element's label
 RESPONSES = "responses"  # the JSON that a rendered page fetched: [{"url": ..., "text": ...}]
 BOXES = "boxes"  # a rendered page's [x, y, width, height] for each element, in the order of the page's markup
 CHAIN_END = "chain_end"  # the last page of a chain; if it is rejected, the chain broke
+LED_TO = "led_to"  # a next link led here, so the page should exist, unlike one past a list's last number
 SECONDS = "seconds"  # how long the download took
 
 

@@ -11,14 +11,14 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from untemplate.model.fetching import CHAIN_END
+from untemplate.model.fetching import CHAIN_END, LED_TO
 from untemplate.model.page import Page
 from untemplate.model.records import Row
 from untemplate.model.verdict import REJECTED, Verdict
 from untemplate.model.wrapper import Table, Wrapper
-from untemplate.pipeline.judging import Tally
 from untemplate.pipeline.reading import Reader, unfit
 from untemplate.pipeline.state import State
+from untemplate.pipeline.tally import Tally
 from untemplate.storage.audit import PageRow
 from untemplate.storage.rows import INSTANT, TEXT_MAP, Converter
 
@@ -56,8 +56,8 @@ class Extractor:
             summary.tally.add(number, result)
             count = len(result.rows.get(self.round, ()))
             summary.pages.append(_page_row(self.round, number, page, result.verdict, count, result.layout))
-            if page.meta.get(CHAIN_END) and result.verdict.outcome in REJECTED:
-                summary.gaps.append(f"the chain of pages ends at a rejected one, {page.url} ({result.verdict.reason})")
+            if _breaks_chain(page, result.verdict):
+                summary.gaps.append(f"the chain of pages breaks off at {page.url} ({result.verdict.reason})")
             for name, rows in result.rows.items():
                 writers[name].add(number, page, rows)
         name = _name(self.round, batch, self.again)
@@ -138,6 +138,12 @@ def commonest_rejection(pages: list[PageRow]) -> str:
     (outcome, reason), count = Counter((page.outcome, page.reason) for page in pages).most_common(1)[0]
     example = next(page.url for page in pages if (page.outcome, page.reason) == (outcome, reason))
     return f"{outcome}: {reason} ({example}{f' and {count - 1} more' if count > 1 else ''})"
+
+
+def _breaks_chain(page: Page, verdict: Verdict) -> bool:
+    """Whether the crawl took a page for its list's last, though it only hides the link to the rest."""
+    is_missing = verdict.outcome == "gone" and LED_TO in page.meta
+    return CHAIN_END in page.meta and (verdict.outcome in REJECTED or is_missing)
 
 
 def _page_row(

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches, judging
 from untemplate.pipeline.state import State
+from untemplate.pipeline.tally import Tally
 from untemplate.storage.audit import PageRow
 from untemplate.storage.rows import label
 
-USUAL_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
+MISSED_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
+SHRUNK = 0.5  # a site seldom loses more of its records between two runs; a crawl that misses its next link does
+MIN_ROWS_TO_SHRINK = 20
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Outcome:
 
     def add_round(self, state: State, round: str) -> None:
         """For a round that was judged, and extracted again if that changed the wrapper."""
-        tally, pages, gaps, filled = judging.Tally(), list[PageRow](), list[str](), Counter[str]()
+        tally, pages, gaps, filled = Tally(), list[PageRow](), list[str](), Counter[str]()
         for summary in batches.summaries(state, round, batches.is_extracted_again(state, round)):
             tally.merge(summary.tally)
             pages += summary.pages
@@ -61,12 +64,20 @@ class Outcome:
             for column in table.columns if self.rows[table.name] else ():
                 name = f"{table.name}.{label(column)}"
                 self.fill_rates[name] = filled[name] / self.rows[table.name]
-                if not filled[name] and column.profile.fill >= USUAL_FILL:
+                if not filled[name] and column.profile.fill >= MISSED_FILL:
                     self.lost_columns.append(name)
                 if count := self.unparsed[name]:
                     self.warnings.append(
                         f"{name}: {count} of its texts didn't parse as {column.type.name}; see _unparsed"
                     )
+
+    def compare(self, before: Mapping[str, int]) -> None:
+        """With the rows that this run's take the place of. Every page may be right, and most pages missing."""
+        self.warnings += [
+            f"{table} has {self.rows[table]} rows, and had {count} in the last run"
+            for table, count in before.items()
+            if count >= MIN_ROWS_TO_SHRINK and self.rows[table] < SHRUNK * count
+        ]
 
     def _check_pages(self, state: State, round: str, pages: list[PageRow]) -> None:
         rejected = [page for page in pages if page.outcome in REJECTED]

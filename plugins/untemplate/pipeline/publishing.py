@@ -29,6 +29,11 @@ def publish(state: State) -> RunResult:
     outcome = Outcome()
     for round in state.rounds:
         outcome.add_round(state, round)
+    keys = state.spec.publish
+    retires = keys.missing == "retire" and MAIN_TABLE in outcome.whole_rounds
+    if not outcome.failures and not state.begun.pages_of and (keys.mode == "replace" or retires):
+        for last in manifest.load(state.home, state.spec.name).history(MAIN_TABLE)[-1:]:
+            outcome.compare(last.rows)
     return _commit(state, outcome)
 
 
@@ -103,6 +108,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 [table.name for table in wrapper.tables if table.round in outcome.whole_rounds] if wrapper else [],
                 result.wrapper_version,
                 begun.pages_of,
+                result.rows,
             )
             published.add(entry)
             if wrapper:

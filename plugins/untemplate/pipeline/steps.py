@@ -21,6 +21,7 @@ from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline import batches, collecting, judging, learning, publishing, rounds, sampling
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, Decision, State
+from untemplate.pipeline.tally import Tally
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest, wrappers
 from untemplate.storage.audit import RunResult
@@ -144,7 +145,7 @@ class Run:
         wrapper = state.wrapper(round, "learn")
         if wrapper is not None and state.index(round).refs:
             self.progress("judge", round, 0, None)
-            tally = judging.Tally()
+            tally = Tally()
             for summary in batches.summaries(state, round, again=False):
                 tally.merge(summary.tally)
             found = judging.judge(self.spec, wrapper, tally, partial(state.page, round), round)

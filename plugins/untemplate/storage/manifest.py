@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from untemplate.storage.home import Home
 
 ROOT = "warehouse"
 KEPT_MANIFESTS = 20  # only the last is read; the others make a writer that fell behind collide, and not commit
+_NAME = re.compile(r"[0-9]{8}\.json")
 
 Schema = dict[str, str | dict[str, str]]  # each column's DuckDB type; for a list of structs, each member's
 Renamed = tuple[tuple[str, str], ...]  # for each column that the spec renames, its name as learned and as stored
@@ -36,6 +38,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     whole: list[str] = []  # the tables with no page missing or rejected, so that an absent record is really gone
     wrapper_version: int | None = None
     pages_of: str | None = None  # the run that a replay took its pages from
+    rows: dict[str, int] = {}  # by table
 
 
 class Manifest(msgspec.Struct):
@@ -129,8 +132,7 @@ def commit(home: Home, site: str, manifest: Manifest) -> bool:
 
 
 def _last(home: Home, site: str) -> int:
-    stems = (name.removesuffix(".json") for name in home.names(f"{folder(site)}/manifests"))
-    return max((int(stem) for stem in stems if stem.isdecimal()), default=0)
+    return max((int(name[:8]) for name in home.names(f"{folder(site)}/manifests") if _NAME.fullmatch(name)), default=0)
 
 
 def _path(site: str, number: int) -> str:
