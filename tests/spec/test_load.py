@@ -174,6 +174,12 @@ def test_files_that_are_no_spec(mistakes, tmp_path):
         load_spec(tmp_path / "absent.yaml")
 
 
+def test_a_spec_may_turn_off_the_following_that_the_defaults_ask_for(load, tmp_path):
+    (tmp_path / "_defaults.yaml").write_text("follow: {table: pages}\n")
+    assert load(HEAD).follow.table == "pages"
+    assert load(HEAD + "follow: false\n").follow is load(HEAD + "follow: no\n").follow is None
+
+
 def test_defaults_beside_the_spec_are_merged_but_add_no_plugin(load, mistakes, tmp_path):
     defaults = tmp_path / "_defaults.yaml"
     defaults.write_text(

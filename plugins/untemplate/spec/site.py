@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -59,6 +59,11 @@ class Spec(TableSpec):
                 f"such as {plain or 'my_site'!r}"
             )
         return name
+
+    @field_validator("follow", mode="before")
+    @classmethod
+    def _may_be_off(cls, written: Any) -> Any:
+        return None if written is False or written == "no" else written
 
     @field_validator("locale")
     @classmethod
