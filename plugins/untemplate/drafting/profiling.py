@@ -26,9 +26,8 @@ from untemplate.model.page import Page
 from untemplate.model.profile import Profile
 from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
-from untemplate.model.wrapper import Column
 from untemplate.values.patterns import squeezed
-from untemplate.values.profiles import measure, resemblance, strongest
+from untemplate.values.profiles import measure, strongest
 
 STUDIED = 4  # values whose surroundings are looked at
 INDEXED_PAGES = 3
@@ -36,7 +35,6 @@ MIN_TWIN_LENGTH = 4  # shorter texts are equal by chance
 MAX_TWINS = 12
 MAX_LABEL_WORDS = 2  # more, with no colon, are a heading of this page's own
 MIN_NEARNESS = 0.2
-LIKELY = 2.0  # the right length and wording, and something of the format
 MAX_JSON_VALUES = 10_000
 MAX_JSON_TEXT = 2000
 BYLINE = r"^(?i:(?:(?:written|posted|submitted|recipe|story|text|words) )?by|von|par|por|door|av|di):? (.+)$"
@@ -73,6 +71,7 @@ def profile_of(draft: Draft, pages: Sequence[Page] = ()) -> Profile:
     shown = shown or [twin for found in twins[:1] for twin in found if isinstance(twin, Node) and _is_shown(twin)][:1]
     return replace(
         profile,
+        pieced=not draft.many and len(draft.nodes) > len(draft.texts),
         attribute=draft.attribute,
         link=round(fmean(map(_is_link, shown)), 2) if shown else None,
         position=_offset(shown[0]) - _headline_offset([shown[0], *shown[0].ancestors()][-1]) if shown else None,
@@ -97,17 +96,6 @@ def site_of(page: Page) -> str:
         hosts = (found[1].lower() for each in addresses if (found := _HOST.match(each)))
         page.memo[site_of] = next(hosts, "")
     return str(page.memo[site_of])
-
-
-def may_show(page: Page, column: Column) -> bool:
-    """A quick look for a value like the column's, in an element that has its name or after its label."""
-    profile = column.profile
-    named = [f'[{key}*="{word}" i]' for word in words_of(column.name) for key in ("class", "id", "itemprop")]
-    found = [" ".join(each.text.split()) for each in page.document.select(", ".join(named))] if named else []
-    for label in profile.labels:
-        after = rf"(?i)>\s*{re.escape(label)}s?\s*:?(?:\s*<[^<>]*>)*\s*([^<\s][^<]*)"
-        found += [" ".join(text.split()) for text in re.findall(after, page.text)]
-    return any(sum(resemblance(profile, measure([text])).values()) >= LIKELY for text in found[:MAX_TWINS] if text)
 
 
 @lru_cache(maxsize=8192)

@@ -10,6 +10,7 @@ class Profile(Stored, frozen=True):
     fill: float = 0.0  # the share of them with a value
     samples: tuple[str, ...] = ()  # some of the texts, the commonest first; long ones are cut short
     size: float = 1.0  # texts in a record that has any
+    pieced: bool = False  # some of a plain column's values were joined from several nodes
     variety: float = 1.0  # the share of the records' values that differ
     formats: dict[str, float] = {}  # the commonest outlines, as in "$9.9"
     length: float = 0.0  # of a typical text, in characters

@@ -3,41 +3,75 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
-from untemplate.drafting.profiling import may_show
+from untemplate.drafting.profiling import words_of
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.records import texts
-from untemplate.model.verdict import USUAL_FILL
-from untemplate.model.wrapper import Layout
+from untemplate.model.wrapper import Column, Layout
 from untemplate.pipeline.assembling import extended, layout_of
 from untemplate.pipeline.reading import Reader
 from untemplate.pipeline.tally import spread
 from untemplate.pipeline.workshop import MAX_LAYOUTS, PAGES_COMPARED, SURE, Workshop, listed, recover, rows_of
+from untemplate.values.profiles import measure, resemblance
 
+MAX_LOOKALIKES = 40
+ALIKE = 2.0  # the right length and wording, and something of the format
 MAX_ATTEMPTS = 2  # each is an induction
 
 
 def rescue(shop: Workshop, lacking: Mapping[str, list[int]], passed: list[int]) -> None:
     """Looks for the usual columns that pages lack though they passed. Most such pages just have no such value."""
-    columns = [each for each in shop.table.columns if each.id in lacking and each.profile.fill >= USUAL_FILL]
+
+    def having(ids: Sequence[str]) -> list[Page]:
+        numbers = sorted(set(passed).difference(*(lacking[name] for name in ids)))
+        return [shop.load(number) for number in spread(numbers, PAGES_COMPARED)]
+
     wanted: dict[int, list[str]] = {}
-    for column in columns:
-        is_lost = 2 * len(lacking[column.id]) > len(passed) and column.id in shop.table.layouts[0].sources
-        for number in spread(lacking[column.id], PAGES_COMPARED):
-            if is_lost or may_show(shop.load(number), column):
-                wanted.setdefault(number, []).append(column.id)
+    for column in (each for each in shop.table.columns if each.id in lacking):
+        numbers = spread(lacking[column.id], PAGES_COMPARED)
+        if 2 * len(lacking[column.id]) <= len(passed) or column.id not in shop.table.layouts[0].sources:
+            numbers = _promising(shop, column, numbers, partial(having, [column.id]))
+        for number in numbers:
+            wanted.setdefault(number, []).append(column.id)
     for _ in range(MAX_ATTEMPTS):
         if not wanted:
             return
         lost = max(wanted.values(), key=[*wanted.values()].count)
         numbers = sorted(number for number in wanted if wanted[number] == lost)
         wanted = {number: ids for number, ids in wanted.items() if ids != lost}
-        whole = sorted(set(passed).difference(*(lacking[name] for name in lost)))
-        _add_sources(shop, lost, numbers, [shop.load(number) for number in spread(whole, PAGES_COMPARED)])
+        _add_sources(shop, lost, numbers, having(lost))
+
+
+def _promising(shop: Workshop, column: Column, numbers: list[int], good: Callable[[], list[Page]]) -> list[int]:
+    """The pages worth an induction: they have a value like the column's where good pages have no other value."""
+    places = {number: _lookalikes(shop.load(number), column) for number in numbers}
+    pages = good() if any(places.values()) else []
+    taken: set[str] = set()
+    for page, rows in zip(pages, rows_of(shop.read(pages, shop.table)), strict=True):
+        own = {text for row in rows for text in texts(row.get(column.id))}
+        taken |= {place for place, found in _lookalikes(page, column).items() if not found <= own}
+    return [number for number in numbers if places[number].keys() - taken]
+
+
+def _lookalikes(page: Page, column: Column) -> dict[str, set[str]]:
+    """Texts like the column's in elements that have its name, or after its label; by markup or label."""
+    named = [f'[{key}*="{word}" i]' for word in words_of(column.name) for key in ("class", "id", "itemprop")]
+    elements = page.document.select(", ".join(named)) if named else []
+    found = [(f"{each.tag}.{each.attr('class')}", each.text) for each in elements[:MAX_LOOKALIKES]]
+    for label in column.profile.labels:
+        after = rf"(?i)>\s*+{re.escape(label)}s?\s*+:?(?:\s*+<[^<>]*+>){{0,9}}\s*+([^<]+)"
+        found += [(label, text) for text in re.findall(after, page.text)[:MAX_LOOKALIKES]]
+    places: dict[str, set[str]] = {}
+    for place, raw in found:
+        if (text := " ".join(raw.split())) and sum(resemblance(column.profile, measure([text])).values()) >= ALIKE:
+            places.setdefault(place, set()).add(text)
+    return places
 
 
 def _add_sources(shop: Workshop, lost: list[str], numbers: list[int], good: Sequence[Page]) -> None:

@@ -79,7 +79,7 @@ class Tally(msgspec.Struct):
                 continue
             self.filled[column.id] = self.filled.get(column.id, 0) + counts[column.id]
             source = reading.layout.sources[column.id]
-            if not (column.many or column.group) and source.item is None:
+            if not (column.many or column.group or column.profile.pieced) and source.item is None:
                 values = (record.values.get(source.field) for record in reading.records[source.template])
                 if any(type(value) is list and _are_several(texts(value), column) for value in values):
                     self.overfull.setdefault(column.id, []).append(number)

@@ -27,9 +27,11 @@ from untemplate.pipeline.stages import plugins
 from untemplate.pipeline.tally import Tally, spread
 from untemplate.pipeline.workshop import Workshop, rows_of
 
-PAGES_SEARCHED = 12  # finding a page's unplaced nodes takes several times as long as reading it
+PAGES_SEARCHED = 24
+BYTES_SEARCHED = 400_000  # finding a page's unplaced nodes takes several times as long as reading it
 PAGES_LEARNED_FROM = 6
 LONGEST_PART = 200  # more text is a new section of the page, not a new field of its record
+FULL_TABLE = 50  # with so many columns, learning has left values out already
 MAX_NEW_COLUMNS = 8
 MAX_TEMPLATES = 5  # each costs every page a match
 OPTIONAL_FILL = 0.4  # a part that the first sample lacked is never demanded of a page
@@ -39,8 +41,10 @@ def widen(shop: Workshop, tally: Tally) -> None:
     for column in shop.table.columns:
         if column.id in tally.overfull and (listed := _list_column(shop.table, column)):
             _read_as_list(shop, column, listed, tally.overfull[column.id][:1])
-    if not shop.keys.fields:
-        _add_new_parts(shop, spread(tally.pages_passed, PAGES_SEARCHED))
+    passed = tally.pages_passed
+    if not shop.keys.fields and len(shop.table.columns) < FULL_TABLE:
+        affordable = BYTES_SEARCHED // len(shop.load(passed[0]).body)
+        _add_new_parts(shop, spread(passed, min(PAGES_SEARCHED, max(2, affordable))))
 
 
 def _list_column(table: Table, column: Column) -> Column | None:

@@ -115,7 +115,8 @@ def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> boo
     if profile.digits >= NUMERIC or _NO_VALUE.search(words[0]):
         return False
     if own:
-        return words[0] in own[0] or all(digit_share(text) >= profile.digits + NUMERIC for text in own)
+        is_same = words[0] in own[0] if column.definition else words == own
+        return is_same or all(digit_share(text) >= profile.digits + NUMERIC for text in own)
     return profile.fill >= USUAL_FILL and _fit(profile, measure([*words])) > 0
 
 
