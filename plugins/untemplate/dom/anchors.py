@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from untemplate.dom.labels import (
-    LABEL_TAGS,
     Label,
     column_label,
     first_texts,
@@ -88,7 +87,7 @@ def _explicit(
     if marked and len(marked) >= MOSTLY * len(peers):
         again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
         if (again >= USUAL * len(marked) and (side_by_side or len(counts) <= 2)) or (
-            parents == 1 and not _are_records(marked, labels)
+            parents == 1 and (side_by_side or _stands_out(labels[marked[0]])) and not _are_records(marked, labels)
         ):
             return set(marked)
     usual = max(3.0, len(peers) / 10)
@@ -100,10 +99,15 @@ def _explicit(
     }
 
 
+def _stands_out(label: Label) -> bool:
+    """Whether the label is a text of its own, and not the start of a title that has a colon."""
+    return len(label.node.text) <= len(label.text) + 2
+
+
 def _is_pair(node: Node, label: Label) -> bool:
     """Whether the node is a label and its value, and not a container whose first text happens to be a label."""
     if label.alone:
-        return not is_linked(label, node) or node.tag in LABEL_TAGS
+        return not is_linked(label, node) or node.tag == "th"
     while len(node.children) == 1:
         node = node.children[0]
     if node.tag == "tr" and len(node.children) > 2 and ":" not in node.children[0].text:
@@ -114,7 +118,7 @@ def _is_pair(node: Node, label: Label) -> bool:
     opener = shown[0] if shown else None
     own = start_label(opener) if opener else None
     if opener is not None and own is not None and own.alone:
-        return not is_linked(label, node) or opener.tag in LABEL_TAGS
+        return not is_linked(label, node) or opener.tag == "th"
     short = len(node.text) <= MAX_PAIR_TEXT and len(node.raw.strip().split("\n")) <= 3
     return (short or node.tag in (LINE, TEXT)) and not any(up.tag == "a" for up in islice(label.node.ancestors(), 3))
 

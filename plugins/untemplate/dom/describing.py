@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from itertools import count
 
 from untemplate.dom.cues import shares
-from untemplate.model.template import Element, Field, LabelPlace, Part
+from untemplate.model.template import Element, Field, LabelPlace, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
 MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
+MAX_PHRASE = 120
 MAX_DESCRIBED = 60  # nodes enough to know a place's cues
 _PROSE_TAGS = frozenset({"p", LINE, "br", "ul", "ol", "blockquote", "h2", "h3", "h4"})
 _VALUE_ATTRIBUTES = ("href", "alt", "title", "content", "datetime")
@@ -26,6 +27,15 @@ class Describer:
 
     def set_id(self) -> str:
         return f"s{next(self._numbers)}"
+
+    def set_of(self, parts: tuple[Part, ...], items: Sequence[Sequence[Node]]) -> Set:
+        """Short items of several siblings get a field for their whole text, as in "2 cups" and "flour"."""
+        shown = [[node for node in item if node.text] for item in items[:MAX_DESCRIBED]]
+        spans = sum(
+            1 < len(item) <= MAX_PHRASE_CELLS and sum(len(n.text) for n in item) <= MAX_PHRASE for item in shown
+        )
+        is_phrase = 2 * spans > len(shown) and all(node.tag != TEXT for item in shown for node in item)
+        return Set(self.set_id(), parts, (Field(f"f{next(self._numbers)}"),) if is_phrase else ())
 
     def element(
         self,

@@ -13,7 +13,7 @@ from untemplate.model.tree import HEADINGS, TEXT, Node, span
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_FIRST_TEXTS = 6
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
-LABEL_TAGS = frozenset({"th", "dt", "label", "legend"})
+LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
 _WHOLE_LABELS = LABEL_TAGS | HEADINGS
 _COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
 _CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]|\d[^\d()]+\d+[^\d()]+\d|^\W*\d+ \w+,? \d")
@@ -68,7 +68,12 @@ def start_label(node: Node) -> Label | None:
         return None
     text, rest = leaves[0].text, [leaf.text for leaf in leaves[1:]]
     holder = _holder(leaves[0], node, _WHOLE_LABELS) if rest else None
-    if holder is not None and 1 < len(own := first_texts(holder, MAX_FIRST_TEXTS)) < 4 and ":" not in text:
+    if (
+        holder is not None
+        and 1 < len(own := first_texts(holder, MAX_FIRST_TEXTS)) < 4
+        and ":" not in text
+        and label_key(text)
+    ):
         text, rest = holder.text, [leaf.text for leaf in first_texts(node, len(own) + 2)[len(own) :]]
     if colon := _COLON.search(text, 0, MAX_LABEL_LENGTH + 2):
         text, explicit, alone = text[: colon.start()], True, colon.end() == len(text) and not rest

@@ -92,7 +92,11 @@ def _visit(place: Place, node: Node, item: Item, found: Match, aligner: Aligner)
         lost = place.places[number]
         if number not in filled and lost.required and not lost.loops:
             found.missing.append((lost.element, node))
-            for moved, where in seek(lost, _unplaced(place, node)):
+            # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
+            wanted = {child for child, at, _ in steps if place.places[at].wanted}
+            has_id = any(mark.startswith(".#") for mark in lost.likeness.marks)
+            among = [child for child in node.children if child not in wanted] if has_id else _unplaced(place, node)
+            for moved, where in seek(lost, among):
                 _visit(moved, where, item, found, aligner)
 
 
@@ -115,7 +119,9 @@ def _in_items(parent: Place, steps: list[Step], outer: Item) -> Iterator[tuple[N
             kept += 1
         del opened[kept:]
         for loop in place.loops[kept:]:
-            opened.append((loop, (opened[-1][1] if opened else outer).add_item(loop.id)))
+            item = (opened[-1][1] if opened else outer).add_item(loop.id)
+            item.fields = dict.fromkeys(loop.fields, item.nodes)
+            opened.append((loop, item))
         for _, item in opened:
             item.nodes.append(node)
         yield node, place, opened[-1][1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from untemplate.dom.cues import NO_MARKUP, Likeness
-from untemplate.model.template import Choice, Element, LabelPlace, Option, Part, Set
+from untemplate.model.template import Choice, Element, Field, LabelPlace, Option, Part, Set
 
 # What an alignment pays to pass a place that the sample always filled. A container is rarely missing, so a changed
 # one is still taken for it; a leaf is left empty sooner than filled with a stranger.
@@ -18,6 +18,7 @@ MISSING_LEAF = 0.3
 @dataclass(eq=False)
 class Loop:
     id: str
+    fields: tuple[Field, ...]
     first: int
     last: int = 0
 
@@ -34,13 +35,13 @@ class Place:
         self.rank: tuple[int, int] | None = None
         self.places: list[Place] = []
         self._add(element.children, (), True)
-        self.wanted: bool = bool(element.fields) or any(place.wanted for place in self.places)
+        self.wanted: bool = any(each.fields for each in (element, *loops)) or any(place.wanted for place in self.places)
         self.missing_cost = required * (MISSING_CONTAINER if element.children else MISSING_LEAF)
 
     def _add(self, parts: tuple[Part, ...], loops: tuple[Loop, ...], required: bool) -> None:
         for part in parts:
             if isinstance(part, Set):
-                loop = Loop(part.id, len(self.places))
+                loop = Loop(part.id, part.fields, len(self.places))
                 self._add(part.parts, (*loops, loop), True)
                 loop.last = len(self.places) - 1
             elif isinstance(part, Option | Choice):

@@ -18,14 +18,10 @@ def group(drafts: Sequence[Draft], records: Sequence[Record], places: dict[str, 
     """`depth` is the number of sets around a record."""
     by_set: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts:
-        sets = places[draft.source.field].sets
-        if (
-            draft.worth
-            and len(sets) > depth
-            and draft.source.item is None
-            and (draft.many or draft.nodes[0].tag != LINE)
-        ):
-            by_set[sets[depth]].append(draft)
+        place = places[draft.source.field]
+        is_own = not draft.many and (draft.source.item is not None or draft.nodes[0].tag == LINE or place.labelled)
+        if draft.worth and len(place.sets) > depth and not is_own:
+            by_set[place.sets[depth]].append(draft)
     for set_id, members in by_set.items():
         raw = {draft: [record.values.get(draft.source.field) for record in records] for draft in members}
         filled = {draft: _filled_items(values) for draft, values in raw.items()}

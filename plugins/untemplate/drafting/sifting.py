@@ -101,7 +101,7 @@ def _thin_crowds(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
     crowds: Counter[Hashable] = Counter()
     for draft in sorted(drafts, key=lambda draft: -draft.worth):
         place = places.get(draft.source.field)
-        crowd = draft.whole or (place.sets[-1] if place and place.sets else None)
+        crowd = draft.whole or (place.sets[-1] if place and place.sets and draft.many else None)
         if crowd is not None and draft.worth:
             draft.worth *= CROWDING ** crowds[crowd]
             crowds[crowd] += 1

@@ -62,23 +62,19 @@ def _candidate(
         for number, page in enumerate(task.pages)
         for record in read_items(set_id, match(whole, page).top, page)
     ]
+    path = next((place.sets[: place.sets.index(set_id) + 1] for place in places.values() if set_id in place.sets), ())
     template = replace(whole, records=set_id)
+    if set_id is not None and not path:
+        return Candidate(inducer, template, [], [])
+    if joined := same_columns([record for _, record in found], places, path):
+        template = replace(template, root=with_fields_joined(whole.root, joined))
+        places = field_places(template.root)
+        for _, record in found:
+            record.values = {joined.get(name, name): value for name, value in record.values.items()}
+            record.origins = {joined.get(name, name): nodes for name, nodes in record.origins.items()}
     headings: dict[str, str] = {}
-    path: tuple[str, ...] = ()
     if set_id is not None:
         own = [name for name, place in places.items() if set_id in place.sets]
-        if not own:
-            return Candidate(inducer, template, [], [])
-        path = places[own[0]].sets[: places[own[0]].sets.index(set_id) + 1]
-        if joined := same_columns([record for _, record in found], places, path):
-            root = with_fields_joined(whole.root, joined)
-            assert isinstance(root, Element)
-            template = replace(template, root=root)
-            for _, record in found:
-                record.values = {joined.get(name, name): value for name, value in record.values.items()}
-                record.origins = {joined.get(name, name): nodes for name, nodes in record.origins.items()}
-            places = field_places(root)
-            own = [name for name in own if name in places]
         template = replace(template, usual=_usual([record for _, record in found], own, places))
         found = [entry for entry in found if is_record(template, entry[1])]
         heading_rows = _heading_rows(found, list(template.usual))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -13,6 +15,8 @@ from untemplate.drafting.fields import FieldPlace
 from untemplate.model.records import Record
 from untemplate.model.template import Element, Part
 from untemplate.model.tree import TEXT, Node
+
+AnyPart = TypeVar("AnyPart", bound=Part)
 
 MIN_UNION = 0.85  # of the records have one or the other
 SAME_COLUMN = 0.62
@@ -30,6 +34,19 @@ def same_columns(records: Sequence[Record], places: Mapping[str, FieldPlace], se
         (name for name in filled if 0 < len(filled[name]) < len(records)), key=lambda name: -len(filled[name])
     )
     nodes = {name: [records[at].origins[name][0] for at in sorted(filled[name])[:MAX_COMPARED]] for name in partial}
+    joined: dict[str, str] = {}
+    namesakes: dict[object, list[str]] = defaultdict(list)
+    for name in sorted(filled, key=lambda name: -len(filled[name])):
+        if places[name].identity and filled[name]:
+            namesakes[places[name].identity, places[name].attribute].append(name)
+    for first, *others in namesakes.values():
+        once_each = sum(len(filled[name]) for name in (first, *others)) == len(
+            filled[first].union(*(filled[name] for name in others))
+        )
+        if others and once_each:
+            joined |= {name: first for name in others if _likeness(nodes[first], nodes[name]) >= SAME_COLUMN}
+    if not sets:
+        return joined  # a page has too many fields for mere likeness to mean anything
     pairs = [
         (_likeness(nodes[one], nodes[other]), one, other)
         for one, other in combinations(partial[:MAX_FIELDS], 2)
@@ -38,7 +55,6 @@ def same_columns(records: Sequence[Record], places: Mapping[str, FieldPlace], se
         and places[one].attribute == places[other].attribute
         and not (places[one].labelled or places[other].labelled)
     ]
-    joined: dict[str, str] = {}
     for likeness, one, other in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= SAME_COLUMN and {one, other}.isdisjoint({*joined, *joined.values()}):
             joined[other] = one
@@ -58,7 +74,7 @@ def _setting(node: Node) -> tuple[str, frozenset[str]]:
     return node.tag, markup(node)
 
 
-def with_fields_joined(part: Part, joined: Mapping[str, str]) -> Part:
+def with_fields_joined(part: AnyPart, joined: Mapping[str, str]) -> AnyPart:
     if not isinstance(part, Element):
         return replace(part, parts=tuple(with_fields_joined(each, joined) for each in part.parts))
     fields = tuple(replace(field, id=joined.get(field.id, field.id)) for field in part.fields)

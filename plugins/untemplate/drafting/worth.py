@@ -10,7 +10,7 @@ from statistics import fmean
 
 from untemplate.dom.cues import NO_MARKUP, markup
 from untemplate.dom.labels import first_texts, label_key, start_label
-from untemplate.drafting.fields import FieldPlace
+from untemplate.drafting.fields import SIBLINGS, FieldPlace
 from untemplate.drafting.sample import Sample
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
@@ -136,12 +136,14 @@ class Appraiser:
         nodes, tag = draft.nodes[:20], place.element.tag
         if not draft.many and _is_list_spelled_out(draft, parts):
             return 0.1
-        if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (tag == "tr" and not draft.many):
+        if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (
+            tag in ("tr", SIBLINGS) and not draft.many
+        ):
             return 0.0
         if self._is_list and len(parts) > 1 and all(_is_named(part.nodes[0]) for part in parts) and tag not in HEADINGS:
             return 0.0  # the markup names each part, so they are separate facts
         lines = fmean(sum(bool(line.strip()) for line in node.raw.split("\n")) for node in nodes)
-        if draft.many and tag in ("li", "tr") and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
+        if draft.many and tag in ("li", "tr", SIBLINGS) and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
             return 1.05  # "2 cups flour" is the item, and its parts are extras
         if tag in INLINE or tag in HEADINGS or lines < 1.5:
             return 1.0 if draft.many or tag in HEADINGS else LINE_OF_PARTS

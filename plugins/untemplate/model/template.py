@@ -42,6 +42,7 @@ class Set(Stored, frozen=True, tag="set"):
 
     id: str
     parts: tuple[Part, ...]
+    fields: tuple[Field, ...] = ()  # the whole text of an item that spans siblings
 
 
 class Option(Stored, frozen=True, tag="optional"):
@@ -89,7 +90,7 @@ def walk(part: Part) -> Iterator[Part]:
 
 
 def has_fields(part: Part) -> bool:
-    return any(isinstance(found, Element) and found.fields for found in walk(part))
+    return any(isinstance(found, Element | Set) and found.fields for found in walk(part))
 
 
 def _keeping(parts: tuple[Part, ...], fields: Collection[str]) -> tuple[Part, ...]:
@@ -99,6 +100,8 @@ def _keeping(parts: tuple[Part, ...], fields: Collection[str]) -> tuple[Part, ..
         if isinstance(part, Element):
             own = tuple(field for field in part.fields if field.id in fields)
             kept.append(replace(part, fields=own, children=rest if any(map(has_fields, rest)) else ()))
+        elif isinstance(part, Set):
+            kept.append(replace(part, parts=rest, fields=tuple(each for each in part.fields if each.id in fields)))
         else:
             kept.append(replace(part, parts=rest))
     return tuple(kept)

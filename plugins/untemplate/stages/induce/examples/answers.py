@@ -19,7 +19,8 @@ from untemplate.stages.induce.examples.patterns import locate, patterns
 from untemplate.values.patterns import outline, squeezed
 
 NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
-SURE = 1.7  # the promise of an answer that no cut can beat
+VERBATIM = 0.3  # for giving the examples with their own case and punctuation
+SURE = 2.0  # the promise of an answer that no cut can beat
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
@@ -86,7 +87,7 @@ def _nearly_holds(cells: set[str], wanted: Sequence[str]) -> bool:
 def _selections(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
     """The draft as it is, one of its items, or its text as a list; each with what it assumes."""
     source = draft.source
-    yield source, 0.3 * (draft.many != field.many)
+    yield source, (0.55 if draft.many else 0.3) * (draft.many != field.many)
     if field.many and not draft.many and source.separator is None:
         for rank, separator in enumerate(_SEPARATORS):
             if any(re.search(separator, text) for text in draft.texts[:MAX_JUDGED]):
@@ -127,7 +128,8 @@ def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, fl
     others = draft.values[:: 1 + len(draft.values) // MAX_JUDGED]
     for source, assumed in sources if likely else ():
         step = _further_steps(draft, source)
-        cells = {at: [squeezed(text) for text in texts(shaped(draft.values[at], step, field.many))] for at in likely}
+        shown = {at: texts(shaped(draft.values[at], step, field.many)) for at in likely}
+        cells = {at: [squeezed(text) for text in found] for at, found in shown.items()}
         nearness = [{at: _nearness(example, cell) for at, cell in cells.items()} for example in field.examples]
         found = tuple(max(near.values()) for near in nearness)
         if max(found) < MIN_FOUND:
@@ -135,6 +137,7 @@ def _judged(field: WantedField, draft: Draft, sources: Iterator[tuple[Source, fl
         records = frozenset(at for near, top in zip(nearness, found, strict=True) for at in near if near[at] == top > 0)
         values = [shaped(value, step, field.many) for value in others]
         fill = sum(map(bool, values)) / len(values)
+        assumed -= VERBATIM * fmean(any(example[0] in found for found in shown.values()) for example in field.examples)
         yield Answer(
             field, draft, source, found, records, standing + fill + _resemblance(field, texts(values)) - assumed
         )

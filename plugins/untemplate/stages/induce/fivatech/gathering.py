@@ -12,11 +12,12 @@ from untemplate.dom.cues import jaccard, text_format
 from untemplate.dom.labels import column_label, first_texts
 from untemplate.drafting.sample import Sample
 from untemplate.model.template import Element, Part
-from untemplate.model.tree import Node
+from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.fivatech.peers import Peers
 
 SAME_KIND = 0.62  # far apart, records must be more alike than peers side by side
 LONE_RECORD = 0.7  # and a node that doesn't repeat more still
+LINES = 0.85  # any two lines of text are rather alike
 MAX_COMPARED = 4
 MAX_KINDS = 8
 
@@ -43,7 +44,10 @@ def kinds(sites: Sequence[Site], peers: Peers, sample: Sample) -> list[list[Site
             continue
         group = [leader]
         for site in left:
-            least = LONE_RECORD if isinstance(site.part, Element) else SAME_KIND
+            is_lone = isinstance(site.part, Element)
+            least = LINES if site.items[0][0].tag in (LINE, "p") else LONE_RECORD if is_lone else SAME_KIND
+            if is_lone and least == LINES:
+                continue
             if site is not leader and _likeness(leader, site, peers) >= least and all(_apart(site, m) for m in group):
                 group.append(site)
         if len(group) > 1:

@@ -14,7 +14,7 @@ from untemplate.dom.labels import first_texts
 from untemplate.dom.running import running_text
 from untemplate.drafting.sample import Sample
 from untemplate.model.induction import Induction
-from untemplate.model.template import Choice, Element, Option, Part, Set
+from untemplate.model.template import Choice, Element, Option, Part
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.stages.induce.fivatech.gathering import Site, kinds, substituted
 from untemplate.stages.induce.fivatech.matrix import Column, align_rows
@@ -48,7 +48,7 @@ class _Merger:
         new: dict[int, Part] = {}
         for group in kinds(self._sites, self._peers, sample):
             items = [item for site in group for item in site.items]
-            pooled = Set(self._describer.set_id(), self._parts(self._rows(items[:: 1 + len(items) // MAX_POOLED])))
+            pooled = self._describer.set_of(self._parts(self._rows(items[:: 1 + len(items) // MAX_POOLED])), items)
             new |= {id(site.part): pooled for site in group}
         return replace(root, children=substituted(root.children, new)) if new else root
 
@@ -138,8 +138,9 @@ class _Merger:
         if first.items:
             assert isinstance(first.symbol, tuple)
             items = [item for unit in units for item in unit.items]
-            part: Part = Set(self._describer.set_id(), self._parts(items, settled | {first.symbol[1]}))
-            site = Site(part, [nodes_of(item) for item in items])
+            spans = [nodes_of(item) for item in items]
+            part: Part = self._describer.set_of(self._parts(items, settled | {first.symbol[1]}), spans)
+            site = Site(part, spans)
         elif first.tag == TEXT:
             return self._describer.element(nodes, label=first.anchor, tag=TEXT)
         else:
