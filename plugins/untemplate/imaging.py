@@ -13,6 +13,7 @@ from untemplate.dom.reading import image_address
 from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.tree import Node
+from untemplate.values.addresses import IMAGE_FILE
 
 DESCRIPTION = "application/vnd.untemplate.image+json"  # a page that holds one downloaded image's record
 MAX_TRACKER_SIDE = 3
@@ -27,9 +28,8 @@ _NAMED = {
 }
 _ADVERT_BOX = re.compile(r"(?i)(?:^|\s)(?:ads?|advert\w*|sponsor\w*|ad[-_](?:slot|unit|box|banner|container))(?:\s|$)")
 _PHOTO = re.compile(r"(?i)\.jpe?g$")
-_IMAGE_FILE = re.compile(r"(?i)^(?:https?:)?/\S+\.(?:jpe?g|png|gif|webp|avif|svg)(?:[?#]\S*)?$")
 _IMAGE_KEY = re.compile(r"(?i)(?:image|photo|picture|thumbnail|logo)s?(?:_?(?:url|src))?$")
-_ADDRESS = re.compile(r"(?:https?:)?/[^\s#]+")
+_ADDRESS = re.compile(r"(?:https?:)?/\S+")
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*["']?([^"')]+)""", re.I)
 
 
@@ -119,6 +119,11 @@ def _named(names: str, address: str) -> str | None:
     return next((kind for kind, pattern in _NAMED.items() if pattern.search(f"{names} {words}".lower())), None)
 
 
+def _is_image_in_json(key: str, text: str) -> bool:
+    """A key alone doesn't vouch for an address with a fragment, which is how JSON-LD names its items."""
+    return bool(_ADDRESS.fullmatch(text) and (IMAGE_FILE.search(text) or (_IMAGE_KEY.search(key) and "#" not in text)))
+
+
 def _in_json(page: Page) -> Iterator[tuple[str, Record]]:
     for owner in embedded.objects(page):
         for key, value in owner.items():
@@ -126,9 +131,7 @@ def _in_json(page: Page) -> Iterator[tuple[str, Record]]:
                 # In {"image": {"url": ...}} the outer key says what the address is.
                 holder = item if isinstance(item, dict) else owner
                 address = (item.get("contentUrl") or item.get("url") or item.get("src")) if holder is item else item
-                if isinstance(address, str) and (
-                    _IMAGE_FILE.match(address) or (_IMAGE_KEY.search(key) and _ADDRESS.fullmatch(address))
-                ):
+                if isinstance(address, str) and _is_image_in_json(key, address):
                     alt = holder.get("alt") or holder.get("altText")
                     caption = holder.get("caption") or holder.get("title") or holder.get("name")
                     yield address, _record("json", alt, caption, _named(key, address))

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from untemplate.model.value_type import DateOrder, DecimalMark, TypeName, ValueType
 from untemplate.values import locales
+from untemplate.values.addresses import is_image
 from untemplate.values.dates import CENTURY_PIVOT, ORDERS, find_moment
 from untemplate.values.money import RAISED_CENTS, find_price, local_currency
 from untemplate.values.numbers import MARKS, decide_mark, find_number
@@ -35,7 +36,6 @@ _PRICE_NAME = re.compile(
 )
 _MEASURE_NAME = re.compile(r"rating(?!_count)|score|average|weight|height|width|length")
 _COUNT_NAME = re.compile(r"(^|_)(count|population|views|votes|reviews|ratings|followers|downloads|number_of)(_|$)")
-_IMAGE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|bmp)($|[?#])|^data:image/", re.IGNORECASE)
 _UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
 
 
@@ -85,7 +85,7 @@ class _Column:
             return
         in_source = bool(re.search("src|poster", attribute or ""))
         if in_source or attribute == "href" or all(re.fullmatch(r"(?:https?|file)://\S+", text) for text in texts):
-            yield "image" if in_source or all(map(_IMAGE_FILE.search, texts)) else "url"
+            yield "image" if in_source or all(map(is_image, texts)) else "url"
             return
         if len(texts) <= 6 and (len(texts) > 1 or texts[0].lower() in ("true", "false", "yes", "no")):
             yield "boolean"

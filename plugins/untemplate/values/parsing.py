@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from functools import partial
 
 from untemplate.model.value_type import TypeName, ValueType
+from untemplate.values.addresses import is_address
 from untemplate.values.dates import find_moment
 from untemplate.values.money import RAISED_CENTS, Money, find_price, local_currency
 from untemplate.values.numbers import find_number, fitted, read_numeral
@@ -21,7 +21,6 @@ MONEY_WIDTH = (18, 4)
 TRUTHS = dict.fromkeys(["true", "yes", "y", "ja", "oui", "sí", "sì", "sim", "tak", "да", "是", "✓", "✔", "✅"], True)
 TRUTHS |= dict.fromkeys(["false", "no", "n", "nein", "nee", "non", "não", "nie", "нет", "否", "✗", "✘", "❌"], False)
 _LOOSE_TRUTHS = TRUTHS | {"1": True, "on": True, "t": True, "0": False, "off": False, "f": False}
-_ADDRESS = re.compile(r"(?:https?|ftp|file)://.+|[a-z][a-z0-9+.-]+:\S.*|\S*(?:\w\.\w\w|/\w\w)\S*", re.I | re.S)
 
 
 def parser(type: ValueType) -> Callable[[str], object | None]:
@@ -82,8 +81,7 @@ def _boolean(type: ValueType, text: str) -> bool | None:
 
 
 def _address(type: ValueType, text: str) -> str | None:
-    is_absolute = text.startswith(("http://", "https://"))
-    return text if is_absolute or (len(text) < 2000 and _ADDRESS.fullmatch(text)) or text[:5] == "data:" else None
+    return text if is_address(text) else None
 
 
 _READERS: dict[TypeName, Callable[[ValueType, str], object | None]] = {

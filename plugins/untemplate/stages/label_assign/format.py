@@ -9,6 +9,7 @@ from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Proposal
+from untemplate.values.addresses import IMAGE_FILE
 from untemplate.values.dates import find_moment
 from untemplate.values.money import find_price
 
@@ -42,7 +43,7 @@ _STREETS = "st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy
 # The first format that fits names the column. The more particular it is, the greater its score.
 _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
     ("email", 0.7, _like(r"(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+(\?.*)?")),
-    ("image", 0.45, _like(r"\S+\.(jpe?g|png|gif|webp|avif|svg)([?#]\S*)?")),
+    ("image", 0.45, lambda text: " " not in text and IMAGE_FILE.search(text)),
     ("url", 0.4, _like(r"(https?|file|ftp)://\S+")),
     ("website", 0.6, _like(r"www\.\S+|[\w.-]+\.(com|org|net|edu|gov)(/\S*)?")),
     ("isbn", 0.8, _is_isbn),

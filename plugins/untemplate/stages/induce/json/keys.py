@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from untemplate.embedded.paths import words
 from untemplate.model.json_template import EACH, Path
+from untemplate.values.addresses import IMAGE_FILE
 
 # All that is under these is about the site, the visitor or other records.
 _ASIDE = re.compile(
@@ -29,7 +30,6 @@ _SWITCH = re.compile(r"^(?:show|hide|enable|disable|display|use|should|can|allow
 _PICTURE = re.compile(r"\b(?:images?|img|photos?|pictures?|thumbnails?|thumb|poster|avatar|cover|logo)\b")
 _LINK = re.compile(r"\b(?:urls?|uri|href|link|permalink|src)$")
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)[^\s<>]*[^\s<>/][^\s<>]*")
-_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|\?)", re.I)
 _PRICE = re.compile(r"(?:^|/)(?:(?:sale|current|final|selling|offer|product) )?price(?:/(?:value|amount|current))?$")
 _TITLE = re.compile(r"(?:\w+ )?(?:name|title)|headline")
 
@@ -77,7 +77,7 @@ def is_title(path: Path) -> bool:
 def attribute_for(path: Path, texts: Sequence[str]) -> str | None:
     """The attribute in which HTML would hold these texts, if they are addresses."""
     steps = _spoken(path) or [""]
-    files = all(_PICTURE_FILE.search(text) for text in texts)
+    files = all(IMAGE_FILE.search(text) for text in texts)
     named = bool(_LINK.search(steps[-1]) or _PICTURE.search(steps[-1]))
     relative = named and all(" " not in text and (files or "/" in text or ".htm" in text) for text in texts)
     if not (relative or all(_ADDRESS.fullmatch(text) and "//schema.org/" not in text for text in texts)):
