@@ -17,7 +17,7 @@ from untemplate.crawling.next_page import next_request
 from untemplate.crawling.options import CrawlOptions
 from untemplate.crawling.repeats import repeats
 from untemplate.model.errors import PageError, RunError
-from untemplate.model.fetching import CHAIN_END, LED_TO, LINK, SECONDS, FetchJob, Notice
+from untemplate.model.fetching import CHAIN_END, LED_TO, LINK, SECONDS, FetchJob, Notice, system_columns
 from untemplate.model.page import Page
 
 Fetched: TypeAlias = Generator[Page | Notice, None, None]
@@ -201,7 +201,7 @@ class Crawl:
         # Within a chain a redirect says nothing: a site may show each page at one address.
         if request.method == "GET" and not request.press and not (earlier and redirected):
             # The same page for another link or another query is no repeat.
-            key = (page.url, repr([value for name, value in page.meta.items() if name.startswith("_")]))
+            key = (page.url, repr(system_columns(page.meta)))
             self._seen[key] += 1
             if self._seen[key] > 1 and (not redirected or self._seen[key] <= MAX_ALIASES):
                 return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from untemplate.model.page import Page
 
@@ -17,6 +18,13 @@ BOXES = "boxes"  # a rendered page's [x, y, width, height] for each element, in 
 CHAIN_END = "chain_end"  # the last page of a chain; if it is rejected, the chain broke
 LED_TO = "led_to"  # a next link led here, so the page should exist, unlike one past a list's last number
 SECONDS = "seconds"  # how long the download took
+
+
+META_HEADER = "Untemplate-Meta"  # holds `Page.meta` in a WARC record
+
+
+def system_columns(meta: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in meta.items() if key.startswith("_")}
 
 
 @dataclass(frozen=True)

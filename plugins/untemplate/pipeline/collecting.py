@@ -10,10 +10,10 @@ from functools import cache
 from typing import IO
 
 from untemplate.model.errors import RunError
-from untemplate.model.fetching import FetchJob, Notice
+from untemplate.model.fetching import FetchJob, Notice, system_columns
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.pipeline import batches, rounds
+from untemplate.pipeline import batches, fetching
 from untemplate.pipeline.state import State
 from untemplate.storage import manifest
 from untemplate.storage.archive import Index, warc_record
@@ -40,8 +40,7 @@ def collect(state: State, round: str, variables: Mapping[str, str], report: Call
                         f"{state.archive.root}/{state.id}/{round}-{len(index.refs):07}-{secrets.token_hex(4)}.warc.gz"
                     )
                     warc = stack.enter_context(state.home.writing(path))
-                system = {key: value for key, value in item.meta.items() if key.startswith("_")}
-                index.refs.append(PageRef(item.url, path, warc.tell(), system))
+                index.refs.append(PageRef(item.url, path, warc.tell(), system_columns(item.meta)))
                 warc.write(warc_record(item))
             else:
                 index.refs.append(item)
@@ -66,12 +65,10 @@ def _fetched(state: State, round: str, variables: Mapping[str, str]) -> Generato
 
     if round != MAIN_TABLE:
         rows = (row for part in batches.staged(state, MAIN_TABLE, MAIN_TABLE) for row in part.to_pylist())
-        yield from rounds.fetch(spec, round, FetchJob(spec.folder, variables, earlier=earlier), rows)
+        yield from fetching.further_round(spec, round, FetchJob(spec.folder, variables, earlier=earlier), rows)
         return
-    is_known = rounds.known_records(spec, state.wrapper(round), earlier_pages())
-    job = FetchJob(spec.folder, variables, earlier=earlier, is_known=is_known)
-    for use in spec.fetch:
-        yield from rounds.fetch_with(use, job)
+    is_known = fetching.known_records(spec, state.wrapper(round), earlier_pages())
+    yield from fetching.main_round(spec, FetchJob(spec.folder, variables, earlier=earlier, is_known=is_known))
 
 
 def _replayed(state: State, run_id: str, round: str) -> Index:

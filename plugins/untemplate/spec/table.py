@@ -25,8 +25,6 @@ from untemplate.spec.names import column_name
 from untemplate.spec.selectors import ElementSelector, Selecting
 from untemplate.spec.stage import Stage, Use
 
-__all__ = ["ColumnName", "FieldSpec", "Rows", "TableSpec", "Use"]
-
 
 def _column(words: str) -> str:
     if not (name := column_name(words)):

@@ -20,15 +20,15 @@ from typing import IO, Any
 import msgspec
 
 from untemplate.model.errors import PageError
+from untemplate.model.fetching import META_HEADER
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.storage import formats
+from untemplate.storage import formats, manifest
 from untemplate.storage.home import Home
 
 MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes
 PIECE_BYTES = 120_000  # a larger buffer would cost the allocator a system call
 ERROR_HEADER = "Untemplate-Error"
-META_HEADER = "Untemplate-Meta"
 UNKNOWN_TYPE = "application/octet-stream"
 WEB = ("http:", "https:")
 _CONTENT_TYPES = {"json": "application/json", "txt": "text/plain"}
@@ -47,7 +47,7 @@ class Index(msgspec.Struct, omit_defaults=True):
 class Archive:
     def __init__(self, home: Home, site: str) -> None:
         self.home = home
-        self.root = f"warehouse/{site}/archive"
+        self.root = f"{manifest.folder(site)}/archive"
         self._last: dict[str, IO[bytes]] = {}
 
     def index(self, run_id: str, round: str = MAIN_TABLE) -> Index | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from untemplate.hookspecs import hookimpl
-from untemplate.model.fetching import LINK, QUERY, FetchJob, Notice
+from untemplate.model.fetching import LINK, META_HEADER, QUERY, FetchJob, Notice, system_columns
 from untemplate.model.page import PageRef
 from untemplate.stages.fetch.paths import PathOptions, expand
 
@@ -61,9 +61,8 @@ def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], P
             if record.length is None or record.raw_stream.tell() < max(record.length, least):
                 raise EOFError("the file is cut short")
             if wanted:
-                meta = json.loads(record.rec_headers.get_header("Untemplate-Meta") or "{}")
-                system = {key: value for key, value in meta.items() if key.startswith("_")}
-                yield (url, str(meta.get(QUERY))), PageRef(url, str(path), offset, system)
+                meta = json.loads(record.rec_headers.get_header(META_HEADER) or "{}")
+                yield (url, str(meta.get(QUERY))), PageRef(url, str(path), offset, system_columns(meta))
             end = offset + records.get_record_length()
         if path.stat().st_size > end + len(b"\r\n\r\n"):  # warcio takes a cut in a header for the file's end
             raise EOFError("the file is cut short")
