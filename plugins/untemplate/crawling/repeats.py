@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from untemplate.embedded.finding import blocks, is_json
 from untemplate.model.errors import PageError
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, Node
 
@@ -46,11 +47,9 @@ def repeats(page: Page, previous: Page, first: Page) -> bool:
     return False
 
 
+@per_page
 def _texts(page: Page) -> set[str]:
-    if _texts not in page.memo:
-        page.memo[_texts] = set(page.document.select("html")[0].stripped_strings)
-    texts: set[str] = page.memo[_texts]
-    return texts
+    return set(page.document.select("html")[0].stripped_strings)
 
 
 def _record_paths(one: Page, other: Page) -> set[str]:
@@ -63,13 +62,11 @@ def _on(paths: set[str], page: Page) -> list[Line]:
     return [line for line in _lines(page) if line[0] in paths]
 
 
+@per_page
 def _lines(page: Page) -> list[Line]:
-    if _lines not in page.memo:
-        shown = [] if is_json(page) else list(_shown(page, page.root, ""))
-        # A page that shows next to nothing keeps its records in its JSON.
-        page.memo[_lines] = shown + (list(_leaves(blocks(page), "", set())) if len(shown) < FEW_LINES else [])
-    lines: list[Line] = page.memo[_lines]
-    return lines
+    shown = [] if is_json(page) else list(_shown(page, page.root, ""))
+    # A page that shows next to nothing keeps its records in its JSON.
+    return shown + (list(_leaves(blocks(page), "", set())) if len(shown) < FEW_LINES else [])
 
 
 def _shown(page: Page, node: Node, path: str) -> Iterator[Line]:

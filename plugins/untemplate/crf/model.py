@@ -13,6 +13,7 @@ import msgspec
 
 from untemplate.crf.features import Features, Moments
 from untemplate.model.errors import RunError
+from untemplate.model.memo import per_template
 from untemplate.model.template import DomTemplate, Stored
 
 BEAM = 16  # no label may come twice in an item, which Viterbi's recursion can't express
@@ -80,11 +81,9 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+@per_template
 def digest(template: DomTemplate) -> str:
-    notes = template.__dict__
-    if "digest" not in notes:
-        notes["digest"] = checksum(msgspec.json.encode(template.root, order="sorted"))[:16]
-    return str(notes["digest"])
+    return checksum(msgspec.json.encode(template.root, order="sorted"))[:16]
 
 
 def load(role: str, template: DomTemplate, artefacts: Mapping[str, bytes]) -> Model | None:

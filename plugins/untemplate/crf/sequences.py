@@ -13,6 +13,7 @@ from functools import cached_property
 
 from untemplate.dom.cues import Likeness
 from untemplate.dom.matching import Item
+from untemplate.model.memo import per_template
 from untemplate.model.template import DomTemplate, Element, Part, Set, has_fields
 from untemplate.model.tree import Node
 
@@ -36,13 +37,10 @@ class Label:
 Observation = tuple[Label, list[Node]]  # with the label that the tree match gave it
 
 
+@per_template
 def labels_of(template: DomTemplate) -> dict[str, list[Label]]:
     """Each set's labels, in the template's order."""
-    notes = template.__dict__
-    if "labels" not in notes:
-        notes["labels"] = _labels(template.root)
-    found: dict[str, list[Label]] = notes["labels"]
-    return found
+    return _labels(template.root)
 
 
 def items_in(top: Item) -> Iterator[tuple[str, Item]]:

@@ -16,6 +16,7 @@ from untemplate.embedded.paths import Walk, items, opened, plain_key
 from untemplate.embedded.schema_org import SECTIONS, titled
 from untemplate.embedded.scripts import cut
 from untemplate.model.json_template import JsonField, JsonTemplate, Path
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
 from untemplate.model.tree import TEXT, Document, Node
@@ -151,8 +152,12 @@ def _absolute(address: str, page: Page) -> str | None:
     if not address or address.startswith(("https://", "http://")):
         return address or None
     try:
-        if "base" not in page.memo:
-            page.memo["base"] = get_base_url(page.text[: page.text.find("</head")], page.url)
-        return urljoin(str(page.memo["base"]), address)
+        return urljoin(_base_url(page), address)
     except ValueError:
         return None
+
+
+@per_page
+def _base_url(page: Page) -> str:
+    """`Page.base_url` would build the tree."""
+    return get_base_url(page.text.partition("</head")[0], page.url)

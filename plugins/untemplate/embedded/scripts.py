@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 
 _OPENING = re.compile(r"""<(?:!--|(script|style|textarea)(?=[\s>])((?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*+)>?)""", re.I)
@@ -39,18 +40,16 @@ class Cut:
         return "".join(self.between)
 
 
+@per_page
 def cut(page: Page) -> Cut:
-    if Cut not in page.memo:
-        text, at, found = page.text, 0, Cut([], [])
-        while opening := _OPENING.search(text, at):
-            tag = (opening[1] or "").lower()
-            closing = _CLOSING.get(tag, _COMMENT_END).search(text, opening.end() if tag else opening.start() + 2)
-            found.between.append(text[at : opening.start()])
-            end = closing.start() if closing else len(text)
-            if tag == "script":
-                found.scripts.append(Script(opening[2], text[opening.end() : end]))
-            at = end if tag else end + len("-->")
-        found.between.append(text[at:])
-        page.memo[Cut] = found
-    known: Cut = page.memo[Cut]
-    return known
+    text, at, found = page.text, 0, Cut([], [])
+    while opening := _OPENING.search(text, at):
+        tag = (opening[1] or "").lower()
+        closing = _CLOSING.get(tag, _COMMENT_END).search(text, opening.end() if tag else opening.start() + 2)
+        found.between.append(text[at : opening.start()])
+        end = closing.start() if closing else len(text)
+        if tag == "script":
+            found.scripts.append(Script(opening[2], text[opening.end() : end]))
+        at = end if tag else end + len("-->")
+    found.between.append(text[at:])
+    return found

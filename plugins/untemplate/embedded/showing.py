@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from untemplate.embedded.scripts import cut
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.values.money import find_price
 from untemplate.values.patterns import squeezed
@@ -46,12 +47,10 @@ class Shown:
     def __init__(self, markup: str) -> None:
         self._markup = markup
 
-    @classmethod
-    def on(cls, page: Page) -> Shown:
-        if cls not in page.memo:
-            page.memo[cls] = cls(cut(page).markup)
-        shown: Shown = page.memo[cls]
-        return shown
+    @staticmethod
+    @per_page
+    def on(page: Page) -> Shown:
+        return Shown(cut(page).markup)
 
     @cached_property
     def text(self) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from untemplate.model.errors import PageError
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.model.selector_template import Selection
 from untemplate.model.tree import LINE, Node
@@ -76,12 +77,10 @@ class Originals:
         self._nodes: dict[Any, list[Node]] = {page.root.element: [page.root]}
         self._opened: set[Copy] = set()
 
-    @classmethod
-    def of(cls, page: Page) -> Originals:
-        if cls not in page.memo:
-            page.memo[cls] = cls(page)
-        originals: Originals = page.memo[cls]
-        return originals
+    @staticmethod
+    @per_page
+    def of(page: Page) -> Originals:
+        return Originals(page)
 
     def nodes(self, copy: Copy) -> list[Node]:
         """Several for an element that a `<br>` cuts or that spans rows; none for one that a reader doesn't see."""

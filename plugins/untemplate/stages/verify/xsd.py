@@ -18,6 +18,7 @@ from untemplate.dom.cues import NO_MARKUP, markup, stem
 from untemplate.dom.matching import match
 from untemplate.hookspecs import PluginOptions, hookimpl
 from untemplate.model.errors import RunError
+from untemplate.model.memo import per_template
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate, Element, Part, Set, inner, walk
 from untemplate.model.tree import FORMATTING, TEXT, Node
@@ -63,7 +64,7 @@ def html_to_xml(template: DomTemplate, page: Page, strict: bool) -> Any:
     """Children are in the template's order, since labelled ones may stand in any."""
     from lxml import etree
 
-    names = _names(template, strict)
+    names = _all_names(template) if strict else _trunk_names(template)
     placed: dict[Node, list[str]] = defaultdict(list)
     for element, node in match(template, page).placed:
         if id(element) in names:
@@ -122,15 +123,20 @@ def _schema(name: str, data: bytes) -> Any:
         raise RunError(f"the wrapper's {name} is damaged ({error}); restore its folder in wrapper_store/") from error
 
 
-def _names(template: DomTemplate, strict: bool) -> dict[int, str]:
-    """The XML name of each element that is checked, by its identity."""
-    notes = template.__dict__
-    if (key := f"xml_names_{strict}") not in notes:
-        parts = walk(template.root) if strict else _trunk(template.root, TRUNK * _field_count(template.root))
-        elements = [part for part in parts if isinstance(part, Element)]
-        notes[key] = {id(each): f"{_plain(each.tag)}.{number}" for number, each in enumerate(elements)}
-    names: dict[int, str] = notes[key]
-    return names
+@per_template
+def _all_names(template: DomTemplate) -> dict[int, str]:
+    return _names(walk(template.root))
+
+
+@per_template
+def _trunk_names(template: DomTemplate) -> dict[int, str]:
+    return _names(_trunk(template.root, TRUNK * _field_count(template.root)))
+
+
+def _names(parts: Iterator[Part]) -> dict[int, str]:
+    """The XML name of each element, by its identity."""
+    elements = [part for part in parts if isinstance(part, Element)]
+    return {id(each): f"{_plain(each.tag)}.{number}" for number, each in enumerate(elements)}
 
 
 def _trunk(part: Part, least: float) -> Iterator[Part]:
