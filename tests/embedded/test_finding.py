@@ -173,7 +173,7 @@ def test_values_are_texts_and_addresses_absolute():
     assert read(page, "variable:data", "about", lines=True) == ["One & two", "Three"]
     assert read(page, "variable:data", "odd") == "a <b and <none>"
     assert read(page, "variable:data", "n") == "0"
-    assert ("url", "a?x=1&copy=2") in [(key, text) for key, text, _ in embedded.values(page)]
+    assert "a?x=1&copy=2" in [each.get("url") for each in embedded.objects(page)]
     assert "document" not in vars(page)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any, ClassVar, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, BeforeValidator, ByteSize, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, model_validator
 
 from untemplate.crawling.guards import VARIABLE, host_of
 from untemplate.hookspecs import PluginOptions
@@ -43,9 +43,6 @@ Next: TypeAlias = Annotated[
 
 
 class CrawlOptions(PluginOptions):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-    short_form: ClassVar[str] = "start"
-
     next: Next = None
     """How to find a list's next page: `auto`, or a CSS or XPath selector for its link."""
     stop_at_known: bool = False
@@ -80,7 +77,7 @@ class CrawlOptions(PluginOptions):
     @model_validator(mode="before")
     @classmethod
     def _addresses_alone(cls, given: Any) -> Any:
-        return {cls.short_form: given} if isinstance(given, str | list | tuple) else given
+        return {"start": given} if isinstance(given, str | list | tuple) else given
 
 
 class StartOptions(CrawlOptions):

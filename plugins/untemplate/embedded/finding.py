@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 from untemplate.embedded import frameworks, schema_org
 from untemplate.embedded.literals import Unreadable, literal, strict
 from untemplate.embedded.scripts import Script, cut
+from untemplate.model.fetching import RESPONSES
 from untemplate.model.page import Page
 
 BODY, LINKED, ITEM, FLIGHT = "body", "ld+json", "item", "flight"
@@ -208,7 +209,7 @@ def _attributes(page: Page, wanted: str) -> Found:
 
 
 def _responses(page: Page, wanted: str) -> Found:
-    for url, text in dict.fromkeys((each["url"], each["text"]) for each in page.meta.get("responses", ())):
+    for url, text in dict.fromkeys((each["url"], each["text"]) for each in page.meta.get(RESPONSES, ())):
         # A part of the path that the page's own address has too, such as a slug, names the record.
         own = {*page.url.rstrip("/").split("/")[-1:]} - {""}
         parts = urlsplit(url).path.split("/")

@@ -36,22 +36,22 @@ def extract(
     done: dict[int, int] = {}  # pages, by batch
     shared = not run.home.address.startswith("memory://")
     count = min(workers, len(batches) // BATCHES_A_WORKER) - 1 if shared else 0
-    helpers: list[_Worker] = []
+    others: list[_Worker] = []
     try:
         for _ in range(count):
-            helpers.append(_Worker(run, round, again, waiting, done))
+            others.append(_Worker(run, round, again, waiting, done))
         while (batch := _take(waiting)) is not None:
             done[batch] = run.extract(round, batch, again)
             report(sum(done.copy().values()))
-        for helper in helpers:
-            helper.wait()
+        for other in others:
+            other.wait()
     finally:
-        for helper in helpers:
-            helper.stop()
+        for other in others:
+            other.stop()
     for batch in batches:
         if batch not in done:
             done[batch] = run.extract(round, batch, again)
-    if helpers:
+    if others:
         report(sum(done.values()))
 
 

@@ -34,17 +34,19 @@ class Block:
         """The first link of each line that has one."""
         found: dict[int, str] = {}
         line, offset = 0, 0
+        opened = None  # a link whose first word is still to come
         # Inside <pre>, the nodes' texts are the lines, piece by piece.
         for node in self.node.walk() if self.path and self.node.tag in PREFORMATTED else ():
             if node.tag == "a" and node.text and (address := node.attr("href")):
-                found.setdefault(-1, address)
+                opened = opened or address
             elif node.tag == TEXT:
                 for word in node.raw.split():
                     while line < len(self.lines) and (at := self.lines[line].find(word, offset)) < 0:
                         line, offset = line + 1, 0
                     offset = at + len(word)
-                    if -1 in found:
-                        found.setdefault(line, found.pop(-1))
+                    if opened:
+                        found.setdefault(line, opened)
+                        opened = None
         return found
 
 

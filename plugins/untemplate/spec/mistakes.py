@@ -26,8 +26,9 @@ _SHAPES = {
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A question that offers the choice most like the word, or ""."""
-    close = difflib.get_close_matches(word.lower(), list(choices), 1, cutoff=0.7)
-    return f"did you mean {close[0]!r}? " if close else ""
+    by_lower = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), by_lower, 1, cutoff=0.7)
+    return f"did you mean {by_lower[close[0]]!r}? " if close else ""
 
 
 def explain(failure: ValidationError, model: type[BaseModel], written: Any) -> Iterator[tuple[Key, str]]:

@@ -56,12 +56,10 @@ class WrapperStore:
         self.site = site
 
     def versions(self) -> list[int]:
-        numbers = (int(name) for name in self.home.names(f"{ROOT}/{self.site}") if name.isdecimal())
-        return sorted(number for number in numbers if self._has(number))
+        return list(filter(self._has, self._numbers()))
 
     def latest(self) -> int | None:
-        numbers = (int(name) for name in self.home.names(f"{ROOT}/{self.site}") if name.isdecimal())
-        return next((number for number in sorted(numbers, reverse=True) if self._has(number)), None)
+        return next(filter(self._has, reversed(self._numbers())), None)
 
     def load(self, version: int | None = None) -> Wrapper | None:
         """That version, or the one in force, if there is one."""
@@ -150,6 +148,9 @@ class WrapperStore:
 
     def _read(self, version: int | str, name: str) -> bytes | None:
         return self.home.read(f"{self._folder(version)}/{name}")
+
+    def _numbers(self) -> list[int]:
+        return sorted(int(name) for name in self.home.names(f"{ROOT}/{self.site}") if name.isdecimal())
 
     def _has(self, version: int) -> bool:
         return WRAPPER in self.home.names(self._folder(version))

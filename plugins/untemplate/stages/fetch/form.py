@@ -6,7 +6,6 @@ one query for each element; this sends every value and every option, and pages t
 
 from __future__ import annotations
 
-import difflib
 import itertools
 import math
 import re
@@ -21,6 +20,7 @@ from untemplate.model.errors import RunError
 from untemplate.model.fetching import QUERY, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.spec.base import listed
+from untemplate.spec.mistakes import nearest
 
 if TYPE_CHECKING:
     from untemplate.crawling.crawl import Crawl, Start
@@ -150,8 +150,8 @@ def _element(elements: list[Element], name: str) -> Element:
     if len(called) > 1:
         raise RunError(f"the form has several elements called {name!r}; use one's name: {_labels(called)}")
     if not called:
-        nearest = _nearest(name, [element.label for element in elements])
-        raise RunError(f"the form has no element {name!r}; {nearest}it has: {_labels(elements)}")
+        hint = nearest(name, [element.label for element in elements])
+        raise RunError(f"the form has no element {name!r}; {hint}it has: {_labels(elements)}")
     return called[0]
 
 
@@ -166,7 +166,7 @@ def _entry(element: Element, value: str | bool) -> Entry:
         if _plain(shown) == _plain(text):
             return element, choice
     texts = list(element.choices.values())
-    raise RunError(f"{element.label!r} has no choice {text!r}; {_nearest(text, texts)}it has: {', '.join(texts[:30])}")
+    raise RunError(f"{element.label!r} has no choice {text!r}; {nearest(text, texts)}it has: {', '.join(texts[:30])}")
 
 
 def _shown(element: Element, value: str | None) -> str:
@@ -185,7 +185,3 @@ def _plain(text: str) -> str:
 
 def _labels(elements: list[Element]) -> str:
     return ", ".join(f"{element.label!r} ({element.name})" for element in elements if element.kind != "hidden")
-
-
-def _nearest(text: str, choices: list[str]) -> str:
-    return "".join(f"did you mean {close!r}? " for close in difflib.get_close_matches(text, choices, 1))

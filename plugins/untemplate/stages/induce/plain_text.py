@@ -31,6 +31,7 @@ MIN_SHARE = 0.1  # of the sample's data; a smaller text is an address or a snipp
 MIN_LINES_READ = 0.5  # of a text, or its shape is chance
 MAX_SHAPES = 3  # tried in one place
 MAX_LINES = 500  # enough to see a shape
+MAX_COLUMNS = 500  # a greater number is a heading, such as a year, and no column's place
 ONE_RECORD = 0.85  # the score of a labelled text that is all of its page
 KEPT = 0.5  # the worth of a column that sifting would drop
 
@@ -148,8 +149,8 @@ def _candidate(template: TextTemplate, read: Sequence[Found], task: Induction) -
     return candidate
 
 
-def _position(key: str) -> tuple[int, str]:
-    return (len(key), key) if key.isdecimal() else (MAX_LINES, key)
+def _position(key: str) -> tuple[bool, int, str]:
+    return (False, int(key), key) if key.isdecimal() else (True, 0, key)
 
 
 def _draft(template: TextTemplate, name: str, key: str, records: Sequence[Record]) -> Draft:
@@ -162,5 +163,5 @@ def _draft(template: TextTemplate, name: str, key: str, records: Sequence[Record
         [shaped(value, source, many) for value in values],
         many,
         attribute="href" if key == LINK else None,
-        heading={LINK: "link", TITLE: "heading"}.get(key, "" if key.isdecimal() and int(key) < MAX_LINES else key),
+        heading={LINK: "link", TITLE: "heading"}.get(key, "" if key.isdecimal() and int(key) < MAX_COLUMNS else key),
     )

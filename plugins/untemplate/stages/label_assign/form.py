@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.hookspecs import hookimpl
 from untemplate.model.fetching import QUERY
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.records import texts
@@ -21,7 +21,7 @@ _INSTRUCTION = re.compile(r"(?i)^(?:(?:search|filter|browse|find) (?:by|for|in)|
 
 
 @hookimpl
-def label_assign(options: PluginOptions, candidate: Candidate, task: Induction) -> list[Proposal]:
+def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
     asked: dict[str, dict[int, set[str]]] = defaultdict(dict)  # by label: each record's query, as words
     for record, page in enumerate(candidate.record_pages):
         for label, keywords in task.pages[page].meta.get(QUERY, {}).items():

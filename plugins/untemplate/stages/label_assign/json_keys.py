@@ -16,21 +16,8 @@ CRYPTIC = 0.3  # a minified key, or a cell's number
 _SAYS_NOTHING = frozenset({"value", "text", "content", "html", "raw", "formatted", "label", "src", "href"})
 _NEEDS_OWNER = _SAYS_NOTHING | frozenset(
     {"name", "title", "id", "url", "type", "code", "slug", "count", "total", "amount", "unit", "description", "image"}
-    | {
-        "min",
-        "max",
-        "average",
-        "date",
-        "start",
-        "end",
-        "first",
-        "last",
-        "small",
-        "medium",
-        "large",
-        "current",
-        "number",
-    }
+    | {"min", "max", "average", "date", "start", "end", "first", "last", "small", "medium", "large", "current"}
+    | {"number"}
 )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -95,8 +95,7 @@ def cotypes(dom: Sequence[Draft], json: Sequence[Draft], pairs: Pairs) -> dict[D
     return found
 
 
-def _marks(draft: Draft, place: int, read: object) -> list[Hashable]:
-    assert callable(read)
+def _marks(draft: Draft, place: int, read: Callable[[str, str | None], frozenset[Hashable]]) -> list[Hashable]:
     found = texts(draft.values[place])
     whole = [_start(" ".join(found), None)] if len(found) > 1 else []
     return [*whole, *(mark for text in found[:4] for mark in read(text, draft.attribute))]

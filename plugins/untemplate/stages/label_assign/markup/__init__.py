@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from math import pow, sqrt
+from math import sqrt
 from statistics import fmean
 
 from untemplate.dom.cues import stem
@@ -155,7 +155,7 @@ def _title(around: dict[Draft, list[list[Holder]]], candidate: Candidate, task: 
             stress *= COMPOSITE
         wordy = fmean(sum(map(str.isalpha, text)) > len(text) / 2 and 3 < len(text) < 200 for text in texts)
         length = 1 if "h1" in tags else sqrt(min(1.0, fmean(map(len, texts)) / TITLE_LENGTH))
-        distinct = pow(len(set(draft.texts)) / len(draft.values), 0.7)
+        distinct: float = (len(set(draft.texts)) / len(draft.values)) ** 0.7
         return stress * wordy * length * distinct * (0.95 if draft.whole else 1)
 
     best = max(around, key=prominence, default=None)
