@@ -163,6 +163,8 @@ def test_a_repaired_selector_overrules_the_spec_until_it_is_edited(tmp_path):
     assert site.rows() == books(3)
     assert site.run(NEW.listing(books(4))).wrapper_change is None
     assert site.rows() == books(4)
+    site.run(NEW.listing(books(4)), records={"css": ".tile"}, fields={"title": {"css": ".x2"}})
+    assert site.rows() == [{"title": book["author"]} for book in books(4)]
 
 
 @pytest.mark.parametrize("repair", [False, "review"])

@@ -89,3 +89,10 @@ def test_a_lone_heading_is_a_record_only_in_the_markup_of_one():
     shop = Learned(*map(OLD.detail, books(1, 3)), fields={"title": {"css": "h1"}, "price": {"css": ".price"}})
     assert shop.verdict(OLD.but(order=("title", "author")).detail(books(3)[0])).outcome == "ok"
     assert shop.verdict(framed("<h1>About us</h1><p>We have sold books since 1990.</p>")).outcome == "mismatch"
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_two_columns_of_numbers_that_trade_places_are_rejected(count):
+    shop = Learned(OLD.listing(books(1)), fields=examples(books(1)))
+    traded = [book | {"price": book["published"], "published": book["price"]} for book in books(3, count)]
+    assert "traded places" in shop.verdict(OLD.listing(traded)).reason

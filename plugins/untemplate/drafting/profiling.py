@@ -168,7 +168,7 @@ def _twins(draft: Draft, pages: Sequence[Page]) -> list[list[Node | tuple[str, .
 
 def _places(page: Page) -> dict[str, list[Node | tuple[str, ...]]]:
     if _places not in page.memo:
-        page.memo[_places] = places = {}
+        places = page.memo.setdefault(_places, {})
         for text, place in _texts_of(page):
             places.setdefault(squeezed(text), []).append(place)
     found: dict[str, list[Node | tuple[str, ...]]] = page.memo[_places]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from untemplate import notices
+from untemplate.model.errors import PageError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline.repairing import repair
@@ -32,7 +34,8 @@ def judge(
     spec: Spec, wrapper: Wrapper, tally: Tally, load: Callable[[int], Page], round: str = MAIN_TABLE
 ) -> Judgement:
     shop = Workshop(spec, wrapper, round, load)
-    if not spec.repair or shop.table.layouts[0].templates[0].kind == "image" or shop.keys.verify == ():
+    is_download = round not in (MAIN_TABLE, spec.follow and spec.follow.table)
+    if not spec.repair or is_download or shop.table.layouts[0].templates[0].kind == "image":
         return Judgement()
     passed = tally.pages_passed
     if any(finding.columns for finding in tally.findings(shop.keys, shop.table)):
@@ -46,8 +49,9 @@ def judge(
             return Judgement()
     repair(shop, tally.mismatched, passed)
     if passed:
-        rescue(shop, tally.lacking, passed)
-        widen(shop, tally)
+        with suppress(PageError):  # a page may be readable on the way to its fields, and nowhere else
+            rescue(shop, tally.lacking, passed)
+            widen(shop, tally)
     if not shop.sample:
         return Judgement(warnings=shop.warnings)
     if spec.repair == "review":

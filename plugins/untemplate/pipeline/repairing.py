@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from untemplate.drafting.clustering import by_template
 from untemplate.drafting.profiling import profile_of, site_of
+from untemplate.model.errors import PageError
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Table
@@ -28,7 +29,9 @@ MOST_COLUMNS = 0.7  # for a few odd pages among good ones to count as a design o
 
 def repair(shop: Workshop, suspects: list[int], trusted: list[int]) -> None:
     """`trusted` are the pages that were read well. Each design among the `suspects` gets a layout."""
-    pending = {shop.load(number): number for number in spread(suspects, SUSPECTS_READ)}
+    pending = {
+        shop.load(number): number for number in spread(suspects, SUSPECTS_READ) if _is_readable(shop.load(number))
+    }
     good = [shop.load(number) for number in spread(trusted, PAGES_COMPARED)]
     alone = False
     for _ in range(MAX_ATTEMPTS):
@@ -51,6 +54,13 @@ def repair(shop: Workshop, suspects: list[int], trusted: list[int]) -> None:
         else:
             shop.warnings.append(f"no repair was made for {cluster[0].url}: {objection}")
             pending = {page: number for page, number in pending.items() if page not in cluster}
+
+
+def _is_readable(page: Page) -> bool:
+    try:
+        return all(page.root.walk())
+    except PageError:
+        return False
 
 
 def _repair_further(shop: Workshop, table: Table, numbers: list[int], good: Sequence[Page]) -> None:

@@ -16,7 +16,15 @@ from untemplate.model.profile import Profile
 from untemplate.model.records import Row, texts
 from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verdict
 from untemplate.model.wrapper import Column
-from untemplate.values.profiles import digit_share, length_spread, measure, resemblance, seen_before, value_key
+from untemplate.values.profiles import (
+    digit_share,
+    format_of,
+    length_spread,
+    measure,
+    resemblance,
+    seen_before,
+    value_key,
+)
 
 accepts = ("dom", "selector", "json", "text")
 
@@ -27,7 +35,9 @@ ENOUGH_VALUES = 3  # different ones, since "Call for price" may stand in every r
 GLANCE = 6  # rows of a page
 SEEN_WEIGHT = 6.0
 ODD_LENGTH = 1.5  # standard deviations
-TRADE_GAIN = 3.0  # what each of two columns must gain by the other's values, as `resemblance` counts
+NARROW_TABLE = 12  # among more columns, two single values fit each other's by chance
+SINGLE_VALUE = 1.2
+TRADE_GAIN = 2.3  # what each of two columns must gain by the other's values, as `resemblance` counts
 GOOD_FIT = 1.0
 DRIFT = -5.0
 ENOUGH_ROWS = 10  # for a run's statistics
@@ -48,14 +58,16 @@ def verify(reading: Reading) -> Verdict | None:
     for column in odd:
         if reason := _of_another_kind(column, columns, found):
             return Verdict("mismatch", reason)
-    finding = next(_trades(odd, reading.rows[: 5 * GLANCE]), None) if len(odd) > 1 else None
-    return finding and Verdict("mismatch", finding.message)
+    if len(rows) < ENOUGH_VALUES and len(columns) > NARROW_TABLE:
+        odd = [each for each in odd if each.definition]
+    findings = _trades(odd, reading.rows[: 5 * GLANCE], 1 if len(rows) < ENOUGH_VALUES else ENOUGH_VALUES)
+    return next((Verdict("mismatch", finding.message) for finding in findings), None)
 
 
 @hookimpl
 def verify_run(harvest: Harvest) -> list[Finding]:
     columns = [each for each in harvest.table.columns if each.profile.length]
-    findings = list(_trades([each for each in columns if not each.profile.attribute], harvest.sample))
+    findings = list(_trades([each for each in columns if not each.profile.attribute], harvest.sample, ENOUGH_VALUES))
     traded = {column for finding in findings for column in finding.columns}
     for column in columns:
         old, fill = column.profile, harvest.filled.get(column.id, 0) / max(1, harvest.rows)
@@ -78,6 +90,8 @@ def _is_odd(profile: Profile, found: Sequence[str], columns: Sequence[Column]) -
     if found[0] in profile.samples:
         return False
     if abs(digit_share(found[0]) - profile.digits) > WORDY:
+        return True
+    if profile.digits >= NUMERIC and format_of(found[0]) not in profile.formats:
         return True
     apart = abs(log(sum(map(len, found)) / len(found) / profile.length))
     if apart > ODD_LENGTH * length_spread(profile):
@@ -120,14 +134,16 @@ def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> boo
     return profile.fill >= USUAL_FILL and _fit(profile, measure([*words])) > 0
 
 
-def _trades(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[Finding]:
-    if len(rows) < ENOUGH_VALUES:
+def _trades(columns: Sequence[Column], rows: Sequence[Row], least: int) -> Iterator[Finding]:
+    """Pairs of columns, with at least so many values, that fit each other's profiles. Fewer values must fit better."""
+    gain = TRADE_GAIN + SINGLE_VALUE / least**2
+    if len(columns) < 2:
         return
     now = {column.id: measure([row.get(column.id) for row in rows]) for column in columns}
-    known = [each for each in columns if now[each.id].count * now[each.id].fill >= ENOUGH_VALUES - 0.01]
+    known = [each for each in columns if now[each.id].count * now[each.id].fill > least - 0.5]
     own = {column.id: _fit(column.profile, now[column.id]) for column in known}
     for pair in combinations(known, 2):
-        if all(_fit(to.profile, now[of.id]) >= max(0, own[to.id] + TRADE_GAIN) for to, of in (pair, pair[::-1])):
+        if all(_fit(to.profile, now[of.id]) >= max(0, own[to.id] + gain) for to, of in (pair, pair[::-1])):
             one, other = pair
             message = f"{one.name} and {other.name} seem to have traded places: {one.name} has {_such_as(now[one.id])}"
             yield Finding(message, True, (one.id, other.id))

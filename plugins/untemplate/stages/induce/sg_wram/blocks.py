@@ -67,9 +67,7 @@ def _arranged(base: Candidate, table: Table, ranked: Mapping[str, list[Recovery]
         if each.score >= weigher.needed and each.column.id not in chosen and not _holders(each, chosen):
             chosen[each.column.id] = each
     blocks = Blocks(base)
-    for column_id in ranked:
-        if (each := chosen.get(column_id)) is None:
-            continue
+    for each in (chosen[column_id] for column_id in ranked if column_id in chosen):
         lead, doubt = min(_leads(each, chosen, ranked, weigher), default=(MIN_LEAD, ""))
         if lead >= MIN_LEAD:
             blocks.placed.append(each)
