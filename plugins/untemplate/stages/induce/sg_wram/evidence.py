@@ -16,15 +16,16 @@ from untemplate.values import parser
 from untemplate.values.profiles import resemblance, seen_before
 
 LEAST_SCORE = 1.0
-CROWD = 0.5  # the more items there are, the better the best of them fits by chance
+CROWD = 0.58  # the more items there are, the better the best of them fits by chance
 SEEN = 9.0  # the very values that the column had
 SAME_PLACE = 2.5  # the old template still leads there; columns that trade places do too
 STRANGE = -2.0  # with values so unlike the old ones in the old place, its markup misleads
 LABEL = 3.0
-NAME = 3.5  # the column's own name, in the markup, a key or a label
-MARKUP = 4.0
+NAME = 4.0  # the column's own name, in the markup, a key or a label
+MARKUP = 5.0
 TAG = 2.0
-POSITION = 1.0
+POSITION = 1.2
+IN_FRAME = 1.4
 IS_LABEL = -4.0
 UNREADABLE = -5.0  # the column's type can't read the values
 NEAR = 200  # characters from the headline, within which all positions are much alike
@@ -99,7 +100,7 @@ class Weigher:
     def weigh(self, column: Column, item: Item) -> Recovery:
         old, new, draft = column.profile, item.profile, item.draft
         terms = _values(column, item) | _shape(column, new, self._is_list)
-        terms["standing"] = min(0.0, log(max(0.1, draft.standing)))
+        terms["standing"] = IN_FRAME * min(0.0, log(max(0.1, draft.standing)))
         terms["is label"] = IS_LABEL * item.is_label
         terms["cut"] = -item.assumed
         if (id(draft.template), draft.source.field) in self._misplaced:
@@ -156,7 +157,7 @@ def _shape(column: Column, new: Profile, is_list: bool) -> dict[str, float]:
     old = column.profile
     sizes = abs(log(new.size / old.size))
     terms = {
-        "size": -1.2 * max(0.0, sizes - 0.6) - (new.size == 1 < old.size)
+        "size": -0.7 * max(0.0, sizes - 0.6) - (new.size == 1 < old.size)
         if column.many or column.group
         else -2.0 * sizes - (new.size > old.size),
         "fill": -4.0 * max(0.0, old.fill - new.fill),

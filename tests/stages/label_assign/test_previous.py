@@ -1,0 +1,14 @@
+from dataclasses import replace
+
+from tests.pipeline.designs import NEW, OLD, Learned, as_page, books
+from untemplate.pipeline.inducing import propose, task_for
+from untemplate.pipeline.naming import name_drafts
+from untemplate.pipeline.stages import FOR_REPAIR, plugins
+
+
+def test_a_draft_that_continues_a_column_gets_its_name():
+    shop = Learned(OLD.listing(books(1)), rename={"price": "list_price"})
+    task = replace(task_for(shop.spec, [as_page(NEW.listing(books(3)))]), previous=shop.wrapper.table())
+    candidate = propose(shop.spec, task, FOR_REPAIR)[0]
+    names = name_drafts(plugins(shop.spec, "label_assign"), candidate, task)
+    assert {names[draft].name: draft.texts[0] for draft in candidate.drafts}["list_price"] == books(3)[0]["price"]
