@@ -339,7 +339,7 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
     (airflow.sites / "renamed file.yml").write_text("name: tea\nfetch: [unclosed\n")
     (airflow.sites / "empty one.yaml").write_bytes(b"\xff\x00")
     airflow.spec(shop.keys | {"name": "typo", "fetch": {"http": {"strat": "https://shop.example/"}}})
-    airflow.spec(shop.keys | {"name": "cron", "schedule": "every day"})
+    airflow.spec(shop.keys | {"name": "cron", "schedule": "61 6 * * *"})
     airflow.spec(shop.keys, "a copy")
     airflow.spec({"airflow": {"queue": "crawlers"}}, "_defaults")
     errors, found = airflow.evaluate(
@@ -351,7 +351,7 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
         "tea": "renamed file.yml:2: not valid YAML",
         "empty_one": "empty one.yaml:1: ",
         "typo": "did you mean 'start'?",
-        "cron": "cron.yaml: schedule: 'every day' is no schedule",
+        "cron": "cron.yaml: schedule: '61 6 * * *' is no schedule",
         "shop.duplicate": "shop.yaml is named 'shop' too",
     }
     assert found.keys() == reasons.keys()

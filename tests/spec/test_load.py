@@ -121,6 +121,8 @@ def test_all_mistakes_come_at_once_each_with_its_file_line_key_and_remedy(mistak
         ("fields:\n\ta: {css: h1}\n", ":4: not valid YAML at `a: {css: h1}`"),
         ("fields:\n\ta: {css: h1}\n", "use spaces"),
         ("schedule: @daily\n", "put the value in quotes"),
+        ("schedule: daily\n", "did you mean '@daily'?"),
+        ("schedule: every day\n", "is no schedule"),
         ("schedule: */5 * * * *\n", "put the value in quotes"),
         ("drop: [a, b\nrepair: false\n", ":3: not valid YAML"),
         ("fields:\n  a: {examples: [£1,299.00]}\n", "£1,299.00 could be one example or two"),

@@ -21,7 +21,7 @@ from untemplate.airflow.tasks import add_tasks, task_settings
 from untemplate.model.errors import SpecError, UntemplateError
 from untemplate.pipeline import rounds
 from untemplate.spec.load import load_spec
-from untemplate.spec.site import Spec
+from untemplate.spec.site import SCHEDULE_REMEDY, Spec
 
 PREFIX = "untemplate_"
 
@@ -105,10 +105,7 @@ def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, defa
         try:
             dag.timetable.validate()
         except AirflowTimetableInvalid as error:
-            raise SpecError(
-                f'{path}: schedule: {spec.schedule!r} is no schedule; write a preset such as "@daily", '
-                'or a cron expression such as "30 6 * * *"'
-            ) from error
+            raise SpecError(f"{path}: schedule: {spec.schedule!r} is no schedule; {SCHEDULE_REMEDY}") from error
         add_tasks(path, spec, home, notify)
         dag.auto_register = True  # only now, since Airflow would register a half-made DAG too
     return dag

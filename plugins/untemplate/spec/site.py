@@ -12,6 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from untemplate.spec.airflow import Airflow
 from untemplate.spec.follow import Follow
+from untemplate.spec.mistakes import nearest
 from untemplate.spec.names import MAX_NAME, column_name
 from untemplate.spec.publish import Publish
 from untemplate.spec.stage import Stage
@@ -19,6 +20,9 @@ from untemplate.spec.table import TableSpec
 
 # DuckDB's own catalogs and schemas, which `NAME.records` would reach instead.
 RESERVED_NAMES = frozenset({"main", "memory", "system", "temp", "information_schema", "pg_catalog"})
+PRESETS = ("@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly", "@once", "@continuous")
+SCHEDULE_REMEDY = 'write a preset such as "@daily", or a cron expression such as "30 6 * * *"'
+_CRON = re.compile(r"\s*[\d*]\S*(?:\s+\S+){4,6}\s*")
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}|\d{3}))?(?:\.utf-?8)?", re.IGNORECASE)
 
 
@@ -64,6 +68,14 @@ class Spec(TableSpec):
     @classmethod
     def _may_be_off(cls, written: Any) -> Any:
         return None if written is False or written == "no" else written
+
+    @field_validator("schedule")
+    @classmethod
+    def _like_a_schedule(cls, written: str | None) -> str | None:
+        """Only Airflow checks the fields of a cron expression."""
+        if written is None or written in PRESETS or _CRON.fullmatch(written):
+            return written
+        raise ValueError(f"{written!r} is no schedule; {nearest(written, PRESETS)}{SCHEDULE_REMEDY}")
 
     @field_validator("locale")
     @classmethod
