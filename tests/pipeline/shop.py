@@ -4,6 +4,8 @@ from html import escape
 
 import untemplate
 from untemplate.spec.load import load_spec
+from untemplate.storage import audit, manifest
+from untemplate.storage.home import Home
 
 FIELDS = {"sku": {"css": ".sku::text"}, "price": {"css": ".price::text", "type": "money"}}
 
@@ -27,6 +29,11 @@ def page(items):
 
 def stock(pages, each=3, dollars=5):
     return [[(f"mug-{p}-{n}", f"${dollars + n}.50") for n in range(each)] for p in range(pages)]
+
+
+def results(home):
+    """As they were stored."""
+    return [audit.result_of(Home(home), "shop", entry) for entry in manifest.load(Home(home), "shop").runs]
 
 
 class Shop:

@@ -5,13 +5,13 @@ from decimal import Decimal
 import pytest
 
 import untemplate
-from tests.pipeline.shop import FIELDS, Shop, page, stock
+from tests.pipeline.shop import FIELDS, Shop, page, results, stock
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.page import Page
 from untemplate.pipeline import sampling, workers
 from untemplate.pipeline.runner import replay
 from untemplate.pipeline.steps import Run, safe_id
-from untemplate.storage import archive, audit
+from untemplate.storage import archive
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
@@ -28,7 +28,7 @@ def test_rows_are_typed_and_in_page_order_with_their_origin(shop):
     assert shop.sql("SELECT price, _url, _page, _position, _run_id, _wrapper_version FROM shop.records")[-1] == (
         (Decimal("6.50"), (shop.pages / "11.html").as_uri(), 10, 2, result.run_id, 1)
     )
-    assert audit.results(Home(shop.home), "shop") == [result]
+    assert results(shop.home) == [result]
 
 
 def test_a_second_run_learns_nothing_and_replaces_the_table(shop):

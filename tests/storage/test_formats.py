@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 
 import untemplate
+from tests.pipeline.shop import results
 from tests.storage.make_sample import SAMPLES, SPEC
 from untemplate.pipeline.runner import replay
-from untemplate.storage import audit
 from untemplate.storage.formats import FORMAT, StorageError
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
@@ -22,7 +22,7 @@ def test_a_stored_warehouse_opens(home):
         row = db.execute("SELECT price, price_currency, tags FROM shop.records WHERE sku = 'mug-4'").fetchall()
         changes = db.execute("SELECT _change, count(*) FROM shop.records_changes GROUP BY 1 ORDER BY 1").fetchall()
     assert (row, changes) == ([(Decimal("4.5"), "EUR", ["red", "tall"])], [("added", 13), ("removed", 1)])
-    assert [result.rows["records"] for result in audit.results(Home(home), "shop")] == [12, 12]
+    assert [result.rows["records"] for result in results(home)] == [12, 12]
 
 
 def test_a_stored_wrapper_reads_a_stored_archive_without_learning(home):

@@ -90,9 +90,3 @@ def result_of(home: Home, site: str, entry: manifest.Entry) -> RunResult:
     with home.open(f"{manifest.folder(site)}/{entry.audit[RUNS].path}") as file:
         (row,) = pq.ParquetFile(file).read(use_threads=False).to_pylist(maps_as_pydicts="strict")
     return msgspec.convert(row | {"scores": json.loads(row["scores"])}, RunResult)
-
-
-def results(home: Home, site: str) -> list[RunResult]:
-    """Oldest first."""
-    found = (result_of(home, site, entry) for entry in manifest.load(home, site).runs)
-    return sorted(found, key=lambda result: result.started_at)
