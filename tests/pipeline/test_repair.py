@@ -199,3 +199,9 @@ def test_another_sites_page_is_no_redesign():
     page = Page("https://parked.example/", NEW.detail(books(3)[0]).encode())
     assert shop.run(page) == []
     assert "another site, parked.example" in shop.judgement.warnings[0]
+
+
+@pytest.mark.parametrize("design", [TABLE, NEW.but(shape="labelled"), OLD.but(shape="labelled", record="x")])
+def test_the_fields_of_a_lone_record_are_not_taken_for_records(design):
+    rows = list_shop(examples(books(1))).run(design.listing(books(3, 1)))
+    assert rows in ([], books(3, 1))

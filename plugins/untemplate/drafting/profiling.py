@@ -55,7 +55,10 @@ Names = dict[str, float]
 
 def profile_of(draft: Draft, pages: Sequence[Page] = ()) -> Profile:
     """With the `pages` that the draft is from, the other places of its values count too."""
-    profile = measure(draft.values)
+    return with_surroundings(measure(draft.values), draft, pages)
+
+
+def with_surroundings(profile: Profile, draft: Draft, pages: Sequence[Page]) -> Profile:
     nodes = draft.nodes[:: 1 + len(draft.nodes) // STUDIED]
     extent = profile.length * profile.size
     labels = _labels(draft, nodes, extent)

@@ -77,7 +77,7 @@ def _add_layout(shop: Workshop, table: Table, numbers: list[int], good: Sequence
     if candidate is None:
         return "none of the columns was found"
     drafts = {draft.column: draft for draft in candidate.drafts if draft.column}
-    known = [column for column in table.columns if any(column.id in each.sources for each in table.layouts[:1])]
+    known = [column for column in table.columns if column.id in table.layouts[0].sources]
     lost = [column for column in known if column.id not in drafts]
     is_foreign = _is_foreign(table, pages[0])
     if not _is_enough(candidate, table, is_odd, is_foreign):

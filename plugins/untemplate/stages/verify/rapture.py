@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import log
 
+from untemplate.dom.labels import MAX_LABEL_LENGTH, label_key
 from untemplate.hookspecs import hookimpl
 from untemplate.model.profile import Profile
 from untemplate.model.records import Row, texts
@@ -52,6 +53,9 @@ def verify(reading: Reading) -> Verdict | None:
     rows = reading.rows[:: 1 + len(reading.rows) // GLANCE]
     columns = [each for each in reading.table.columns if each.profile.length and not each.profile.attribute]
     found = {each.id: [text for row in rows for text in texts(row.get(each.id))[:GLANCE]] for each in columns}
+    for column in columns:
+        if found[column.id] and _gained_label(column, found[column.id][0]):
+            return Verdict("mismatch", f"{_changed(column, found[column.id])}, with its label")
     odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
     if not odd:
         return None
@@ -97,6 +101,13 @@ def _is_odd(profile: Profile, found: Sequence[str], columns: Sequence[Column]) -
     if apart > ODD_LENGTH * length_spread(profile):
         return True
     return len(found) >= ENOUGH_VALUES and any(found[0] in each.profile.samples for each in columns)
+
+
+def _gained_label(column: Column, text: str) -> bool:
+    start, colon, _ = text[:MAX_LABEL_LENGTH].partition(": ")
+    if not colon or any(": " in sample for sample in column.profile.samples):
+        return False
+    return label_key(start) in (label_key(column.name), *column.profile.labels)
 
 
 def _lost_its_digits(profile: Profile, found: Sequence[str]) -> bool:

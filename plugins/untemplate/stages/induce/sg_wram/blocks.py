@@ -5,7 +5,7 @@ A column is placed only if its item scores well and no other arrangement comes c
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import log
 
@@ -16,15 +16,16 @@ from untemplate.drafting.pooling import pools
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import EACH, JsonTemplate
 from untemplate.model.page import Page
-from untemplate.model.records import Record, texts
+from untemplate.model.records import Record, Value, texts
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate
 from untemplate.model.wrapper import Column, Source, Table, Template
 from untemplate.stages.induce.sg_wram.evidence import Recovery, Weigher
-from untemplate.stages.induce.sg_wram.items import Shapes
+from untemplate.stages.induce.sg_wram.items import WORDY, Shapes
 from untemplate.values.profiles import value_key
 
 MIN_LEAD = 1.0  # over any other arrangement
+VARIED = 0.8
 CONTENDERS = 40
 MORE_RECORDS = 0.3  # of two lists that fit, the longer is the whole, and the shorter a part or a box of teasers
 
@@ -48,6 +49,8 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
     found = []
     for base, drafts in pools(task):
         if base.template.is_list == is_list:
+            if is_list and all(_told_records_apart(column) for column in columns):
+                drafts = [draft for draft in drafts if not _is_the_pages(draft.values, base)]
             shapes = Shapes(drafts, task.pages)
             weigher = Weigher(shapes.items, columns, former, is_list)
             ranked = {
@@ -64,8 +67,12 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
 def _arranged(base: Candidate, table: Table, ranked: Mapping[str, list[Recovery]], weigher: Weigher) -> Blocks:
     chosen: dict[str, Recovery] = {}
     for each in sorted((each for found in ranked.values() for each in found), key=lambda each: -each.score):
-        if each.score >= weigher.needed and each.column.id not in chosen and not _holders(each, chosen):
+        is_free = each.score >= weigher.needed and each.column.id not in chosen and not _holders(each, chosen)
+        if not is_free or _is_scrap(each, chosen.values(), table):
+            continue
+        if not (_told_records_apart(each.column) and _is_the_pages(each.item.all_values(), base)):
             chosen[each.column.id] = each
+    chosen = {name: each for name, each in chosen.items() if not _is_scrap(each, chosen.values(), table)}
     blocks = Blocks(base)
     for each in (chosen[column_id] for column_id in ranked if column_id in chosen):
         lead, doubt = min(_leads(each, chosen, ranked, weigher), default=(MIN_LEAD, ""))
@@ -84,6 +91,26 @@ def _holders(recovery: Recovery, chosen: Mapping[str, Recovery]) -> list[Recover
     return [each for each in others if each.item.repeats(recovery.item)]
 
 
+def _is_scrap(recovery: Recovery, chosen: Iterable[Recovery], table: Table) -> bool:
+    """Whether it is some words out of another column's text, for a column that was no such thing."""
+    draft, old = recovery.item.draft, table.layouts[0].sources.get(recovery.column.id)
+    if draft.source.pattern is None or (old and old.pattern) or recovery.column.profile.digits >= WORDY:
+        return False
+    wholes = (each.item for each in chosen if each.item.draft.source.pattern is None)
+    return any(whole.overlaps(recovery.item) for whole in wholes)
+
+
+def _told_records_apart(column: Column) -> bool:
+    return column.profile.variety >= VARIED and column.profile.count > 1
+
+
+def _is_the_pages(values: Sequence[Value], base: Candidate) -> bool:
+    """Whether there is one value a page, though the pages are divided into more records."""
+    pages = base.record_pages
+    distinct = {(page, str(value)) for page, value in zip(pages, values, strict=True) if value}
+    return len(pages) > len(set(pages)) and len(distinct) == len({page for page, _ in distinct})
+
+
 def _leads(
     own: Recovery, chosen: Mapping[str, Recovery], ranked: Mapping[str, list[Recovery]], weigher: Weigher
 ) -> Iterator[tuple[float, str]]:
@@ -93,6 +120,8 @@ def _leads(
             break
         if not rival.item.overlaps(own.item):
             holders = [each for each in chosen.values() if each is not own and each.item.overlaps(rival.item)]
+            if holders and rival.item.draft.source.pattern and not holders[0].item.repeats(rival.item):
+                continue  # a scrap of another column's text
             loss = sum(each.score - max(weigher.needed, weigher.weigh(each.column, own.item).score) for each in holders)
             yield own.score - rival.score + max(0.0, loss), f"{_shown(rival)} fits as well"
     for column_id, found in ranked.items():

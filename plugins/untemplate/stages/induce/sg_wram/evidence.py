@@ -20,11 +20,13 @@ CROWD = 0.58  # the more items there are, the better the best of them fits by ch
 SEEN = 9.0  # the very values that the column had
 SAME_PLACE = 2.5  # the old template still leads there; columns that trade places do too
 STRANGE = -2.0  # with values so unlike the old ones in the old place, its markup misleads
+HOPELESS = -7.0  # no surroundings would make up for such values
 LABEL = 3.0
 NAME = 4.0  # the column's own name, in the markup, a key or a label
 MARKUP = 5.0
 TAG = 2.0
 POSITION = 1.2
+PIECE = 0.5
 IN_FRAME = 1.4
 IS_LABEL = -4.0
 UNREADABLE = -5.0  # the column's type can't read the values
@@ -98,11 +100,14 @@ class Weigher:
         }
 
     def weigh(self, column: Column, item: Item) -> Recovery:
+        terms = _values(column, item)
+        if sum(terms.values()) < HOPELESS:
+            return Recovery(column, item, terms)
         old, new, draft = column.profile, item.profile, item.draft
-        terms = _values(column, item) | _shape(column, new, self._is_list)
+        terms |= _shape(column, new, self._is_list)
         terms["standing"] = IN_FRAME * min(0.0, log(max(0.1, draft.standing)))
         terms["is label"] = IS_LABEL * item.is_label
-        terms["cut"] = -item.assumed
+        terms["cut"] = -item.assumed - PIECE * (draft.whole is not None)
         if (id(draft.template), draft.source.field) in self._misplaced:
             return Recovery(column, item, terms)
         terms["place"] = SAME_PLACE * self._place(column, item)
@@ -144,7 +149,7 @@ class Weigher:
 
 
 def _values(column: Column, item: Item) -> dict[str, float]:
-    terms = resemblance(column.profile, item.profile)
+    terms = resemblance(column.profile, item.measured)
     terms["seen"] = SEEN * seen_before(column.profile, item.keys)
     if column.type.name != "text":
         read, some = parser(column.type), item.draft.texts[:5]

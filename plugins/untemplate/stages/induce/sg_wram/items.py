@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from untemplate.dom.labels import start_label
 from untemplate.drafting.binding import shaped
-from untemplate.drafting.profiling import BYLINE, own_names, profile_of
+from untemplate.drafting.profiling import BYLINE, own_names, with_surroundings
 from untemplate.drafting.splitting import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
@@ -21,7 +21,7 @@ from untemplate.model.records import Value, texts
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Column, Source, Table
 from untemplate.values.patterns import squeezed
-from untemplate.values.profiles import value_key
+from untemplate.values.profiles import measure, value_key
 
 MAX_COMPARED = 60  # records, spread over the pages
 MAX_PLACES = 5  # so few like siblings may be several fields, and no list
@@ -43,8 +43,13 @@ class Item:
     assumed: float = 0.0  # what the cut takes for granted
 
     @cached_property
+    def measured(self) -> Profile:
+        """The profile's cheaper part."""
+        return measure(self.draft.values)
+
+    @cached_property
     def profile(self) -> Profile:
-        profile = profile_of(self.draft, self.pages)
+        profile = with_surroundings(self.measured, self.draft, self.pages)
         if self.whole is None or self.draft.nodes is not self.whole.draft.nodes:
             return profile
         outer = self.whole.profile
@@ -117,9 +122,9 @@ class Shapes:
             yield item
             draft = item.draft
             if draft.many and not is_list and draft.source.item is None and not draft.source.separator:
-                for place in range(round(item.profile.size) if item.profile.size <= MAX_PLACES else 1):
+                for place in range(round(item.measured.size) if item.measured.size <= MAX_PLACES else 1):
                     yield from self._cut(item, Source("", item=place), 1.0 if place else 0.7, False)
-            if draft.source.pattern is None and item.profile.length <= MAX_CUT_LENGTH * (5 if is_list else 1):
+            if draft.source.pattern is None and item.measured.length <= MAX_CUT_LENGTH * (5 if is_list else 1):
                 for step, assumed in steps:
                     if not (step.separator and draft.many):
                         yield from self._cut(item, step, assumed, draft.many or step.separator is not None)
