@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from untemplate.cli import terminal
 
+if TYPE_CHECKING:
+    from untemplate.pipeline.steps import Progress
+
 SECONDS_BETWEEN_LINES = 10
 _DOING = {"fetch": "fetching", "learn": "learning", "extract": "extracting", "judge": "checking"}
-
-Progress = Callable[[str, str, int, int | None], None]
 
 
 @contextmanager

@@ -36,9 +36,10 @@ def versions(site: SitesArgument = None, home: HomeOption = None, json: JsonOpti
     header, rows = ("site", "version", "made", "columns", "layouts", "state"), []
     for spec in sources.site_specs(site, Home(home)):
         store = WrapperStore(Home(home), spec.name)
-        states = {store.latest(): "in force"}
-        for wrapper in filter(None, [*map(store.load, store.versions()), store.candidate()]):
-            state = states.get(wrapper.version, "" if wrapper.version in store.versions() else "waits for review")
+        stored = store.versions()
+        states = dict.fromkeys(stored, "") | dict.fromkeys(stored[-1:], "in force")
+        for wrapper in filter(None, [*map(store.load, stored), store.candidate()]):
+            state = states.get(wrapper.version, "waits for review")
             table = wrapper.tables[0]
             rows.append((spec.name, wrapper.version, wrapper.reason, len(table.columns), len(table.layouts), state))
     if json:
