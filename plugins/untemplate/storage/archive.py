@@ -124,6 +124,8 @@ def read_pages(file: IO[bytes]) -> Iterator[Page]:
             raise PageError("its WARC record is cut short")
         if reason := header("WARC-Truncated"):
             page.error = page.error or f"the crawler cut the response short ({reason})"
+        if record.rec_type == "revisit":
+            page.error = "the archive only refers to an earlier capture; add that crawl's archive to `warc`"
         content_type = (http or record.rec_headers).get_header("Content-Type")
         page.content_type = None if content_type == UNKNOWN_TYPE else content_type
         try:

@@ -33,7 +33,9 @@ def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
             continue
         try:
             # A crawler that retries stores an address twice, and the later capture is the one that counts.
-            pages.update(_captures(Path(found), options))
+            for key, ref, is_revisit in _captures(Path(found), options):
+                if not (is_revisit and key in pages):
+                    pages[key] = ref
         except (OSError, EOFError, ValueError, ArchiveLoadFailed, AttributeError) as error:
             # warcio raises AttributeError for a header that is cut before its address.
             cause = "a record is cut short" if isinstance(error, AttributeError) else " ".join(str(error).split())
@@ -48,7 +50,8 @@ def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
         yield from (by_link[address] for address in job.addresses if address in by_link)
 
 
-def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], PageRef]]:
+def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], PageRef, bool]]:
+    """Each page with what identifies it, and whether its record only says that it has not changed."""
     from warcio.archiveiterator import ArchiveIterator
 
     with path.open("rb") as file:
@@ -62,7 +65,8 @@ def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], P
                 raise EOFError("the file is cut short")
             if wanted:
                 meta = json.loads(record.rec_headers.get_header(META_HEADER) or "{}")
-                yield (url, str(meta.get(QUERY))), PageRef(url, str(path), offset, system_columns(meta))
+                ref = PageRef(url, str(path), offset, system_columns(meta))
+                yield (url, str(meta.get(QUERY))), ref, record.rec_type == "revisit"
             end = offset + records.get_record_length()
         if path.stat().st_size > end + len(b"\r\n\r\n"):  # warcio takes a cut in a header for the file's end
             raise EOFError("the file is cut short")
@@ -70,7 +74,7 @@ def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], P
 
 def _is_page(record: Any, url: str, types: tuple[str, ...]) -> bool:
     http = record.http_headers
-    if record.rec_type not in ("response", "resource") or not url.startswith(("http:", "https:", "file:")):
+    if record.rec_type not in ("response", "resource", "revisit") or not url.startswith(("http:", "https:", "file:")):
         return False
     if url.endswith("/robots.txt") or (http and http.get_statuscode().startswith("3")):
         return False
