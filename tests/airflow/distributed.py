@@ -18,7 +18,7 @@ import pytest
 import untemplate
 from scripts.local_airflow import LOOPBACK, Services, airflow, is_free
 from tests.crawling.server import Reply, Server
-from tests.pipeline.shop import FIELDS, page, stock
+from tests.pipeline.shop import FIELDS, page, rows, stock
 
 PAGES = 12
 TOKEN = "a-token-from-a-connection"
@@ -130,11 +130,6 @@ def cluster(tmp_path):
         yield cluster
         for log in [*cluster.logs.glob("*.log"), *tmp_path.glob("logs/dag_id=*/**/*.log")]:  # shown on a failure
             print(f"--- {log}\n{log.read_text(errors='replace')[-3000:]}")
-
-
-def rows(home):
-    with untemplate.connect(home) as db:
-        return db.sql("SELECT * EXCLUDE (_run_id, _fetched_at) FROM shop.records").fetchall()
 
 
 def test_a_worker_that_dies_in_mid_task_costs_no_row_and_doubles_none(cluster, tmp_path, monkeypatch):

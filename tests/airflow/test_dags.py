@@ -18,7 +18,7 @@ import pytest
 import untemplate
 from tests.airflow import driver
 from tests.crawling.server import Reply, Server
-from tests.pipeline.shop import FIELDS, Shop, page, stock
+from tests.pipeline.shop import FIELDS, Shop, page, rows, stock
 from untemplate.model.errors import SpecError
 from untemplate.spec.load import load_spec
 
@@ -93,11 +93,6 @@ def crawl(server, **options):
 def listing(number, last):
     following = f"<a rel=next href=/{number + 1}>Next</a>" if number < last else ""
     return page(stock(last)[number - 1]).replace("</main>", f"{following}</main>")
-
-
-def rows(home, site):
-    with untemplate.connect(home) as db:
-        return db.sql(f"SELECT * EXCLUDE (_run_id, _fetched_at) FROM {site}.records").fetchall()
 
 
 def test_the_repositorys_dags_publish_the_rows_that_one_process_does(airflow, tmp_path):

@@ -31,6 +31,12 @@ def stock(pages, each=3, dollars=5):
     return [[(f"mug-{p}-{n}", f"${dollars + n}.50") for n in range(each)] for p in range(pages)]
 
 
+def rows(home, site="shop"):
+    """With all that is the same from run to run."""
+    with untemplate.connect(home) as db:
+        return db.sql(f"SELECT * EXCLUDE (_run_id, _fetched_at) FROM {site}.records").fetchall()
+
+
 def results(home):
     """As they were stored."""
     return [audit.result_of(Home(home), "shop", entry) for entry in manifest.load(Home(home), "shop").runs]

@@ -6,6 +6,7 @@ from untemplate.model.page import Page
 from untemplate.pipeline.learning import learn
 from untemplate.pipeline.reading import Reader
 from untemplate.spec.load import load_spec
+from untemplate.storage.rows import label
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "juniper", "kelp", "larch"]
 
@@ -47,9 +48,11 @@ def page(text, number=0):
 
 
 class Site:
+    page = staticmethod(page)
+
     def __init__(self, texts, **keys):
         self.spec = load_spec({"name": "library", "fetch": {"files": "."}, "verify": "contract"} | keys)
-        self.learned = learn(self.spec, [page(text, number) for number, text in enumerate(texts)])
+        self.learned = learn(self.spec, [self.page(text, number) for number, text in enumerate(texts)])
         self.wrapper = self.learned.wrapper
 
     @property
@@ -57,13 +60,13 @@ class Site:
         return self.wrapper.table().layouts[0]
 
     def read(self, text):
-        return Reader(self.spec, self.wrapper).read(page(text))
+        return Reader(self.spec, self.wrapper).read(self.page(text) if isinstance(text, str) else text)
 
     def rows(self, text, table="records"):
         result = self.read(text)
         assert result.verdict.outcome == "ok", result.verdict
         columns = self.wrapper.table(table).columns
-        return [{each.name: row[each.id] for each in columns if each.id in row} for row in result.rows[table]]
+        return [{label(each): row[each.id] for each in columns if each.id in row} for row in result.rows[table]]
 
     def cells(self, text):
         return [list(row.values()) for row in self.rows(text)]

@@ -5,11 +5,9 @@ from decimal import Decimal
 import pytest
 
 import untemplate
+from tests.stages import library
 from untemplate.model.errors import RunError
 from untemplate.model.page import Page
-from untemplate.pipeline.learning import learn
-from untemplate.pipeline.reading import Reader
-from untemplate.spec.load import load_spec
 
 ADJECTIVES = ["Amber", "Brisk", "Coral", "Dusky", "Ember", "Frosty", "Gilded", "Hazel", "Ivory", "Jade", "Khaki"]
 NOUNS = ["kettle", "lantern", "mortar", "napkin", "pitcher", "quilt", "ramekin", "saucer", "tureen", "urn", "vase"]
@@ -78,21 +76,13 @@ def page_of(text, number=0):
     return Page(f"https://shop.example/{number}", text.encode(), "text/html; charset=utf-8")
 
 
-class Site:
+class Site(library.Site):
+    page = staticmethod(page_of)
+
     def __init__(self, texts, **keys):
-        self.spec = load_spec({"name": "shop", "fetch": {"files": "."}, **keys})
-        self.learned = learn(self.spec, [page_of(text, number) for number, text in enumerate(texts)])
-        self.table = self.learned.wrapper.table()
-        self.kinds = [template.kind for template in self.table.layouts[0].templates]
-
-    def read(self, page):
-        return Reader(self.spec, self.learned.wrapper).read(page_of(page) if isinstance(page, str) else page)
-
-    def rows(self, page):
-        result = self.read(page)
-        assert result.verdict.outcome == "ok", result.verdict.reason
-        names = {column.id: ".".join(filter(None, (column.group, column.name))) for column in self.table.columns}
-        return [{names[column]: value for column, value in row.items()} for row in result.rows["records"]]
+        super().__init__(texts, **{"verify": None} | keys)
+        self.table = self.wrapper.table()
+        self.kinds = [template.kind for template in self.layout.templates]
 
 
 @pytest.fixture(scope="module")
