@@ -42,7 +42,17 @@ def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) ->
             by_class[classes[node]].append(node)
     named: set[Node] = set()
     for peers in by_class.values():
-        named |= _explicit(peers, labels, recurring, seen, len(rows)) or _implicit(peers, labels, recurring)
+        if explicit := _explicit(peers, labels, recurring, seen, len(rows)):
+            headed = {node for node in peers if node in recurring and is_heading(labels[node], node)}
+            named |= explicit | (headed if len(explicit) > len(headed) else set())
+        else:
+            named |= _implicit(peers, labels, recurring)
+    beside = {(node.parent, node.tag) for node in named if labels[node].explicit}
+    named |= {
+        node
+        for node, label in labels.items()
+        if (node.parent, node.tag) in beside and label.explicit and _stands_out(label) and _is_pair(node, label)
+    }
     named |= _alternating(rows, labels, recurring)
     known = {labels[node].node: node for node in named if labels[node].alone}
     followers: dict[Node, list[Node]] = defaultdict(list)

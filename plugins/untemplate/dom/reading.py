@@ -8,9 +8,10 @@ from untemplate.dom.matching import Item, match
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
 from untemplate.model.template import DomTemplate, Field
-from untemplate.model.tree import Node, joined
+from untemplate.model.tree import LINE, Node, joined
 
 MIN_USUAL = 0.45  # an item with less of a record's usual fields is an advert, a pager or a heading
+MIN_USUAL_AT_ENDS = 0.6  # where no element bounds a list of lines, the lines around it are easily taken for items
 ADDRESS_ATTRIBUTES = frozenset({"href", "src"})
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy")
 _PLACEHOLDER = re.compile(r"^data:|(?:placeholder|blank|spacer|pixel|loading|lazy|transparent|1x1)[^/]*$", re.I)
@@ -22,7 +23,7 @@ def records(template: DomTemplate, page: Page) -> list[Record]:
 
 
 def records_in(template: DomTemplate, top: Item, page: Page) -> list[Record]:
-    return [record for record in read_items(template.records, top, page) if is_record(template, record)]
+    return only_records(template, read_items(template.records, top, page))
 
 
 def read_items(set_id: str | None, top: Item, page: Page) -> list[Record]:
@@ -38,11 +39,20 @@ def read_items(set_id: str | None, top: Item, page: Page) -> list[Record]:
     return found
 
 
-def is_record(template: DomTemplate, record: Record) -> bool:
-    if template.headings and " ".join(node.text for node in record.nodes) in template.headings:
-        return False
-    filled = sum(weight for name, weight in template.usual.items() if name in record.values)
-    return bool(record.values) and filled >= MIN_USUAL * sum(template.usual.values())
+def only_records(template: DomTemplate, items: list[Record]) -> list[Record]:
+    """One page's items, less the adverts, pagers and headings among them."""
+    if not template.usual and not template.headings:
+        return [item for item in items if item.values]
+    total = sum(template.usual.values())
+    kept = []
+    for number, item in enumerate(items):
+        if template.headings and " ".join(node.text for node in item.nodes) in template.headings:
+            continue
+        loose_end = number in (0, len(items) - 1) and item.nodes[0].tag in (LINE, "p") and len(items) > 2
+        filled = sum(weight for name, weight in template.usual.items() if name in item.values)
+        if item.values and filled >= (MIN_USUAL_AT_ENDS if loose_end else MIN_USUAL) * total:
+            kept.append(item)
+    return kept
 
 
 def _context(item: Item | None, page: Page, known: dict[Item | None, Record]) -> Record:

@@ -14,7 +14,7 @@ from untemplate.dom.labels import column_label
 from untemplate.drafting.fields import FieldPlace, field_places
 from untemplate.drafting.sample import Sample
 from untemplate.drafting.splitting import pieces, without_label
-from untemplate.drafting.worth import LABELLED, Appraiser, plain_worth, varies
+from untemplate.drafting.worth import ITEM_TAGS, LABELLED, Appraiser, plain_worth, varies
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Value, texts
 from untemplate.model.template import DomTemplate
@@ -26,7 +26,7 @@ MAX_PAGE_COLUMNS = 58
 MIN_WORTH = 0.12
 MIN_BROKEN_LINE = 25
 PIECE = 0.65
-PIECE_OF_PARTS = 0.4  # of a text that the markup divides already
+NEARLY_ALL = 0.9
 CROWDING = 0.75  # each further column of one nested list or one text is worth this share of the last
 
 
@@ -51,9 +51,7 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
             draft.worth *= LABELLED
         cut = pieces(raw, draft) if not raw.many and raw.attribute is None and raw.worth else []
         for piece in cut:
-            piece.worth = (
-                raw.worth * varies(piece) * (PIECE_OF_PARTS if appraiser and appraiser.has_parts(raw) else PIECE)
-            )
+            piece.worth = PIECE * raw.worth * (_says_something(piece) and not (appraiser and appraiser.has_parts(raw)))
         drafts += [draft, *cut, *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
@@ -63,6 +61,11 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         _thin_crowds(drafts, places)
     keep_best(drafts, MAX_LIST_COLUMNS if is_list else MAX_PAGE_COLUMNS)
     return candidate
+
+
+def _says_something(piece: Draft) -> bool:
+    """ "Point" and "points" are one word."""
+    return varies(piece) and len({text.removesuffix("s") for text in piece.texts}) > 1
 
 
 def _with_joined_lines(drafts: list[Draft], is_list: bool) -> Iterator[Draft]:
@@ -102,7 +105,7 @@ def _thin_crowds(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
     for draft in sorted(drafts, key=lambda draft: -draft.worth):
         place = places.get(draft.source.field)
         crowd = draft.whole or (place.sets[-1] if place and place.sets and draft.many else None)
-        if crowd is not None and draft.worth:
+        if crowd is not None and draft.worth and not (place and not draft.whole and place.element.tag in ITEM_TAGS):
             draft.worth *= CROWDING ** crowds[crowd]
             crowds[crowd] += 1
 
@@ -134,7 +137,8 @@ def drop_repeats(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
         cells: list[Hashable] = [tuple(map(squeezed, texts(value))) for value in draft.values[:300]]
         filled = [at for at, cell in enumerate(cells) if cell]
         rivals = kept.get((filled[0], cells[filled[0]]), []) if filled else []
-        twins = (other for other, theirs in rivals if all(cells[at] == theirs[at] for at in filled))
+        least = len(filled) * (NEARLY_ALL if draft.whole else 1.0)
+        twins = (other for other, theirs in rivals if sum(cells[at] == theirs[at] for at in filled) >= least)
         if twin := next((other for other in twins if not _are_two_facts(draft, other)), None):
             twin.worth, draft.worth = max(twin.worth, draft.worth), 0.0
             continue

@@ -59,6 +59,8 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
     if not (numeric and len(values) >= 3 and len(end) <= 3 and "%" not in end):
         closes = end[-1:] == [")"] and "(" in start
         end = end[-1:] if closes or (end and end[-1] in _MARKS - set(")]")) else []
+    if not start and all(re.fullmatch(r"\([^()]*\)", value) for value in values):
+        start, end = ["("], [")"]
     if not start and not end:
         return draft
     pattern = (
@@ -134,8 +136,21 @@ def _shared_tokens(values: Sequence[str], rows: Sequence[list[str]]) -> set[str]
     shared = {token for token, count in presence.items() if count >= SHARED * len(rows)}
     labels = {token for token in shared if len(token) > 1 and token[-1] == ":"}
     if len(values) >= ENOUGH_VALUES and fmean(map(len, values)) <= PROSE_LENGTH:
-        return labels | {token for token in shared if token in _MARKS or (len(token) > 1 and token.isalpha())}
+        marks = labels | (shared & _MARKS)
+        return marks | _fixed_words(shared, marks, rows[0])
     return labels | (shared & _STRONG)
+
+
+def _fixed_words(shared: set[str], marks: set[str], row: Sequence[str]) -> set[str]:
+    """The shared words that join two values ("by", "on") or stand beside a mark. "UT" in "2024 UT 40" does neither."""
+    found = {token for token in shared if len(token) > 1 and token.isalpha() and token.islower()}
+    for tokens in (row, row[::-1]):
+        beside = True
+        for token in tokens:
+            beside = token in marks or (beside and token in shared and (token.isalpha() or token == "."))
+            if beside:
+                found.add(token)
+    return found
 
 
 def _between_delimiters(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[tuple[str, str, str]]:
@@ -152,10 +167,12 @@ def _between_delimiters(values: Sequence[str], rows: Sequence[list[str]]) -> Ite
     lengths = [[len(piece) for piece in parts] for skeleton, parts in skeletons if skeleton == delimiters]
     free = max(range(len(delimiters) - 1), key=lambda at: max(found[at] for found in lengths))
     literals = [_literal(delimiter) for delimiter in delimiters]
+    has_dates = any(re.search(DATE, value) for value in values)  # their commas divide nothing
     bodies = []
     for at in range(len(delimiters) - 1):
         towards_free = literals[at + 1] if at < free else literals[at]
-        bodies.append(".+?" if at == free else f"(?:(?!{towards_free}).)+?")
+        step = "." if at == free else f"(?!{towards_free})."
+        bodies.append(f"(?>{DATE}|{step})+?" if has_dates else f"(?:{step})+?")
     for at in range(len(bodies)):
         parts = [f"({body})" if number == at else body for number, body in enumerate(bodies)]
         pattern = "".join(literal + part for literal, part in zip(literals, [*parts, ""], strict=True))
@@ -232,7 +249,8 @@ def _literal(tokens: Sequence[str]) -> str:
     for token in tokens:
         escaped = re.escape(token)
         if token[0].isalnum():
-            escaped = rf"\b{escaped}" + r"\b" * token[-1].isalnum()
+            # "1 review" has the delimiter of "2 reviews".
+            escaped = rf"\b{escaped}" + "?" * (len(token) > 3 and token[-1] == "s") + r"\b" * token[-1].isalnum()
         elif token in "-–":
             escaped = rf"(?:(?<!\w){escaped}(?![$€£]?\d)|{escaped}(?![\w$€£]))"
         elif token == "/":

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from msgspec.structs import replace
 
 from untemplate.dom.matching import match
-from untemplate.dom.reading import is_record, read_items
+from untemplate.dom.reading import only_records, read_items
 from untemplate.drafting.binding import shaped
 from untemplate.drafting.fields import FieldPlace, field_places
 from untemplate.drafting.grouping import group
@@ -76,14 +76,13 @@ def _candidate(
     if set_id is not None:
         own = [name for name, place in places.items() if set_id in place.sets]
         template = replace(template, usual=_usual([record for _, record in found], own, places))
-        found = [entry for entry in found if is_record(template, entry[1])]
-        heading_rows = _heading_rows(found, list(template.usual))
+        heading_rows = _heading_rows(_records(template, found), list(template.usual))
         headings = {
             name: " ".join(texts(v)) for row in heading_rows[:1] for name, v in row.values.items() if name in own
         }
         heading_texts = {" ".join(node.text for node in row.nodes) for row in heading_rows}
         template = replace(template, headings=tuple(sorted(heading_texts)))
-    found = [entry for entry in found if is_record(template, entry[1])]
+    found = _records(template, found)
     records = [record for _, record in found]
     filled = {name for record in records for name in record.values}
     drafts = [
@@ -97,6 +96,11 @@ def _candidate(
     if not task.guided:
         group(candidate.drafts, records, places, len(path))
     return candidate
+
+
+def _records(template: DomTemplate, items: Sequence[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    by_page = groupby(items, key=lambda entry: entry[0])
+    return [(number, each) for number, own in by_page for each in only_records(template, [item for _, item in own])]
 
 
 def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, FieldPlace]) -> dict[str, float]:

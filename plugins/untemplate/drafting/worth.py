@@ -26,6 +26,7 @@ BY_ATTRIBUTE = {
     "title": 0.3,
     "class": 0.3,
 }
+ITEM_TAGS = frozenset({"li", "tr", SIBLINGS})
 TITLE = 3.0
 LABELLED = 1.7
 NEAR_TITLE = 1.5
@@ -37,6 +38,7 @@ BLOCK_OF_PARTS = 0.6
 MOSTLY_CARDS = 0.6
 FEW_RECORDS = 5  # so few may share a value by chance
 SHORT = 60  # characters of a value that a label or a title can vouch for
+_RATING = re.compile(r"star|rat(?:e|ing)|score|status", re.I)
 _TRACKING = re.compile(r"^[\w-]{24,}$|doubleclick|/(?:pixel|beacon|track(?:ing)?)\b", re.I)
 
 
@@ -54,6 +56,8 @@ def plain_worth(draft: Draft, is_list: bool) -> float:
     """What the values alone say."""
     values = draft.texts
     if not any(map(squeezed, values)) or (draft.attribute and all(map(_TRACKING.search, values))):
+        return 0.0
+    if draft.attribute == "class" and not all(map(_RATING.search, values)):
         return 0.0
     fill = sum(map(bool, draft.values)) / len(draft.values)
     return float(BY_ATTRIBUTE.get(draft.attribute, 0.0) * fill ** (0.35 if is_list else 0.6))
@@ -134,6 +138,8 @@ class Appraiser:
         if draft.attribute or not parts:
             return 1.0
         nodes, tag = draft.nodes[:20], place.element.tag
+        if len(parts) == 1 and _adds_nothing(draft, parts[0]):
+            return 0.0
         if not draft.many and _is_list_spelled_out(draft, parts):
             return 0.1
         if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (
@@ -143,14 +149,14 @@ class Appraiser:
         if self._is_list and len(parts) > 1 and all(_is_named(part.nodes[0]) for part in parts) and tag not in HEADINGS:
             return 0.0  # the markup names each part, so they are separate facts
         lines = fmean(sum(bool(line.strip()) for line in node.raw.split("\n")) for node in nodes)
-        if draft.many and tag in ("li", "tr", SIBLINGS) and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
+        if draft.many and tag in ITEM_TAGS and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
             return 1.05  # "2 cups flour" is the item, and its parts are extras
         if tag in INLINE or tag in HEADINGS or lines < 1.5:
             return 1.0 if draft.many or tag in HEADINGS else LINE_OF_PARTS
         simple = all(child.tag in (LINE, "br", "p") for node in nodes for child in node.children)
         if simple or place.element.label or (draft.many and tag in ("li", "tr")):
             return BLOCK_OF_PARTS
-        return BLOCK_OF_PARTS / 2 if lines <= 3 else 0.0
+        return BLOCK_OF_PARTS / 2 if lines <= 3 and not self._is_list else 0.0
 
 
 def _between_cards(records: Sequence[Sequence[Node]]) -> set[Node]:
@@ -209,6 +215,14 @@ def _leads_value(node: Node) -> bool:
         and node.index == 0
         and (node.parent.tag in (LINE, "tr") or len(node.parent.children) == 2)
     )
+
+
+def _adds_nothing(whole: Draft, part: Draft) -> bool:
+    """Whether a text is its one varying part with the same words around it in every record."""
+    pairs = [(outer, inner) for outer, inner in zip(whole.values, part.values, strict=True) if outer]
+    if len(pairs) <= FEW_RECORDS or not all(isinstance(text, str) for pair in pairs for text in pair):
+        return False
+    return len({str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}) == 1
 
 
 def _is_list_spelled_out(draft: Draft, parts: Sequence[Draft]) -> bool:

@@ -47,7 +47,8 @@ def patterns(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:
         pattern = rf"{left}\s*({body})\s*{right}"
         found = re.search(pattern, text)
         if found and found[1].strip() == value.strip():
-            yield pattern, one + two + three
+            # What opens a text is the value whether or not anything follows it.
+            yield pattern, one + two + three - 0.1 * (left == "^" and right.endswith("|$)"))
 
 
 def _lefts(before: str) -> list[tuple[str, float]]:

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from untemplate.dom.cues import NO_MARKUP, Cues, jaccard, layout, markup, shape, text_format
-from untemplate.dom.labels import first_texts
+from untemplate.dom.labels import first_texts, is_linked, start_label
 from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 
@@ -46,7 +46,7 @@ def fold_repeats(rows: list[Row], settled: frozenset[Hashable] = frozenset()) ->
             continue
         pacer = _enclosing(rows, symbol, tried) or symbol
         tried.add(pacer)
-        if _is_set(rows, pacer) and (pacer != symbol or not _brackets(rows, pacer)):
+        if _is_set(rows, pacer) and not _swallows(rows, pacer) and (pacer != symbol or not _brackets(rows, pacer)):
             rows = _fold(rows, pacer, symbol)
 
 
@@ -171,6 +171,8 @@ def _is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
         return False
     if fmean(counts) >= LONG_RUN or not any(node.text for node in nodes):
         return max(counts) > 2
+    if _are_sections(runs):
+        return False
     rich = fmean(len(first_texts(node, RICH + 1)) for node in nodes[:MAX_COMPARED]) >= RICH
     if max(counts) >= 3 and (_has_companions(rows, symbol) or (rich and fmean(counts) >= 3)):
         return len(runs) < 2 or fmean(counts) > 4 or not _varies_by_position(runs, 2 * POSITION_MATTERS)
@@ -188,7 +190,25 @@ def _are_sentences(runs: Sequence[Sequence[Node]]) -> bool:
     """Lines of running text that are alike from the first to the last are one text."""
     several = [run for run in runs if len(run) > 1]
     alike = fmean(">a" not in shape(run[0]) and jaccard(shape(run[0]), shape(run[-1])) > 0.4 for run in several)
-    return alike > 0.8 and all(fmean(len(run[at].text.split()) for run in several) >= SENTENCE for at in (0, -1))
+    words = [word for run in several[:MAX_COMPARED] for node in run for word in node.text.split()]
+    return (
+        alike > 0.8
+        and fmean(map(str.islower, words)) > 0.5
+        and all(fmean(len(run[at].text.split()) for run in several) >= SENTENCE for at in (0, -1))
+    )
+
+
+def _are_sections(runs: Sequence[Sequence[Node]]) -> bool:
+    """Whether the peers are unlike each other, and each opens with words of its own that other parents have too."""
+    openings = [[label.key for n in run if (label := start_label(n)) and not is_linked(label, n)] for run in runs]
+    parents = Counter(key for keys in openings for key in set(keys))
+    own = sum(parents[key] > max(1, len(runs) / 3) and keys.count(key) == 1 for keys in openings for key in keys)
+    alike = [jaccard(_deep_shape(a), _deep_shape(b)) for run in runs[:MAX_COMPARED] for a, b in pairwise(run)]
+    return own >= 0.5 * sum(map(len, runs)) and fmean(alike or [1]) < 0.7
+
+
+def _deep_shape(node: Node) -> set[str]:
+    return {inner.tag + min(markup(inner)) for inner in islice(node.walk(), 200)}
 
 
 def _is_lopsided(run: Sequence[Node]) -> bool:
@@ -233,6 +253,32 @@ def _varies_by_position(runs: Sequence[Sequence[Node]], margin: float = POSITION
 
 def _gaps(rows: Sequence[Row], symbol: Hashable) -> list[Row]:
     return [chunk for row in rows for chunk in _chunks(row, symbol)[1:-1]]
+
+
+def _swallows(rows: Sequence[Row], symbol: Hashable) -> bool:
+    """Whether more stands between the peers by chance than belongs to them, or the page's one title does."""
+    gaps = _gaps(rows, symbol)
+    presence = Counter(each for gap in gaps for each in {unit.symbol for unit in gap})
+    runs = _occurrences(rows, symbol)
+    own = sum(len(node.text) for run in runs for node in run)
+    strange = 0
+    for unit in (unit for gap in gaps for unit in gap):
+        length = sum(len(node.text) for node in nodes_of([unit]))
+        if presence[unit.symbol] >= max(2, MEMBER_SHARE * len(gaps)):
+            own += length
+        else:
+            strange += length
+    spans = [
+        [*run, *(node for gap in _gaps([row], symbol) for node in nodes_of(gap))]
+        for row in rows
+        if len(run := [u.node for u in row if u.symbol == symbol]) > 1
+    ]
+    titled = [sum(map(_holds_title, nodes)) == 1 and len(nodes) < 4 * LONG_RUN for nodes in spans]
+    return (strange > own and len(gaps) > 1) or fmean(titled or [0]) > 0.5
+
+
+def _holds_title(node: Node) -> bool:
+    return node.tag != LINE and node.element is not None and node.element.select_one("h1") is not None
 
 
 def _brackets(rows: Sequence[Row], symbol: Hashable) -> bool:
