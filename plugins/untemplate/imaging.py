@@ -16,8 +16,8 @@ from untemplate.model.tree import Node
 from untemplate.values.addresses import IMAGE_FILE
 
 DESCRIPTION = "application/vnd.untemplate.image+json"  # a page that holds one downloaded image's record
-MAX_TRACKER_SIDE = 3
-MAX_ICON_SIDE = 64
+MAX_TRACKER_SIDE = 3  # pixels
+MAX_ICON_SIDE = 64  # the smallest thumbnails of content are larger
 MAX_ELONGATION = 7  # a longer strip is a rule, a border or a banner
 
 _ADVERT_SIZES = {(728, 90), (468, 60), (320, 50), (970, 90), (970, 250), (160, 600), (120, 600), (300, 600), (336, 280)}

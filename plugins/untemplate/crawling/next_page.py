@@ -18,7 +18,15 @@ from untemplate.crawling.options import is_xpath
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
 
+# What each sign adds to a control's score.
 ENOUGH = 3.0
+PLAIN_SIGN = 4.0
+WEAK_SIGN = 2.0
+IN_PAGER = 1.5
+RAISES_NUMBER = 1.0  # its address has one number higher; the smaller the step, the more
+IN_WIDGET = -3.0  # a carousel or a calendar has a "next" too
+ODD_TARGET = -1.0  # a script outside a pager, or another host
+
 MAX_LABEL = 40  # characters; a longer text is a title
 
 _NEXT = (
@@ -83,24 +91,24 @@ def _score(page: Page, control: Any, number: int) -> float:
     if counts and step and step[0] < 1 < number and int(text) != number + 1:
         counts = False
     score = (
-        4.0 * rel
-        + (2.0 if _SAYS_MORE.search(text) else 4.0) * says
-        + (3.0 if pictured else 2.0) * bool(named)
+        PLAIN_SIGN * rel
+        + (WEAK_SIGN if _SAYS_MORE.search(text) else PLAIN_SIGN) * says
+        + (ENOUGH if pictured else WEAK_SIGN) * bool(named)
         + _ARROWS.get(text, 0.0)
-        + (2.0 if counts else -2.0 * text.isdecimal())
-        + (0.0 if step is None else 1.0 + 0.5 / (step[1] - step[0]))
+        + (WEAK_SIGN if counts else -WEAK_SIGN * text.isdecimal())
+        + (0.0 if step is None else RAISES_NUMBER * (1 + 0.5 / (step[1] - step[0])))
     )
-    if score < ENOUGH - 1.5:
+    if score < ENOUGH - IN_PAGER:
         return 0.0
     in_pager = control.closest(_PAGER) is not None
     if control.closest(_DISABLED) is not None or _GOES_ELSEWHERE.search(" ".join(filter(None, labels))):
         return 0.0
     return (
         score
-        + 1.5 * in_pager
-        - 3.0 * (control.matches(_IN_WIDGET) and step is None and not rel)
-        - 1.0 * (not _leads_away(href) and not in_pager)
-        - 1.0 * (host_of(target) not in (None, host_of(page.url)))
+        + IN_PAGER * in_pager
+        + IN_WIDGET * (control.matches(_IN_WIDGET) and step is None and not rel)
+        + ODD_TARGET * (not _leads_away(href) and not in_pager)
+        + ODD_TARGET * (host_of(target) not in (None, host_of(page.url)))
     )
 
 

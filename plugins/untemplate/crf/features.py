@@ -19,7 +19,7 @@ Features: TypeAlias = Literal["both", "emission", "transition"]
 
 MAX_TEXT = 200  # the start of a text shows its densities
 BINS = 4  # a linear model can't prefer the middle of a range, so each density also comes as its nearest quarter
-MARKED_LEVELS = 3
+MARKED_LEVELS = 3  # a text, its line, and the element around that
 # The paper adds 0.0001 to a variance, so that one comma more than on the few training pages rejects a page.
 VARIANCE_FLOOR = 0.02
 

@@ -18,7 +18,7 @@ from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate
 
 MAX_OBSERVATIONS = 3000  # for one model; training takes about a second for so many with 50 labels
-ITERATIONS = 50
+ITERATIONS = 50  # of L-BFGS; it bounds the time that training takes
 L2 = 0.1
 MIN_COMPLETE = 10  # items that show all of some twins, to learn them apart from
 CLOSE_CALL = 0.5  # a smaller lead of one place's cues over another's doesn't settle a node

@@ -40,7 +40,7 @@ _JSON_ATTRIBUTE = re.compile(
 )
 _ATTRIBUTE_NAME = re.compile(r"(?<![\w:.-])[\w:.-]++$")
 _ID = re.compile(r"(?<![^\W_])(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(?![^\W_])|\d++(?![a-z])")
-NAME_LENGTH = 100
+NAME_LENGTH = 100  # characters before a value that are searched for its name
 MAX_LITERALS = 2000  # in one script; each that is not strict JSON costs a pass over the script
 MIN_NAME_LENGTH = 3  # shorter names are a minified program's own
 

@@ -15,7 +15,7 @@ from untemplate.values.money import find_price
 from untemplate.values.patterns import squeezed
 
 NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
-LOOKS = 6
+LOOKS = 6  # at a value's first places in the markup, before the slower search of the whole text
 GLANCE = 60  # letters of a text; pages cut long ones short
 _TAG = re.compile(r"""<[a-zA-Z/!](?:[^<>"']++|"[^"]*+"|'[^']*+'|["'])*+>?""")
 _STRUCK = re.compile(r"<(del|s|strike)[\s>].{0,400}?</\1>", re.I | re.S)

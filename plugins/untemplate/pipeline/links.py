@@ -10,7 +10,7 @@ from urllib.parse import urldefrag, urlsplit
 from untemplate.model.errors import RunError
 from untemplate.values.addresses import is_image
 
-ROWS_TO_CHOOSE_BY = 200
+ROWS_TO_CHOOSE_BY = 200  # several pages' records
 # What a link counts for, against one to a plain page of the list's own host.
 TO_OTHER_HOST = 0.3
 TO_FILE = 0.1

@@ -18,12 +18,12 @@ from untemplate.model.records import texts
 from untemplate.registry import Configured
 from untemplate.spec.names import MAX_NAME, column_name
 
-MAX_WORDS = 4
-MIN_SCORE = 0.1
-MIN_GROUP_SCORE = 0.15
+MAX_WORDS = 4  # a name is typed in queries
+MIN_SCORE = 0.1  # less than any labeller's last resort is chance
+MIN_GROUP_SCORE = 0.15  # with less, "items" misleads no one
 MIN_PIECE_SCORE = 0.25  # with less, "title_part" says more
 SUPPORT = 0.25  # the share of its score that "date" gives to "date filed"
-NEARLY_AS_GOOD = 0.6
+NEARLY_AS_GOOD = 0.6  # of the best name's score, for the next to beat a numbered one
 WEAK = 0.4  # a name with less, which another column has too, would only mislead
 UNNAMED = "text"
 

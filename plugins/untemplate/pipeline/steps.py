@@ -27,7 +27,7 @@ from untemplate.storage import audit, manifest, wrappers
 from untemplate.storage.audit import RunResult
 from untemplate.storage.home import Home
 
-BATCH_SIZE = 100
+BATCH_SIZE = 100  # about a second's work, so that workers end together
 MAX_BATCHES = 1000  # Airflow maps a task over 1,024 items at most
 
 Progress: TypeAlias = Callable[[str, str, int, int | None], None]  # step, round, pages done, pages in all

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-MOSTLY = 0.8
-MAX_HEADING_WORDS = 5
+MOSTLY = 0.8  # of a table's lines or cells; the rest may be notes and totals
+MAX_HEADING_WORDS = 5  # more make a sentence
 _WORD = re.compile(r"[^\W\d_]")
 # A heading stands out from its column in one of these.
 _TRAITS: tuple[Callable[[str], bool], ...] = (

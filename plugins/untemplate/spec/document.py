@@ -22,7 +22,7 @@ from untemplate.spec.base import Key
 
 MAX_BYTES = 1_000_000  # a spec is a screen or two; more is some other file
 MAX_VALUES = 100_000  # aliases can multiply a few lines without end
-MAX_DEPTH = 30
+MAX_DEPTH = 30  # a spec needs about six levels
 
 _WORDS = {"true": True, "false": False, "": None, "~": None, "null": None}
 _VERBATIM = frozenset({"examples", "css", "xpath", "pattern"})  # keys whose values are copied from elsewhere

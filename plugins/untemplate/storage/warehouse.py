@@ -20,7 +20,7 @@ from untemplate.storage.rows import sql_schema
 
 ROW_GROUP_BYTES = 16_000_000  # held in memory at once, and large enough to scan and compress well
 OF_THE_RUN = ("_run_id", "_fetched_at", "_wrapper_version", "_unparsed")
-MERGE_ROWS = 50_000
+MERGE_ROWS = 50_000  # read from DuckDB at once
 
 
 class Written(NamedTuple):

@@ -22,8 +22,8 @@ from untemplate.model.tree import INLINE, LINE, TEXT, Node
 
 MAX_INSERTED = 0.45  # the share of two sequences' tokens that only one of them has; DeLa allows about half
 TOKEN_DEPTH = 4  # deeper differences don't decide what a node is
-MAX_TOKENS = 80
-MAX_PLAIN_TEXTS = 1
+MAX_TOKENS = 80  # the first tokens show what a node is, and comparing takes their square
+MAX_PLAIN_TEXTS = 1  # a node with more may be a record
 MAX_TUPLE = 4  # as many plain nodes side by side, the same number each time, are fields; more are a list
 _FIRST_LETTER = 0x10000
 

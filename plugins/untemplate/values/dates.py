@@ -11,7 +11,7 @@ from untemplate.values import locales
 from untemplate.values.numbers import plain
 
 ORDERS: tuple[DateOrder, ...] = ("DMY", "MDY", "YMD")
-MAX_TEXT = 100
+MAX_TEXT = 100  # a longer text is prose, whatever date it holds
 CENTURY_PIVOT = 69  # as in POSIX: 69 is 1969, and 68 is 2068
 
 _MONTHS = "january february march april may june july august september october november december"

@@ -46,7 +46,7 @@ further_columns = {
 }
 
 MIN_FRAME_PAGES = 5  # an image on nearly all of so many pages of a site belongs to its template
-MIN_FRAME_SHARE = 0.9
+MIN_FRAME_SHARE = 0.9  # not all, since an error page lacks the frame
 
 _SIGNATURES = {
     "jpeg": rb"\xff\xd8\xff",

@@ -14,8 +14,8 @@ LABEL = 0.95  # "Price:"
 LEADING_WORDS = 0.6  # "Published"
 UNIT = 0.55  # "reviews", after a number
 KEPT = 0.75  # words that stay in the values say less than words that were cut off
-SHARED = 0.8
-MAX_WORDS = 4
+SHARED = 0.8  # of the values; a few may be worded otherwise
+MAX_WORDS = 4  # more make a sentence
 
 _LINKING = frozenset({"a", "an", "and", "as", "at", "for", "from", "in", "is", "of", "on", "or", "the", "to"})
 _MONTH = re.compile(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(\.|r?uary|ch|il|e|y|ust|t?ember|ober)?")

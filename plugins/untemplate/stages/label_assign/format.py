@@ -15,7 +15,7 @@ from untemplate.values.money import find_price
 
 SHARED = 0.7  # of the values must have the format
 TEXTS_STUDIED = 30
-PROSE_WORDS = 16
+PROSE_WORDS = 16  # titles have fewer
 FALLBACK = 0.1  # better than "text", and than nothing else
 
 

@@ -18,14 +18,14 @@ from untemplate.model.tree import HEADINGS, Node, span
 
 COLUMN_HEADING = 1.0
 EXPLICIT_LABEL = 0.95  # a colon, <th>, <dt> or <label>
-SECTION_HEADING = 0.8
+SECTION_HEADING = 0.8  # it names all that is under it, of which the value is a part
 PLAIN_LABEL = 0.65  # any fixed short text
-LABEL_AFTER = 0.45
+LABEL_AFTER = 0.45  # as in "120 | followers"; it may be the next value's
 FARTHER = 0.5  # what is left of a label's score when a nearer one stands between
 SUBHEADING = 0.25  # a heading names what is under it, hardly the next heading
-MAX_LABEL_WORDS = 6
-SIBLINGS_SEARCHED = 20
-HEADING_ROWS = 4
+MAX_LABEL_WORDS = 6  # more make a sentence
+SIBLINGS_SEARCHED = 20  # a heading further up is about something else
+HEADING_ROWS = 4  # a title and some filters may stand above the headings
 
 
 @hookimpl

@@ -10,7 +10,7 @@ from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.json_template import JsonTemplate
 
-OWN_KEY = 0.98
+OWN_KEY = 0.98  # the site's own name for this very value
 COTYPE = 0.9  # just below a column's heading, which is written for people
 CRYPTIC = 0.3  # a minified key, or a cell's number
 _SAYS_NOTHING = frozenset({"value", "text", "content", "html", "raw", "formatted", "label", "src", "href"})

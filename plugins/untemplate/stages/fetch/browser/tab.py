@@ -27,7 +27,7 @@ from untemplate.stages.fetch.browser.parts import DATA, Parts
 QUIET = 0.3  # seconds with no request and no change, after which a page counts as drawn
 PATIENCE = 1.5  # seconds for a scroll or a press to show an effect, since sites put off their loading
 RESTLESS = 5.0  # seconds after which a page that changes with no request is taken as it is: it has a clock or a ticker
-POLL = 0.05
+POLL = 0.05  # seconds between looks at a page that is loading
 
 _MORE = re.compile(
     r"^\W*(?:(?:load|show|view|see) more|more results|mehr laden|(?:voir|afficher) plus|(?:ver|cargar) más)", re.I

@@ -17,7 +17,7 @@ from untemplate.stages.induce.dela.alignment import Pattern, Token, generalised,
 from untemplate.tokens.spelling import MAX_TUPLE
 
 MAX_PATTERN = 16  # the siblings of one record; it is also the trie's depth, which keeps the trie linear in size
-MAX_ITERATIONS = 24
+MAX_ITERATIONS = 24  # each masks one pattern, and a row of siblings has few
 
 
 class Run(NamedTuple):

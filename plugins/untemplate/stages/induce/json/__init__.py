@@ -24,11 +24,11 @@ from untemplate.stages.induce.json.extending import extend_list, extend_page
 from untemplate.stages.induce.json.fullness import is_full
 from untemplate.stages.induce.json.roots import ASIDE, Survey
 
-LISTS_TRIED = 5
+LISTS_TRIED = 5  # each is read on all pages
 LISTS_TRIED_WHEN_GUIDED = 10
-RIVALS_TRIED = 4
+RIVALS_TRIED = 4  # the DOM's best candidates, to compare each with
 ABOVE = 1.01  # full JSON against the DOM's table that it repeats
-PARTIAL = 0.5
+PARTIAL = 0.5  # of the DOM's score, so that only an example or a repair takes it
 SHELL_MASS = 80  # a page with less text of its own, some 500 characters, may be an application's empty shell
 SHELL_RATIO = 3  # and is one if its JSON has so many times more
 OWN_FIELDS = 3  # beside a title, so many make an object a record, and not just the envelope of its list

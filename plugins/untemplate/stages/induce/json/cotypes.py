@@ -23,8 +23,8 @@ Pairs = Sequence[tuple[int, int]]  # a DOM record and a JSON record, by their pl
 
 SHORT = 40  # a longer text is more than a formatted number or date
 START = 30  # letters that identify a text
-PAIRS_SEEN = 60
-MOSTLY = 0.6
+PAIRS_SEEN = 60  # records that suggest co-types; all are then compared
+MOSTLY = 0.6  # of the values must agree; a page may round or reword the others
 TELLING = 5  # characters of distinct values; fewer agree by chance
 _ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:$|[T ])")
 _DURATION = re.compile(r"P(?:0D)?T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:0+S)?")

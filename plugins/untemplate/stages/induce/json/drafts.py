@@ -24,11 +24,11 @@ from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.roots import Survey
 from untemplate.stages.induce.json.shapes import Shape, shape_of
 
-MAX_FIELDS = 250
+MAX_FIELDS = 250  # each is read on all pages, and a table keeps far fewer
 MAX_FIELDS_WHEN_GUIDED = 1000
 RECORDS_SEEN = 1000
 VALUES_SEEN = 300  # in each record of a list
-USUAL = 0.8
+USUAL = 0.8  # of a list's items have the keys that tell a record from an advert
 PARAGRAPHS = 3  # a text with so many, on average, is a list of them
 FEW_RECORDS = 5  # so few may share a value by chance
 GLANCE = 40  # records

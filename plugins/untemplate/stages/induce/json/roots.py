@@ -19,13 +19,13 @@ from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.shapes import Shape, shape_of
 from untemplate.values.patterns import squeezed
 
-PAGES_SEEN = 8
+PAGES_SEEN = 8  # enough to see which values vary
 VALUES_SEEN = 15_000  # on each page; with ITEMS_SEEN, this bounds the time that megabytes of JSON take
-ITEMS_SEEN = 12
+ITEMS_SEEN = 12  # of each list
 UNSHOWN = 0.1  # what a text counts for if the page doesn't show it
 ASIDE = 0.02  # not nothing, since a site of classified ads keeps its records under "ads"
-ROOT_SHARE = 0.8
-MIN_TITLE = 4
+ROOT_SHARE = 0.8  # of the data must be under an object for it to be the root
+MIN_TITLE = 4  # a shorter name is in a page's title by chance
 OWN_VALUES = 3  # an object with fewer is a heading or an envelope
 
 

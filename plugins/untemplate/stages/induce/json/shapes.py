@@ -10,7 +10,7 @@ from typing import Any
 from untemplate.embedded.paths import items, opened, plain_key, step_for
 from untemplate.model.json_template import EACH, Path, Step
 
-MAX_DEPTH = 16
+MAX_DEPTH = 16  # what lies deeper is a framework's tree of components
 MAX_KEYS = 400  # an object with more is a dictionary of translations
 TEXTS_KEPT = 12  # of each record, at each path
 _LABEL_KEYS = ("name", "label", "key", "title", "propertyID")

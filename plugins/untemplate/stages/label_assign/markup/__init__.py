@@ -17,10 +17,10 @@ from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, Node
 from untemplate.stages.label_assign.markup.words import FIELD_WORDS, LAYOUT_WORDS, MODIFIER_WORDS
 
-MICRODATA = 0.9
-META = 0.75
+MICRODATA = 0.9  # written to name the value, so nearly as sure as a label
+META = 0.75  # written for search engines, from a few general words
 KNOWN_CLASS = 0.68  # it ends with a word that commonly names data
-OTHER_CLASS = 0.2
+OTHER_CLASS = 0.2  # it may as well name a style
 MANY_CLASSES = 4  # an element with as many is styled by utility classes
 MIN_SHARE = 0.3  # an element that holds mostly other text says nothing about a value
 PER_LEVEL = 0.93  # the nearer of two classes is the more particular
