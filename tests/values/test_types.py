@@ -105,6 +105,12 @@ def test_the_locale_says_whose_dollar_it_is():
     assert read(["$5.00"], locale="de-DE")[1] == [money(5, "$")]
 
 
+def test_a_later_amount_for_another_unit_or_a_saving_is_no_price_of_the_column():
+    assert read(["$10/hr", "$12/hr"], ["$15/hr", "$50,000/yr"], name="salary")[1] == [money("15", "$"), None]
+    later = ["$5 off", "Save $3", "$2 a month", "$4 / each", "Now $6"]
+    assert read(["$10", "$12"], later)[1] == [None, None, None, money("4", "$"), money("6", "$")]
+
+
 def test_one_clear_date_settles_the_others():
     assert read(["25/03/2024", "04/03/2024"]) == ("date", [date(2024, 3, 25), date(2024, 3, 4)])
     assert read(["25/03/2024"], ["03/25/2024", "31/02/2024", "2024-03-04"])[1] == [None, None, date(2024, 3, 4)]

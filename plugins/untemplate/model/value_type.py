@@ -23,3 +23,4 @@ class ValueType(Stored, frozen=True):
     currency: str | None = None  # for amounts that show none
     zoned: bool = False  # the timestamps give their offset, and are kept in UTC
     loose: bool = False  # the spec set the type, so the value may stand among words, and is rounded to fit
+    units: tuple[str, ...] = ()  # what the sample's prices were for; one for anything else is not comparable

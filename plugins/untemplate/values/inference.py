@@ -36,7 +36,6 @@ _PRICE_NAME = re.compile(
 )
 _MEASURE_NAME = re.compile(r"rating(?!_count)|score|average|weight|height|width|length")
 _COUNT_NAME = re.compile(r"(^|_)(count|population|views|votes|reviews|ratings|followers|downloads|number_of)(_|$)")
-_UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
 
 
 def infer_type(
@@ -110,7 +109,8 @@ class _Column:
             currencies = {local_currency(price.currency, self.locale) for price in prices} - {None}
             mark = self._mark([price.numeral for price in prices if RAISED_CENTS not in price.numeral])
             currency = currencies.pop() if len(currencies) == 1 else None
-            return ValueType(name, mark, locale=self.locale, currency=currency, loose=loose)
+            units = tuple(sorted({unit for price in prices if (unit := price.unit)}))
+            return ValueType(name, mark, locale=self.locale, currency=currency, loose=loose, units=units)
         if name in ("integer", "decimal", "percent"):
             found = (find_number(text, percent=name == "percent", loose=loose) for text in self.texts)
             return ValueType(name, self._mark([number[1] for number in found if number], whole), loose=loose)
@@ -174,7 +174,7 @@ class _Column:
         is_named = bool(_PRICE_NAME.search(self.name))
         if not any(price.currency or (is_named and RAISED_CENTS in price.numeral) for price in prices):
             return False
-        if len({match[1].lower() for price in prices if (match := _UNIT.search(price.rest))}) > 1:
+        if len({price.unit for price in prices} - {None}) > 1:
             return False
         bare = sum(not price.rest for price in prices)
         return bare * 2 >= len(prices) or (is_named and all(len(price.rest.split()) <= 4 for price in prices))

@@ -25,6 +25,16 @@ class Price(NamedTuple):
     currency: str | None
     rest: str = ""  # the words around it
 
+    @property
+    def unit(self) -> str | None:
+        """What its words say that it is for, such as "hr" or "month"; "off" if it is a saving, and no price."""
+        if not self.rest:
+            return None
+        if _SAVING.search(self.rest):
+            return "off"
+        found = _UNIT.search(self.rest.lower())
+        return found[1] if found and found[1] not in _ONE_PIECE else None
+
 
 # Codes that are also English words or common abbreviations (ALL, TOP, CUP, PEN, MAD) are left out.
 _CODES = (
@@ -64,6 +74,9 @@ _PRICE = re.compile(
     rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{_CURRENCY})|[ *]*$))?"
     rf"(?: ?(?P<after>{_CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"
 )
+_UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
+_ONE_PIECE = frozenset({"each", "ea", "item", "piece", "pc", "unit"})
+_SAVING = re.compile(r"\b(?:off|save)\b", re.IGNORECASE)
 _RANGE_ENDS = re.compile(r"\d ?(?:-|to|bis|à|a|~) ?$")
 _RANGE_STARTS = re.compile(r" ?(?:-|to|bis|à|~) ?\d")
 

@@ -50,7 +50,8 @@ def _percent(type: ValueType, text: str) -> float | None:
 
 
 def _money(type: ValueType, text: str) -> Money | None:
-    if not (price := find_price(text, loose=type.loose)):
+    price = find_price(text, loose=type.loose)
+    if not price or not (type.loose or price.unit in (None, *type.units)):
         return None
     raised = RAISED_CENTS in price.numeral
     value = read_numeral(price.numeral.replace(RAISED_CENTS, "."), "." if raised else type.decimal_mark)
