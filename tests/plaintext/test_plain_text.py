@@ -164,3 +164,11 @@ def test_random_fixed_width_tables_come_back():
         )
         found = site(text).rows(text)
         assert [[row.get(name, "") for name in names] for row in found] == rows, text
+
+
+def test_a_second_text_on_a_page_that_had_one_is_a_second_row():
+    def text(name, town):
+        return f"<pre>Name: {name}\nTown: {town}\nRoom: {len(name + town)}</pre>"
+
+    site = Site([text("Ada", "Bath"), text("Bertha", "York"), text("Cy", "Hull")])
+    assert [row["name"] for row in site.rows(text("Di", "Ely") + text("Emil", "Rye"))] == ["Di", "Emil"]

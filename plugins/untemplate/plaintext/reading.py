@@ -12,14 +12,13 @@ from untemplate.plaintext.blocks import Block, blocks_at
 
 def records(template: TextTemplate, page: Page) -> list[Record]:
     """Raises `PageError` for a line of a table whose cells can't be told apart."""
-    found = [
+    return [
         Record(
             {name: record.values[key] for name, key in template.fields.items() if key in record.values}, record.nodes
         )
         for block in blocks_at(page, template.path)
         for record in read_block(template.shape, block, page)
     ]
-    return found if template.is_list else found[:1]
 
 
 def read_block(shape: Shape, block: Block, page: Page) -> list[Record]:
