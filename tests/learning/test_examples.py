@@ -7,7 +7,7 @@ def shop(names=NAMES, dollars=3):
     cards = "".join(
         f"<li class=card data-sku=W{n}{len(name)}><h2><a href=/p/{n}>{name}</a></h2>"
         f"<p class=cost>Now <b>${dollars + n}.50</b>, was ${dollars + n + 9}.00</p>"
-        f"<p class=about>Lot {n + 40}; sent from {'York Leeds Bath'.split()[n % 3]} in <em>{n + 2}</em> days</p>"
+        f"<p class=about>Lot {n + 40}; sent from {['York', 'Leeds', 'Bath'][n % 3]} in <em>{n + 2}</em> days</p>"
         f"<p class=tags>{', '.join(['oak', 'new', 'gift'][: 1 + n % 3])}</p></li>"
         for n, name in enumerate(names)
     )
@@ -23,7 +23,7 @@ def shop(names=NAMES, dollars=3):
         (["York", "Leeds"], ["York", "Leeds", "Bath"] * 2 + ["York", "Leeds"]),
         (
             ["sent from York in 2 days"],
-            [f"sent from {'York Leeds Bath'.split()[n % 3]} in {n + 2} days" for n in range(8)],
+            [f"sent from {['York', 'Leeds', 'Bath'][n % 3]} in {n + 2} days" for n in range(8)],
         ),
         (["W05"], [f"W{n}{len(name)}" for n, name in enumerate(NAMES)]),
         ([["oak", "new"]], [["oak", "new", "gift"][: 1 + n % 3] for n in range(8)]),

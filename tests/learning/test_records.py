@@ -161,7 +161,8 @@ def test_highlights_are_part_of_the_value(tmp_path):
 
 def test_records_in_two_lists_of_one_page_are_one_table(tmp_path):
     cards = list(map(card, NAMES, PRICES))
-    body = f"<section class=top><ol>{''.join(cards[:3])}</ol></section><div id=rest><div><ul>{''.join(cards[3:])}</ul></div></div>"
+    top, rest = "".join(cards[:3]), "".join(cards[3:])
+    body = f"<section class=top><ol>{top}</ol></section><div id=rest><div><ul>{rest}</ul></div></div>"
     assert NAMES in columns(rows(tmp_path, framed(body)))
 
 
@@ -186,7 +187,8 @@ def test_a_second_region_becomes_a_second_table(tmp_path):
     shops = "".join(
         f"<tr><td>{town}<td>{n + 3} Market Street, by the {town} bridge<td>0{n}77 123" for n, town in enumerate(towns)
     )
-    body = f"<ul>{''.join(card(*each, f'<p>Turned from {each[0]} wood</p>') for each in zip(NAMES, PRICES, strict=True))}</ul>"
+    cards = [card(*each, f"<p>Turned from {each[0]} wood</p>") for each in zip(NAMES, PRICES, strict=True)]
+    body = f"<ul>{''.join(cards)}</ul>"
     found = rows(tmp_path, framed(f"{body}<h2>Shops</h2><table><tr><th>Town<th>Address<th>Phone{shops}</table>"))
     assert NAMES in columns(found)
     assert [row["town"] for row in query(tmp_path, "records_shops")] == towns

@@ -38,7 +38,26 @@ def test_a_page_past_the_depth_limit_is_refused(tag):
 
 
 SOUP = st.lists(
-    st.sampled_from("<p> </p> <b> </b> <br> <font> <a> </a> <div> </div> <table> <tr> <td> <li> x y".split())
+    st.sampled_from(
+        [
+            "<p>",
+            "</p>",
+            "<b>",
+            "</b>",
+            "<br>",
+            "<font>",
+            "<a>",
+            "</a>",
+            "<div>",
+            "</div>",
+            "<table>",
+            "<tr>",
+            "<td>",
+            "<li>",
+            "x",
+            "y",
+        ]
+    )
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from untemplate.dom.labels import (
     Label,
@@ -180,7 +180,7 @@ def _alternating(rows: Sequence[Sequence[Node]], labels: Mapping[Node, Label], r
     """Siblings that are label, value, label, value, with nothing in the markup to say so."""
     followers: dict[str, list[tuple[Node, str]]] = defaultdict(list)
     for row in rows:
-        for node, after in zip(row, row[1:], strict=False):
+        for node, after in pairwise(row):
             if node in recurring and labels[node].alone and not is_linked(labels[node], node):
                 followers[labels[node].key].append((node, after.text))
     found = [

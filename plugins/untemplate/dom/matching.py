@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from untemplate.dom.alignment import Step, align
 from untemplate.dom.places import Loop, Place
 from untemplate.dom.seeking import seek
+from untemplate.model.memo import per_template
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate, Element, Field
 from untemplate.model.tree import TEXT, Node
@@ -66,12 +67,9 @@ def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
     return found
 
 
+@per_template
 def _compiled(template: DomTemplate) -> Place:
-    notes = template.__dict__
-    if "place" not in notes:
-        notes["place"] = Place(template.root)
-    place: Place = notes["place"]
-    return place
+    return Place(template.root)
 
 
 def _visit(place: Place, node: Node, item: Item, found: Match, aligner: Aligner) -> None:

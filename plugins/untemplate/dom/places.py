@@ -35,7 +35,9 @@ class Place:
         self.rank: tuple[int, int] | None = None
         self.places: list[Place] = []
         self._add(element.children, (), True)
-        self.wanted: bool = any(each.fields for each in (element, *loops)) or any(place.wanted for place in self.places)
+        self.wanted: bool = (
+            bool(element.fields) or any(loop.fields for loop in loops) or any(place.wanted for place in self.places)
+        )
         self.missing_cost = required * (MISSING_CONTAINER if element.children else MISSING_LEAF)
 
     def _add(self, parts: tuple[Part, ...], loops: tuple[Loop, ...], required: bool) -> None:

@@ -14,7 +14,10 @@ MIN_USUAL = 0.45  # an item with less of a record's usual fields is an advert, a
 MIN_USUAL_AT_ENDS = 0.6  # where no element bounds a list of lines, the lines around it are easily taken for items
 ADDRESS_ATTRIBUTES = frozenset({"href", "src"})
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy")
-_PLACEHOLDER = re.compile(r"^data:|(?:placeholder|blank|spacer|pixel|loading|lazy|transparent|1x1)[^/]*$", re.I)
+_PLACEHOLDER = re.compile(
+    r"^data:|(?:^|/)(?:placeholder|blank|spacer|pixel|loading|lazy|transparent|1x1)(?:[-_]?(?:image|img|load))?\.\w+(?:\?.*)?$",
+    re.I,
+)
 _CANDIDATE = re.compile(r"\s*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 
 
@@ -95,15 +98,17 @@ def value_of(field: Field, nodes: list[Node], page: Page) -> str | None:
 
 def image_address(image: Node) -> str | None:
     """The picture that a reader ends up seeing, not the placeholder that lazy loading leaves in `src`."""
-    for name in (*_LAZY_SOURCES, "src"):
-        address = (image.attr(name) or "").strip()
-        if address and not _PLACEHOLDER.search(address):
+    for name in _LAZY_SOURCES:
+        if (address := (image.attr(name) or "").strip()) and not address.startswith("data:"):
             return address
+    if (address := (image.attr("src") or "").strip()) and not _PLACEHOLDER.search(address):
+        return address
     picture = image.parent.element if image.parent and image.parent.tag == "picture" else None
     for element in (image.element, *(picture.select("source") if picture else ())):
         if element and (candidates := element.attr("data-srcset") or element.attr("srcset")):
-            sized = [(float(size or 1), address) for address, size in _CANDIDATE.findall(candidates)]
+            sized: list[tuple[float, str]] = [
+                (float(size or 1), address) for address, size in _CANDIDATE.findall(candidates)
+            ]
             if sized and not (largest := max(sized)[1]).startswith("data:"):
                 return largest
-    address = (image.attr("src") or "").strip()
     return None if address.startswith("data:") else address

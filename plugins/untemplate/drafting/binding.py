@@ -18,8 +18,12 @@ def bind(table: Table, layout: Layout, records: Sequence[list[Record]]) -> list[
     rows: list[Row] = [{} for _ in records[0]]
     for column in table.columns:
         if source := layout.sources.get(column.id):
+            # "12" and "345" are not the number 12345: a typed column keeps them apart, and so fails to parse them.
+            apart = column.type.name != "text" and source.pattern is None and source.item is None and not column.group
             for row, record in zip(rows, beside[source.template], strict=True):
-                value = shaped(record.values.get(source.field), source, column.many, column.group is not None)
+                found = record.values.get(source.field)
+                several = apart and isinstance(found, list) and len(texts(found)) > 1
+                value = shaped(found, source, column.many or several, column.group is not None)
                 if value:
                     row[column.id] = value
     return rows

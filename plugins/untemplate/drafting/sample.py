@@ -67,7 +67,7 @@ class Sample:
         return not self._near_title.isdisjoint(node.ancestors())
 
     def _find_title(self, page: Page) -> None:
-        """The lines that name what the page is about, by its first heading or its `<title>`, and the blocks they head."""
+        """The lines that name the page's subject, as its `<h1>` or its `<title>` does, and the blocks they head."""
         named = squeezed(" ".join(element.text for element in page.document.select("head > title")))
         lines = [node for node in page.root.children[-1].walk() if node.tag == LINE and 3 < len(node.text) <= MAX_TITLE]
         own = [line for line in lines if self._pages_with[first_texts(line, 1)[0].text] < self._everywhere]

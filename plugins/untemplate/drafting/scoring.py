@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from math import prod
-from statistics import fmean
 
 from untemplate.drafting.fields import field_places
 from untemplate.drafting.one_record import one_record_evidence
 from untemplate.drafting.sample import Sample, text_mass
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.template import DomTemplate
-from untemplate.model.tree import LINE, TEXT
+from untemplate.model.tree import LINE
 from untemplate.values.patterns import outline
 
 
@@ -55,10 +54,11 @@ def _list_parts(candidate: Candidate, task: Induction) -> dict[str, float]:
 
 def _runs(candidate: Candidate) -> set[object]:
     """The places in which the records repeat: their pages, or for mere lines and words, the blocks around them."""
-    firsts = [nodes[0] for nodes in candidate.record_nodes if nodes]
-    if firsts and all(len(nodes) == 1 for nodes in candidate.record_nodes[:20] if nodes and nodes[0].tag == LINE):
-        if firsts[0].tag in (LINE, TEXT) or firsts[0].parent is None or firsts[0].parent.tag == LINE:
-            return {node.parent for node in firsts}
+    first = next((nodes[0] for nodes in candidate.record_nodes if nodes), None)
+    is_word = first is not None and first.parent is not None and first.parent.tag == LINE
+    is_line = first is not None and first.tag == LINE and all(len(nodes) == 1 for nodes in candidate.record_nodes[:20])
+    if is_word or is_line:
+        return {nodes[0].parent for nodes in candidate.record_nodes}
     return set(candidate.record_pages)
 
 
@@ -81,4 +81,4 @@ def _nesting(draft: Draft) -> float:
 
 def _homogeneity(draft: Draft) -> float:
     kinds = Counter(outline(text)[:1] for text in draft.texts[:200])
-    return fmean([max(kinds.values()) / kinds.total()])
+    return max(kinds.values()) / kinds.total()

@@ -26,7 +26,7 @@ from untemplate.values.patterns import outline
 
 LISTS_TRIED = 5
 LISTS_TRIED_WHEN_GUIDED = 12
-USUAL_FILL = 0.6
+MOST_RECORDS = 0.6
 MAX_NODES = 200  # of a draft, for the labellers
 
 
@@ -106,7 +106,7 @@ def _records(template: DomTemplate, items: Sequence[tuple[int, Record]]) -> list
 def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, FieldPlace]) -> dict[str, float]:
     """The fields that most records fill, but not two that stand or fall together because one holds the other."""
     fills = Counter(name for record in records for name in record.values)
-    usual = [name for name in names if fills[name] >= USUAL_FILL * len(records) and places[name].attribute is None]
+    usual = [name for name in names if fills[name] >= MOST_RECORDS * len(records) and places[name].attribute is None]
     varying = [name for name in usual if len({str(record.values.get(name)) for record in records} - {"None"}) > 1]
     # Lines and cells come and go less than the markup inside them, so they decide where there are several.
     blocks = [name for name in varying if places[name].element.tag not in INLINE | {TEXT}]
@@ -119,7 +119,7 @@ def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, Fi
 
 def _heading_rows(found: Sequence[tuple[int, Record]], names: Sequence[str]) -> list[Record]:
     """A first row that is unlike the others, and has words where they have numbers, or no link where they have."""
-    firsts = list({number: record for number, record in reversed(found)}.values())[::-1]
+    firsts = list(dict(reversed(found)).values())[::-1]
     rest = [record for _, record in found if all(record is not first for first in firsts)]
     if len(rest) < 2 or len(names) < 2:
         return []

@@ -26,7 +26,9 @@ MAX_FIELDS = 60
 
 def same_columns(records: Sequence[Record], places: Mapping[str, FieldPlace], sets: tuple[str, ...]) -> dict[str, str]:
     """For a field, the fuller one that it continues. They never share a record, and their nodes are alike."""
-    filled: dict[str, set[int]] = {name: set() for name, place in places.items() if place.sets == sets}
+    filled: dict[str, set[int]] = {
+        name: set() for name, place in places.items() if place.sets == sets or (place.labelled and not sets)
+    }
     for number, record in enumerate(records):
         for name in record.values.keys() & filled.keys():
             filled[name].add(number)
@@ -43,7 +45,7 @@ def same_columns(records: Sequence[Record], places: Mapping[str, FieldPlace], se
         once_each = sum(len(filled[name]) for name in (first, *others)) == len(
             filled[first].union(*(filled[name] for name in others))
         )
-        if others and once_each:
+        if others and once_each and all(len(records[at].origins[n]) == 1 for n in (first, *others) for at in filled[n]):
             joined |= {name: first for name in others if _likeness(nodes[first], nodes[name]) >= SAME_COLUMN}
     if not sets:
         return joined  # a page has too many fields for mere likeness to mean anything

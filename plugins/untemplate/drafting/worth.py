@@ -117,7 +117,8 @@ class Appraiser:
         if draft.attribute not in (None, "content") or text.endswith(":"):
             return 0.0
         if filled == 1:
-            return 0.7
+            # What only a long list's first record has stood above the list.
+            return 0.0 if self._is_list and draft.values[0] and len(draft.values) > 2 * FEW_RECORDS else 0.7
         if self._is_list:
             if place.element.label_place == "column" or draft.heading:
                 return 0.0 if all(map(_is_link, draft.nodes[:5])) else 0.4

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import hashlib
 import json
 from collections.abc import Sequence
@@ -20,6 +19,7 @@ from untemplate.pipeline.assembling import extended, fitted, free_ids, type_of
 from untemplate.pipeline.reading import Reader
 from untemplate.pipeline.rounds import table_spec
 from untemplate.pipeline.tables import TableLearner
+from untemplate.spec.mistakes import nearest
 from untemplate.spec.site import Spec
 from untemplate.spec.table import FieldSpec
 
@@ -185,7 +185,8 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     keys = learner.keys
     learned = sorted((*table.columns, *table.dropped), key=lambda column: int(column.id[1:]))
     names = [column.learned_as or column.name for column in learned]
-    shown, dropped = [], []
+    shown: list[Column] = []
+    dropped: list[Column] = []
     for name, column in zip(names, learned, strict=True):
         new = keys.rename.get(name, name)
         column = replace(column, name=new, learned_as=name if new != name else None)
@@ -203,5 +204,6 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
 
 
 def _unknown(key: str, name: str, names: Sequence[str]) -> str:
-    nearest = "".join(f" did you mean {close!r}?" for close in difflib.get_close_matches(name, names, 1))
-    return f"`{key}` names {name!r}, which is no learned column;{nearest} the columns are {', '.join(names)}"
+    return (
+        f"`{key}` names {name!r}, which is no learned column; {nearest(name, names)}the columns are {', '.join(names)}"
+    )

@@ -53,11 +53,9 @@ def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence
     options = {field.name: found for field in fields if (found := answers(field, drafts))}
     votes = Counter(at for found in options.values() for at in max(found, key=lambda each: each.score).records)
 
-    covered = {node for nodes in base.record_nodes for node in nodes}
+    covered = {node for nodes in base.record_nodes for node in nodes} if base.template.is_list else set()
 
     def adjusted(answer: Answer) -> Answer:
-        if not base.template.is_list:
-            return answer
         agreed = sorted((votes[at] for at in answer.records), reverse=True)[: len(answer.found)]
         bonus = SAME_RECORDS * (sum(agreed) / len(answer.found) / len(options) - 1)
         return replace(answer, promise=answer.promise + bonus - OF_THE_PAGE * _is_the_pages(answer.base, covered))

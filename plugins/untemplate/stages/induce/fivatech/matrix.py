@@ -79,12 +79,12 @@ def _align_row(columns: list[Column], row: Row) -> tuple[list[Column], list[Colu
     merged, taken = [], []
     at = place = 0
     while place < len(row):
-        if at < len(columns) and (score := columns[at].score(row[place])) > 0:
-            if totals[at][place] == totals[at + 1][place + 1] + score:
-                merged.append(columns[at])
-                taken.append(columns[at])
-                at, place = at + 1, place + 1
-                continue
+        score = columns[at].score(row[place]) if at < len(columns) else 0.0
+        if score > 0 and totals[at][place] == totals[at + 1][place + 1] + score:
+            merged.append(columns[at])
+            taken.append(columns[at])
+            at, place = at + 1, place + 1
+            continue
         if at < len(columns) and totals[at][place] == totals[at + 1][place] and totals[at][place] > 0:
             merged.append(columns[at])
             at += 1

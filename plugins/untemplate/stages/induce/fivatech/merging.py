@@ -19,7 +19,8 @@ from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.stages.induce.fivatech.gathering import Site, kinds, substituted
 from untemplate.stages.induce.fivatech.matrix import Column, align_rows
 from untemplate.stages.induce.fivatech.peers import Peers
-from untemplate.stages.induce.fivatech.repeats import RICH, fold_repeats
+from untemplate.stages.induce.fivatech.repeats import fold_repeats
+from untemplate.stages.induce.fivatech.sets import RICH
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 from untemplate.values.patterns import squeezed
 
