@@ -20,6 +20,7 @@ from untemplate.values.profiles import blended
 
 SUSPECTS_READ = 24
 PAGES_LEARNED_FROM = 10
+BYTES_LEARNED_FROM = 800_000
 MAX_ATTEMPTS = 4  # each is an induction
 OFTEN_FILLED = 0.5
 MANY_COLUMNS = 5  # of a wide table, found surely; a redesign may well drop all the others
@@ -38,7 +39,8 @@ def repair(shop: Workshop, suspects: list[int], trusted: list[int]) -> None:
         if not pending:
             return
         cluster = [*pending][:1] if alone else by_template([*pending])[0]
-        numbers = spread([pending[page] for page in cluster], PAGES_LEARNED_FROM)
+        affordable = max(2, BYTES_LEARNED_FROM // max(len(page.body) for page in cluster))
+        numbers = spread([pending[page] for page in cluster], min(PAGES_LEARNED_FROM, affordable))
         is_odd = len(cluster) / min(len(suspects), SUSPECTS_READ) * len(suspects) < len(trusted)
         before = shop.table
         objection = _add_layout(shop, before, numbers, good, is_odd)

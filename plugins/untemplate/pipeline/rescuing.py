@@ -16,10 +16,12 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import Column, Layout
 from untemplate.pipeline.assembling import extended, layout_of
 from untemplate.pipeline.reading import Reader
+from untemplate.pipeline.repairing import repair
 from untemplate.pipeline.tally import spread
 from untemplate.pipeline.workshop import MAX_LAYOUTS, PAGES_COMPARED, SURE, Workshop, listed, recover, rows_of
 from untemplate.values.profiles import measure, resemblance
 
+WIDE_TABLE = 20  # of more columns, nearly every page lacks one, and each run would pay for an induction
 MAX_LOOKALIKES = 40
 ALIKE = 2.0  # the right length and wording, and something of the format
 MAX_ATTEMPTS = 2  # each is an induction
@@ -35,7 +37,11 @@ def rescue(shop: Workshop, lacking: Mapping[str, list[int]], passed: list[int]) 
     wanted: dict[int, list[str]] = {}
     for column in (each for each in shop.table.columns if each.id in lacking):
         numbers = spread(lacking[column.id], PAGES_COMPARED)
-        if 2 * len(lacking[column.id]) <= len(passed) or column.id not in shop.table.layouts[0].sources:
+        share = len(lacking[column.id]) / len(passed)
+        is_minor = not column.definition and len(shop.table.columns) > WIDE_TABLE
+        if share <= 2 * (1 - column.profile.fill) or (is_minor and share <= 0.5):
+            continue
+        if share <= 0.5 or column.id not in shop.table.layouts[0].sources:
             numbers = _promising(shop, column, numbers, partial(having, [column.id]))
         for number in numbers:
             wanted.setdefault(number, []).append(column.id)
@@ -45,7 +51,11 @@ def rescue(shop: Workshop, lacking: Mapping[str, list[int]], passed: list[int]) 
         lost = max(wanted.values(), key=[*wanted.values()].count)
         numbers = sorted(number for number in wanted if wanted[number] == lost)
         wanted = {number: ids for number, ids in wanted.items() if ids != lost}
-        _add_sources(shop, lost, numbers, having(lost))
+        good, before = having(lost), shop.table
+        if not good and 2 * len(lost) > len(before.layouts[0].sources):
+            repair(shop, numbers, [])  # with most columns gone, the others' places are not to be trusted either
+        if shop.table is before:
+            _add_sources(shop, lost, numbers, good)
 
 
 def _promising(shop: Workshop, column: Column, numbers: list[int], good: Callable[[], list[Page]]) -> list[int]:

@@ -26,6 +26,7 @@ from untemplate.pipeline.naming import name_drafts
 from untemplate.pipeline.stages import plugins
 from untemplate.pipeline.tally import Tally, spread
 from untemplate.pipeline.workshop import Workshop, rows_of
+from untemplate.values.profiles import measure, resemblance
 
 PAGES_SEARCHED = 24
 BYTES_SEARCHED = 400_000  # finding a page's unplaced nodes takes several times as long as reading it
@@ -57,14 +58,25 @@ def _list_column(table: Table, column: Column) -> Column | None:
 
 
 def _read_as_list(shop: Workshop, column: Column, listed: Column, numbers: list[int]) -> None:
+    place = _likest(shop, column, numbers[0])
     layouts = tuple(
-        replace(each, sources=each.sources | {column.id: replace(source, item=source.item or 0), listed.id: source})
+        replace(each, sources=each.sources | {column.id: replace(source, item=source.item or place), listed.id: source})
         if (source := each.sources.get(column.id))
         else each
         for each in shop.table.layouts
     )
     shop.accept(replace(shop.table, columns=(*shop.table.columns, listed), layouts=layouts), "widened", numbers)
-    shop.warnings.append(f"{column.name} now has several values; it keeps the first, and {listed.name} has them all")
+    shop.warnings.append(f"{column.name} now has several values; it keeps one, and {listed.name} has them all")
+
+
+def _likest(shop: Workshop, column: Column, number: int) -> int:
+    """Which of several values a column keeps: the first, unless it is of another kind and the last is not."""
+    (result,) = shop.read([shop.load(number)], shop.table)
+    source = result.reading and result.reading.layout.sources.get(column.id)
+    records = result.reading.records[source.template] if result.reading and source else []
+    cells = [found for record in records if source and len(found := texts(record.values.get(source.field))) > 1]
+    first, last = (sum(resemblance(column.profile, measure([cell[at] for cell in cells])).values()) for at in (0, -1))
+    return -1 if first < 0 < last else 0
 
 
 def _add_new_parts(shop: Workshop, numbers: list[int]) -> None:
