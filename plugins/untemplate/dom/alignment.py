@@ -6,8 +6,10 @@ cost, and any node may be left out. It takes time in proportion to nodes times p
 
 from __future__ import annotations
 
+from itertools import islice
+
 from untemplate.dom.cues import NO_MARKUP, markup
-from untemplate.dom.labels import label_at
+from untemplate.dom.labels import label_at, may_hold, start_label
 from untemplate.dom.places import Loop, Place
 from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
 
@@ -45,19 +47,28 @@ def _at_a_glance(parent: Place, nodes: list[Node]) -> list[Step] | None:
         if not kin:
             continue
         if place.label is not None:
-            found = [node for node in kin if is_surely(place, node)] if place.rank == (0, 1) else None
-            if found is None or (not found and place.element.label_place == "column"):
+            found = list(islice((node for node in kin if is_surely(place, node)), None if loop else 1))
+            if place.rank is None or (not found and place.element.label_place == "column"):
                 return None
-            steps += [(node, number, loop) for node in (found if loop else found[:1])]
+            steps += [(node, number, loop) for node in found]
             continue
         found = [node for node in kin if place.likeness.same_markup(markup(node))]
         if loop is None and place.rank is not None and len(found) == place.rank[1]:
             steps.append((found[place.rank[0]], number, None))
         elif loop is not None and place.distinct and len(found) == len(kin) and NO_MARKUP not in map(markup, found):
             steps += [(node, number, loop) for node in found]
+        elif loop is None and len(sure := _with_its_words(place, found)) == 1:
+            steps.append((sure[0], number, None))
         else:
             return None
     return steps
+
+
+def _with_its_words(place: Place, nodes: list[Node]) -> list[Node]:
+    if place.opening is not None:
+        nodes = [node for node in nodes if may_hold(node, place.opening)]
+        return [node for node in nodes if (label := start_label(node)) and label.key == place.opening]
+    return [node for node in nodes if may_hold(node, place.needed_label)] if place.needed_label else []
 
 
 def _is_plainly(place: Place, node: Node) -> bool:
@@ -85,11 +96,11 @@ def fit(place: Place, node: Node) -> float | None:
 def choices(parent: Place, node: Node) -> list[tuple[int, float]]:
     """The places that a node may take, with its fit."""
     places, by_tag = parent.places, parent.by_tag
-    numbers = parent.unlabelled.get(node.tag, [])
+    numbers, settled = parent.open_to(node.tag, markup(node))
     for where in parent.label_places.get(node.tag, ()):
         if label := label_at(node, where):
             numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
-    found = [(number, score) for number in numbers if (score := fit(places[number], node)) is not None]
+    found = settled + [(number, score) for number in numbers if (score := fit(places[number], node)) is not None]
     if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
         found += [(number, PART_OF_TEXT) for number in by_tag.get(TEXT, ()) if places[number].element.text is None]
     return found
@@ -166,5 +177,7 @@ def with_moved_labels(parent: Place, nodes: list[Node], steps: list[Step]) -> li
 def is_surely(place: Place, node: Node) -> bool:
     if place.label is None:
         return markup(node) is not NO_MARKUP and place.likeness.same_markup(markup(node))
+    if place.element.label_place == "start" and not may_hold(node, place.label):
+        return False
     label = label_at(node, place.element.label_place)
     return label is not None and label.key == place.label

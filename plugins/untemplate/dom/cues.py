@@ -154,6 +154,7 @@ FAMILIES: dict[str, tuple[Callable[[Node], Cues], float, float]] = {
     '"': (first_words, 2.0, 0.2),
     "<": (words_before, 1.5, 0.2),
 }
+_WORDS = ('"', "<")
 SAME_TAG = 0.3
 CERTAIN = 0.9  # the similarity of markup that needs no other evidence
 MAX_REMEMBERED = 256
@@ -162,11 +163,12 @@ RICH_SHAPE = 6  # a shape of this many cues has its full weight
 
 @noted
 def by_family(node: Node) -> tuple[Cues, ...]:
-    return tuple([read(node) for read, _, _ in FAMILIES.values()])
+    """All but the labels, which few places ask for."""
+    return tuple([read(node) for key, (read, _, _) in FAMILIES.items() if key not in _WORDS])
 
 
 def all_cues(node: Node) -> Iterator[str]:
-    return chain.from_iterable(by_family(node))
+    return chain(*by_family(node), first_words(node), words_before(node))
 
 
 def shares(nodes: Sequence[Node]) -> dict[str, float]:
@@ -180,7 +182,7 @@ def shares_of(counts: Mapping[str, int], total: int) -> dict[str, float]:
     return {
         cue: round(count / total, 2)
         for cue, count in sorted(counts.items())
-        if count >= (words_least if cue[0] in '"<' else least)
+        if count >= (words_least if cue[0] in _WORDS else least)
     }
 
 
@@ -214,7 +216,10 @@ class Likeness:
         known: dict[str, dict[str, float]] = {}
         for cue, share in cues.items():
             known.setdefault(cue[0], {})[cue] = share
-        self._families = [(at, _Family(key, known[key])) for at, key in enumerate(FAMILIES) if key in known]
+        self._families = [
+            (at, _Family(key, known[key])) for at, key in enumerate(FAMILIES) if key in known and key not in _WORDS
+        ]
+        self._words = [(FAMILIES[key][0], _Family(key, known[key])) for key in _WORDS if key in known]
         self._markup = self._families[0][1] if "." in known else None
         self.marks: Cues = frozenset(cue for cue, share in known.get(".", {}).items() if share > 0.5)
 
@@ -223,7 +228,12 @@ class Likeness:
         total = SAME_TAG
         for at, family in self._families:
             total += family[cues[at]]
+        for read, family in self._words:
+            total += family[read(node)]
         return total
+
+    def markup_score(self, cues: Cues) -> float:
+        return SAME_TAG + (0.0 if self._markup is None else self._markup[cues])
 
     def same_markup(self, cues: Cues) -> bool:
         return self._markup is not None and self._markup[cues] >= self._markup.certain

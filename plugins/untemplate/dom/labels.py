@@ -11,7 +11,7 @@ from untemplate.model.template import LabelPlace
 from untemplate.model.tree import HEADINGS, TEXT, Node, span
 
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
-MAX_FIRST_TEXTS = 6
+MAX_PAIR_LENGTH = 2000  # a longer node is a section, whatever it starts with
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
 _WHOLE_LABELS = LABEL_TAGS | HEADINGS
@@ -45,40 +45,39 @@ def label_at(node: Node, place: LabelPlace) -> Label | None:
 
 
 def first_texts(node: Node, count: int) -> tuple[Node, ...]:
-    """Up to `MAX_FIRST_TEXTS` of them."""
-    return _first_texts(node)[:count]
-
-
-@noted
-def _first_texts(node: Node) -> tuple[Node, ...]:
+    """Builds no more of the tree than it takes to find them."""
     if node.tag == TEXT:
         return (node,)
-    found: tuple[Node, ...] = ()
-    for child in node.children:
-        found += _first_texts(child)
-        if len(found) >= MAX_FIRST_TEXTS:
-            break
-    return found[:MAX_FIRST_TEXTS]
+    notes = node.memo = node.memo or {}
+    asked, found = notes.get(first_texts, (0, ()))
+    if count > asked == len(found):
+        found = ()
+        for child in node.children:
+            found += first_texts(child, count - len(found))
+            if len(found) == count:
+                break
+        notes[first_texts] = (count, found)
+    return found[:count]  # type: ignore[no-any-return]
+
+
+def may_hold(node: Node, key: str) -> bool:
+    """A test on the parser's own text, which spares building the node's tree."""
+    return node.element is None or all(map(node.element.text.casefold().__contains__, key.split()))
 
 
 @noted
 def start_label(node: Node) -> Label | None:
-    leaves = first_texts(node, 3)
+    leaves = first_texts(node, 2)
     if not leaves:
         return None
     text, rest = leaves[0].text, [leaf.text for leaf in leaves[1:]]
     holder = _holder(leaves[0], node, _WHOLE_LABELS) if rest else None
-    if (
-        holder is not None
-        and 1 < len(own := first_texts(holder, MAX_FIRST_TEXTS)) < 4
-        and ":" not in text
-        and label_key(text)
-    ):
+    if holder is not None and 1 < len(own := first_texts(holder, 4)) < 4 and ":" not in text and label_key(text):
         text, rest = holder.text, [leaf.text for leaf in first_texts(node, len(own) + 2)[len(own) :]]
     if colon := _COLON.search(text, 0, MAX_LABEL_LENGTH + 2):
         text, explicit, alone = text[: colon.start()], True, colon.end() == len(text) and not rest
     elif rest and rest[0][0] in ":：":
-        explicit, alone = True, rest == rest[0][:1].split()
+        explicit, alone = True, len(rest[0]) == 1 and len(first_texts(node, 3)) == 2
     else:
         explicit, alone = _within(leaves[0], node, LABEL_TAGS), not rest
     key = label_key(text) if len(text) <= MAX_LABEL_LENGTH else ""
@@ -114,7 +113,8 @@ def _labels_before(parent: Node) -> list[Label | None]:
     found: list[Label | None] = []
     holding = last = None
     for child in parent.children:
-        own = start_label(child)
+        is_section = child.element is not None and len(child.element.text) > MAX_PAIR_LENGTH
+        own = None if is_section else start_label(child)
         if own and (own.explicit or child.tag in HEADINGS):
             found.append(None)
             holding = last = own if own.alone else None
@@ -123,7 +123,7 @@ def _labels_before(parent: Node) -> list[Label | None]:
             holding = last = None
         else:
             found.append(holding or last)
-            if own or child.text.strip(":： "):
+            if own or is_section or any(leaf.text.strip(":： ") for leaf in first_texts(child, 2)):
                 last = own if own and own.alone else None
     return found
 

@@ -6,13 +6,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from untemplate.dom.cues import NO_MARKUP, Likeness
+from untemplate.dom.cues import MAX_REMEMBERED, NO_MARKUP, Cues, Likeness
 from untemplate.model.template import Choice, Element, Field, LabelPlace, Option, Part, Set
 
 # What an alignment pays to pass a place that the sample always filled. A container is rarely missing, so a changed
 # one is still taken for it; a leaf is left empty sooner than filled with a stranger.
 MISSING_CONTAINER = 1.5
 MISSING_LEAF = 0.3
+CONTENT_UNSEEN = 1.0  # about what the content adds to the fit of a node in its own place
 
 
 @dataclass(eq=False)
@@ -33,6 +34,7 @@ class Place:
         self.distinct = False  # no sibling place has its tag and its markup
         # Which of how many siblings with its label, or else with its tag and markup, if the sample always had them all.
         self.rank: tuple[int, int] | None = None
+        self._open: dict[tuple[str, Cues], tuple[list[int], list[tuple[int, float]]]] = {}
         self.places: list[Place] = []
         self._add(element.children, (), True)
         self.wanted: bool = (
@@ -83,6 +85,23 @@ class Place:
         taken = {number for numbers in self.labelled.values() for number in numbers}
         return {tag: [number for number in numbers if number not in taken] for tag, numbers in self.by_tag.items()}
 
+    def open_to(self, tag: str, marks: Cues) -> tuple[list[int], list[tuple[int, float]]]:
+        """The unlabelled child places for a node: those where its content must decide, and the others with its fit."""
+        known = self._open.get((tag, marks))
+        if known is None:
+            numbers = self.unlabelled.get(tag, [])
+            alike = [n for n in numbers if marks is not NO_MARKUP and self.places[n].likeness.same_markup(marks)]
+            has_id = len(alike) == 1 and any(mark.startswith(".#") for mark in marks)
+            numbers = alike or numbers
+            places = [self.places[number] for number in numbers]
+            if any(place.loops or (place.wanted and not has_id) for place in places):
+                known = numbers, []
+            else:  # it only keeps the wanted places in order
+                known = [], [(n, CONTENT_UNSEEN + self.places[n].likeness.markup_score(marks)) for n in numbers]
+            if len(self._open) < MAX_REMEMBERED:
+                self._open[tag, marks] = known
+        return known
+
     @cached_property
     def wanted_places(self) -> list[int]:
         return [number for number, place in enumerate(self.places) if place.wanted]
@@ -94,6 +113,19 @@ class Place:
         for place in self.places:
             costs.append(costs[-1] + place.missing_cost)
         return costs
+
+    @cached_property
+    def opening(self) -> str | None:
+        """The words that its nodes always start with."""
+        return next((cue[1:] for cue, share in self.element.cues.items() if cue[0] == '"' and share == 1), None)
+
+    @cached_property
+    def needed_label(self) -> str | None:
+        """A label without which a node has nothing for this place."""
+        if self.label is not None:
+            return self.label if self.element.label_place == "start" else None
+        inside = {self.places[number].needed_label for number in self.wanted_places}
+        return inside.pop() if len(inside) == 1 and not self.element.fields else None
 
     @property
     def stands_anywhere(self) -> bool:

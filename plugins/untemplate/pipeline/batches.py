@@ -16,6 +16,7 @@ from untemplate.model.page import Page
 from untemplate.model.records import Row
 from untemplate.model.verdict import REJECTED, Verdict
 from untemplate.model.wrapper import Table, Wrapper
+from untemplate.pipeline.garbage import collect_last_page, collector_paused
 from untemplate.pipeline.reading import Reader, unfit
 from untemplate.pipeline.state import State
 from untemplate.pipeline.tally import Tally
@@ -47,6 +48,7 @@ class Extractor:
         self.batches = state.batches(round)
         self.meta = _meta_columns(state, round)
 
+    @collector_paused()
     def extract(self, batch: int) -> None:
         summary = Summary([], Tally())
         writers = {table.name: _TableWriter(table, self.meta) for table in self.tables}
@@ -60,6 +62,8 @@ class Extractor:
                 summary.gaps.append(f"the chain of pages breaks off at {page.url} ({result.verdict.reason})")
             for name, rows in result.rows.items():
                 writers[name].add(number, page, rows)
+            del page, result
+            collect_last_page()
         name = _name(self.round, batch, self.again)
         self.state.put(f"{name}.rows", {table: writer.finish() for table, writer in writers.items()})
         for table, writer in writers.items():

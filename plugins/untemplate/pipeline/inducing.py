@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from untemplate.model.induction import Candidate, Induction, Region
 from untemplate.model.page import Page
+from untemplate.pipeline.garbage import collector_paused
 from untemplate.pipeline.stages import plugins
 from untemplate.registry import configure
 from untemplate.spec.table import TableSpec
@@ -26,6 +27,7 @@ def _overlap(first: Region, second: Region) -> Region:
     return Region(frozenset(roots), first.holes | second.holes)
 
 
+@collector_paused()
 def propose(spec: TableSpec, task: Induction, then: Sequence[str] = ()) -> list[Candidate]:
     """All the candidates of the spec's inducers, and of those named in `then`, the best first."""
     inducers = plugins(spec, "induce")
