@@ -11,12 +11,12 @@ from untemplate.drafting.profiling import profile_of, site_of
 from untemplate.model.errors import PageError
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.page import Page
-from untemplate.model.wrapper import Table
+from untemplate.model.wrapper import Column, Table
 from untemplate.pipeline.assembling import fitted, layout_of
 from untemplate.pipeline.reading import PageResult
 from untemplate.pipeline.tally import Tally, spread
 from untemplate.pipeline.workshop import MAX_LAYOUTS, PAGES_COMPARED, SURE, Workshop, listed, recover, rows_of
-from untemplate.values.profiles import blended
+from untemplate.values.profiles import blended, cosine, measure
 
 SUSPECTS_READ = 24
 PAGES_LEARNED_FROM = 10
@@ -24,7 +24,8 @@ BYTES_LEARNED_FROM = 800_000
 MAX_ATTEMPTS = 4  # each is an induction
 OFTEN_FILLED = 0.5
 MANY_COLUMNS = 5  # of a wide table, found surely; a redesign may well drop all the others
-LIKELY = 5.0  # the score of a list's column that is left alone of two
+LEAST_MEAN = 3.5  # of the columns' scores: each may pass narrowly, but not all
+SAME_WORDS = 0.5  # for a list's column that is left alone of two
 MOST_COLUMNS = 0.7  # for a few odd pages among good ones to count as a design of their own
 
 
@@ -120,11 +121,18 @@ def _is_enough(candidate: Candidate, table: Table, is_odd: bool, is_foreign: boo
     usual = [each for each in known if each.profile.fill >= OFTEN_FILLED] or known
     scores = [candidate.score_parts[each.id] for each in usual if each.id in candidate.score_parts]
     sure = sum(score >= SURE for score in scores)
+    if sum(scores) < LEAST_MEAN * len(scores):
+        return False
     if is_odd or is_foreign:
         return (sure if is_foreign else len(scores)) >= MOST_COLUMNS * len(usual)
     if 2 * len(scores) == len(usual) == 2:
-        return candidate.template.is_list and scores[0] >= LIKELY
+        return candidate.template.is_list and any(_has_known_words(each, candidate) for each in usual)
     return 2 * len(scores) > len(usual) or (sure >= 2 and 2 * len(scores) == len(usual)) or sure >= MANY_COLUMNS
+
+
+def _has_known_words(column: Column, candidate: Candidate) -> bool:
+    found = (measure(draft.values) for draft in candidate.drafts if draft.column == column.id)
+    return any(cosine(column.profile.words, each.words) >= SAME_WORDS for each in found)
 
 
 def _is_foreign(table: Table, page: Page) -> bool:
