@@ -12,7 +12,7 @@ from itertools import pairwise
 from math import exp
 from statistics import fmean
 
-from untemplate.drafting.fields import field_places
+from untemplate.drafting.fields import FieldPlace, field_places
 from untemplate.drafting.sample import Sample
 from untemplate.embedded import main_item
 from untemplate.model.induction import Candidate, Draft, Induction
@@ -21,10 +21,12 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.tree import HEADINGS
 from untemplate.values.patterns import squeezed
 
+_PUBLISHER = re.compile("Business|Organization|Office")  # such an item may be on all of a site's pages
+HINT = 0.4
 _RESULTS = re.compile(r"\b(?:search|results?)\b", re.I)
 
 # Log odds. Any two of the strong signs outweigh all but a list that fills its page.
-WEIGHTS = {"title": 1.7, "labelled": 2.2, "scalars": 1.2, "prose": 0.8, "declared": 2.0, "pager": -0.8}
+WEIGHTS = {"title": 1.7, "labelled": 2.2, "scalars": 1.2, "prose": 1.5, "declared": 2.0, "pager": -0.8}
 BIAS = -2.2
 CEILING = 0.9
 SINGLE_PAGE = 0.6  # one page can't show that its title and its values vary
@@ -58,7 +60,7 @@ def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
     holders = {outer for draft in shown for outer in places[draft.source.field].within}
     leaves = [draft for draft in shown if draft.source.field not in holders]
     scalars = [draft for draft in leaves if not draft.many and 2 * len(draft.texts) > len(pages) and draft.worth]
-    labelled = {tuple(draft.texts) for draft in scalars if places[draft.source.field].labelled or ":" in draft.prefix}
+    labelled = {tuple(draft.texts) for draft in scalars if _has_own_label(draft, places[draft.source.field])}
     prose = {
         node
         for page in pages
@@ -79,6 +81,10 @@ def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
     }
 
 
+def _has_own_label(draft: Draft, place: FieldPlace) -> bool:
+    return ":" in draft.prefix or (place.labelled and not "".join(place.identity).startswith("column:"))
+
+
 def _has_title(page: Page, number: int, drafts: Sequence[Draft]) -> float:
     """Whether a text that the page shows once, and no other page does, is the better part of its `<title>`."""
     title = squeezed(" ".join(element.text for element in page.document.select("head > title")))
@@ -92,10 +98,10 @@ def _has_title(page: Page, number: int, drafts: Sequence[Draft]) -> float:
 
 
 def _declares_thing(page: Page) -> float:
-    if main_item(page) is not None:
-        return 1.0
+    if (item := main_item(page)) is not None:
+        return HINT if _PUBLISHER.search(str(item["@type"])) else 1.0
     declared = [element.attr("content") or "" for element in page.document.select("meta[property='og:type']")]
-    return 0.4 if any(kind.lower() not in ("website", "") for kind in declared) else 0.0
+    return HINT if any(kind.lower() not in ("website", "") for kind in declared) else 0.0
 
 
 def _has_pager(page: Page) -> bool:

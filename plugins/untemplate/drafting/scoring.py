@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 from math import prod
+from statistics import fmean
 
+from untemplate.dom.labels import column_label
 from untemplate.drafting.fields import field_places
 from untemplate.drafting.one_record import one_record_evidence
 from untemplate.drafting.sample import Sample, text_mass
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.template import DomTemplate
-from untemplate.model.tree import LINE
+from untemplate.model.tree import LINE, Node
 from untemplate.values.patterns import outline
+
+COVERAGE_POWER = 0.75  # even the main list leaves much of a page uncovered
+HEADED_TABLE = 1.3  # column headings say that it is data, though its cells are short
+WIDTH = (0.25, 0.6)  # a list of one column is mostly a menu or the paragraphs of a text
+REPETITION = (0.15, 0.35)  # two or three alike blocks are mostly layout
+LINK_WIDTH, LIST_WIDTH = 0.4, 0.5  # what a link and a list column count for, against a plain column
+NESTING_COST = 0.7  # of having all the data in list columns: then the records are the inner set's
+LEAST_PURITY, FILL_WEIGHT = 0.25, 0.65  # half-empty columns are the sign of unlike things taken for records
 
 
 def rate(candidate: Candidate, task: Induction) -> Candidate:
@@ -37,19 +48,34 @@ def _list_parts(candidate: Candidate, task: Induction) -> dict[str, float]:
     total = len(candidate.record_pages)
     fills = [sum(map(bool, draft.values)) / total for draft in columns]
     has_link = any(draft.attribute == "href" and draft.worth for draft in candidate.drafts)
-    width = sum(fill * (0.5 if draft.many else 1) for fill, draft in zip(fills, columns, strict=True)) + 0.4 * has_link
+    width = (
+        sum(fill * (LIST_WIDTH if draft.many else 1) for fill, draft in zip(fills, columns, strict=True))
+        + LINK_WIDTH * has_link
+    )
     per_page = total / len(_runs(candidate))
     nested = sum(mass * _nesting(draft) for mass, draft in zip(masses, columns, strict=True)) / sum(masses)
+    headed = any(draft.heading or (draft.nodes and _is_under_heading(draft.nodes[0])) for draft in columns)
+    share = covered / sample.total * (HEADED_TABLE if headed else 1.0) if sample.total else 0.0
+    purities = [
+        LEAST_PURITY + FILL_WEIGHT * fill + (1 - LEAST_PURITY - FILL_WEIGHT) * _homogeneity(draft)
+        for fill, draft in zip(fills, columns, strict=True)
+    ]
     return {
-        "coverage": min(1.0, covered / sample.total) ** 0.75 if sample.total else 0.0,
-        "width": 1.0 - 0.75 * 0.4 ** max(0.0, width - 1),
-        "repetition": 1.0 - 0.8 * 0.6 ** (per_page - 1),
-        "flatness": 1.0 - 0.7 * nested,
-        "purity": sum(
-            m * (0.25 + 0.65 * f + 0.1 * _homogeneity(d)) for m, f, d in zip(masses, fills, columns, strict=True)
-        )
-        / sum(masses),
+        "coverage": min(1.0, share) ** COVERAGE_POWER,
+        "width": _saturating(width, *WIDTH),
+        "repetition": _saturating(per_page, *REPETITION),
+        "flatness": 1.0 - NESTING_COST * nested,
+        "purity": fmean(purities, masses),
     }
+
+
+def _saturating(count: float, of_one: float, closing: float) -> float:
+    """`of_one` for a count of one; each further one closes this share of the gap to 1."""
+    return float(1.0 - (1.0 - of_one) * (1.0 - closing) ** max(0.0, count - 1))
+
+
+def _is_under_heading(node: Node) -> bool:
+    return any(column_label(cell) for cell in (node, *islice(node.ancestors(), 3)))
 
 
 def _runs(candidate: Candidate) -> set[object]:

@@ -50,8 +50,10 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         if ":" in draft.prefix and not is_list and not (place and place.labelled):
             draft.worth *= LABELLED
         cut = pieces(raw, draft) if not raw.many and raw.attribute is None and raw.worth else []
+        # Where the markup divides a text as finely as its punctuation does, the pieces only straddle the parts.
+        divided = appraiser is not None and 0 < appraiser.parts_of(raw) >= len(cut) - 1
         for piece in cut:
-            piece.worth = PIECE * raw.worth * (_says_something(piece) and not (appraiser and appraiser.has_parts(raw)))
+            piece.worth = PIECE * raw.worth * (_says_something(piece) and not divided)
         drafts += [draft, *cut, *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))

@@ -23,6 +23,7 @@ from untemplate.values.patterns import outline
 SHARED = 0.85  # of the values, for a token to be a delimiter
 STEADY = 0.75  # of the values have it equally often
 MAX_STUDIED = 120
+MAX_PEELED = 3
 MAX_PIECES = 9
 NAME_LENGTH = 45
 MAX_FORMAT_WORDS = 4
@@ -142,14 +143,21 @@ def _shared_tokens(values: Sequence[str], rows: Sequence[list[str]]) -> set[str]
 
 
 def _fixed_words(shared: set[str], marks: set[str], row: Sequence[str]) -> set[str]:
-    """The shared words that join two values ("by", "on") or stand beside a mark. "UT" in "2024 UT 40" does neither."""
+    """The shared words that join two values ("by", "on"), or stand between a mark and a number ("Filed", "kB").
+
+    Other shared words, as in "United States v. Doe" or "2024 UT 40", are part of a value.
+    """
     found = {token for token in shared if len(token) > 1 and token.isalpha() and token.islower()}
     for tokens in (row, row[::-1]):
-        beside = True
+        words: list[str] | None = []
         for token in tokens:
-            beside = token in marks or (beside and token in shared and (token.isalpha() or token == "."))
-            if beside:
-                found.add(token)
+            if token in marks:
+                words = []
+            elif words is not None and token in shared and (token.isalpha() or token == "."):
+                words.append(token)
+            else:
+                found.update(words if words and any(map(str.isdigit, token)) else ())
+                words = None
     return found
 
 
@@ -216,13 +224,27 @@ def _at_the_ends(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[t
     presence = Counter(token for row in rows for token in set(row) if token in _MARKS - set(")]:"))
     for mark in sorted(token for token, count in presence.items() if count >= SHARED * len(rows)):
         literal = _literal([mark])
-        head, tail = f"^(.+?){literal}", f"^.+{literal}(.+?)[)\\]]?$"
-        if _alike([cut_text(head, value) or "" for value in values]):
-            yield head, "", mark
-            yield f"^.+?{literal}(.+)$", mark, ""
-        if _alike([cut_text(tail, value) or "" for value in values]):
-            yield f"^(.+){literal}", "", mark
-            yield tail, mark, ""
+        yield from _heads(values, literal, mark)
+        yield from _tails(values, literal, mark)
+
+
+def _heads(values: Sequence[str], literal: str, mark: str) -> Iterator[tuple[str, str, str]]:
+    step = f"(?>{DATE}|.)+?"
+    passed = "^"
+    for _ in range(MAX_PEELED):
+        if not _alike([cut_text(f"{passed}({step}){literal}", value) or "" for value in values]):
+            break
+        yield f"{passed}({step}){literal}", mark * (passed != "^"), mark
+        passed += f"(?>{step}{literal})"
+    if passed != "^":
+        yield f"{passed}(.+)$", mark, ""
+
+
+def _tails(values: Sequence[str], literal: str, mark: str) -> Iterator[tuple[str, str, str]]:
+    tail = f"^.+{literal}(.+?)[)\\]]?$"
+    if _alike([cut_text(tail, value) or "" for value in values]):
+        yield f"^(.+){literal}", "", mark
+        yield tail, mark, ""
 
 
 def _alike(texts: Sequence[str]) -> bool:

@@ -74,8 +74,8 @@ class Appraiser:
                 for outer in places[draft.source.field].within[-1:]:
                     self._parts.setdefault(outer, []).append(draft)
 
-    def has_parts(self, draft: Draft) -> bool:
-        return draft.source.field in self._parts
+    def parts_of(self, draft: Draft) -> int:
+        return len(self._parts.get(draft.source.field, ()))
 
     def standing(self, draft: Draft) -> float:
         near = _near(draft)

@@ -10,6 +10,7 @@ from untemplate.model.tree import TEXT
 from untemplate.stages.induce.fivatech.units import Row, Unit
 
 SAME_SYMBOL = 1.0
+SAME_CELL = 3.0  # in full rows the column decides, since tables kept by hand have classes at random
 CERTAIN = 6.0  # the same label, or the same repeat
 
 
@@ -42,7 +43,13 @@ class Column:
         if self._likeness is None:
             self._likeness = Likeness(shares_of(self._counts, self._counted))
         score = self._likeness.score(unit.node) + SAME_SYMBOL * (unit.symbol in self._symbols)
+        if unit.tag == "td" and unit.symbol == first.symbol and _cells(unit) == _cells(first) > 2:
+            score += SAME_CELL
         return CERTAIN + max(score, 0.0) if unit.anchor else max(score, 0.1) if unit.tag == TEXT else score
+
+
+def _cells(unit: Unit) -> int:
+    return len(unit.node.parent.children) if unit.node.parent else 0
 
 
 def align_rows(rows: Sequence[Row]) -> list[Column]:
