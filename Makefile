@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install demo test lint airflow test-distributed
+.PHONY: install demo test lint airflow test-package test-distributed
 
 install: .venv/base.installed
 
@@ -23,6 +23,9 @@ lint: .venv/dev.installed
 
 airflow: .venv/airflow.installed
 	$(BIN)/python scripts/local_airflow.py $(PORT)
+
+test-package: .venv/base.installed
+	scripts/check_package.sh
 
 # Needs PostgreSQL's and Redis's programs. It starts servers of its own on loopback.
 test-distributed: .venv/dev.installed .venv/distributed.installed
