@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from untemplate.model.template import Element, Part, Set, inner
+from untemplate.model.memo import per_template
+from untemplate.model.template import DomTemplate, Element, Part, Set, inner
 
 LABEL_REACH = 4  # levels below a label that it still speaks for
 SIBLINGS = "#siblings"  # the tag of the element that stands for a set's whole item
@@ -20,7 +21,8 @@ class FieldPlace:
     labelled: bool  # it or an element close around it has a label
 
 
-def field_places(root: Element) -> dict[str, FieldPlace]:
+@per_template
+def field_places(template: DomTemplate) -> dict[str, FieldPlace]:
     """By field id, in page order."""
     found: dict[str, FieldPlace] = {}
 
@@ -37,7 +39,7 @@ def field_places(root: Element) -> dict[str, FieldPlace]:
         for child in inner(part):
             visit(child, around, label_reach)
 
-    visit(root, FieldPlace(root, None, (), (), (), False), 0)
+    visit(template.root, FieldPlace(template.root, None, (), (), (), False), 0)
     return found
 
 

@@ -46,7 +46,7 @@ def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
     """Each from 0 to 1."""
     sample = Sample.of(task)
     pages = task.pages
-    places = field_places(candidate.template.root) if isinstance(candidate.template, DomTemplate) else {}
+    places = field_places(candidate.template) if isinstance(candidate.template, DomTemplate) else {}
     shown = [
         draft
         for draft in candidate.drafts

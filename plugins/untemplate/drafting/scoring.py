@@ -93,7 +93,7 @@ def _own_values(candidate: Candidate) -> list[Draft]:
     drafts = [d for d in candidate.drafts if d.attribute is None and d.whole is None and len(set(d.texts)) > 1]
     if not isinstance(candidate.template, DomTemplate):
         return [draft for draft in drafts if draft.worth]
-    places = field_places(candidate.template.root)
+    places = field_places(candidate.template)
     drafts = [draft for draft in drafts if draft.source.field in places]
     holders = {outer for draft in drafts for outer in places[draft.source.field].within}
     own = [draft for draft in drafts if candidate.template.records in places[draft.source.field].sets]

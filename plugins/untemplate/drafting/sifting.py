@@ -33,7 +33,7 @@ CROWDING = 0.75  # each further column of one nested list or one text is worth t
 def sift(candidate: Candidate, task: Induction) -> Candidate:
     """Sets each draft's worth, and adds the pieces of texts. Drafts of no worth stay, for examples and repairs."""
     is_list = candidate.template.is_list
-    places = field_places(candidate.template.root) if isinstance(candidate.template, DomTemplate) else {}
+    places = field_places(candidate.template) if isinstance(candidate.template, DomTemplate) else {}
     appraiser = Appraiser(candidate, places, Sample.of(task)) if places else None
     drafts = []
     for raw in _with_joined_lines(candidate.drafts, is_list):

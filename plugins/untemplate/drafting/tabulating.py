@@ -33,7 +33,7 @@ MAX_NODES = 200  # of a draft, for the labellers
 def tabulate(inducer: str, root: Element, task: Induction) -> list[Candidate]:
     """Rated candidates for a template whose fields came from `dom.describing`."""
     template = DomTemplate(root)
-    places = field_places(root)
+    places = field_places(template)
     set_ids: list[str | None] = [] if task.records == "list" else [None]
     if task.records != "page":
         set_ids += _promising_sets(template, task)[: LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED]
@@ -68,7 +68,7 @@ def _candidate(
         return Candidate(inducer, template, [], [])
     if joined := same_columns([record for _, record in found], places, path):
         template = replace(template, root=with_fields_joined(whole.root, joined))
-        places = field_places(template.root)
+        places = field_places(template)
         for _, record in found:
             record.values = {joined.get(name, name): value for name, value in record.values.items()}
             record.origins = {joined.get(name, name): nodes for name, nodes in record.origins.items()}

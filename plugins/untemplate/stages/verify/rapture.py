@@ -57,13 +57,13 @@ def verify(reading: Reading) -> Verdict | None:
         if found[column.id] and _gained_label(column, found[column.id][0]):
             return Verdict("mismatch", f"{_changed(column, found[column.id])}, with its label")
     odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
+    if len(rows) < ENOUGH_VALUES and len(columns) > NARROW_TABLE:
+        odd = [each for each in odd if each.definition]  # among so many columns, one value is like another's by chance
     if not odd:
         return None
     for column in odd:
         if reason := _of_another_kind(column, columns, found):
             return Verdict("mismatch", reason)
-    if len(rows) < ENOUGH_VALUES and len(columns) > NARROW_TABLE:
-        odd = [each for each in odd if each.definition]
     findings = _trades(odd, reading.rows[: 5 * GLANCE], 1 if len(rows) < ENOUGH_VALUES else ENOUGH_VALUES)
     return next((Verdict("mismatch", finding.message) for finding in findings), None)
 

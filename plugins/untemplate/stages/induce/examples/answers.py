@@ -24,7 +24,7 @@ SURE = 2.0  # the promise of an answer that no cut can beat
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
-MAX_AROUND = 1000  # characters around an example in a text that it is cut from
+MAX_AROUND = 600  # characters around an example in a text that it is cut from
 MAX_JUDGED = 40
 MAX_PATTERNS = 60
 MAX_LIKELY = 6
@@ -69,7 +69,7 @@ def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
         joins = draft.many and any(cell in text for cell in cells if len(cell) > 2 for text in wanted)
         if lengths or joins or _nearly_holds(cells, wanted):
             found += _judged(field, draft, _selections(field, draft))
-        if lengths and draft.source.pattern is None:
+        if lengths and draft.source.pattern is None and fmean(map(len, cells)) <= longest:
             holding.append((min(lengths), draft))
     if not any(min(answer.found) == 1 and answer.promise > SURE for answer in found):
         holding.sort(key=lambda entry: entry[0] / (0.5 + entry[1].worth))

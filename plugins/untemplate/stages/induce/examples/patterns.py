@@ -52,6 +52,7 @@ def patterns(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:
 
 
 def _lefts(before: str) -> list[tuple[str, float]]:
+    """Each is atomic, so that a text which doesn't fit is given up at once."""
     tokens = _TOKEN.findall(before)
     if not tokens:
         return [("^", 0.0)]
@@ -60,9 +61,9 @@ def _lefts(before: str) -> list[tuple[str, float]]:
         mark, cost = _mark(tokens[-size:]), _cost(tokens[-size:])
         times = len(re.findall(mark, before))
         if times <= MAX_MARKS:
-            found.append((f"^(?>.*?{mark}){{{times}}}", cost + 0.1) if times > 1 else (f"^.*?{mark}", cost))
+            found.append((f"^(?>.*?{mark}){{{times}}}", cost + 0.1) if times > 1 else (f"^(?>.*?{mark})", cost))
         if size == 1:
-            found += [(f"^.*{mark}", cost + 0.05), (f"^(?:.*?{mark})?", cost + 0.15)]
+            found += [(f"^(?>.*{mark})", cost + 0.05), (f"^(?>.*?{mark})?+", cost + 0.15)]
     if before[-1].isspace() and (words := len(before.split())) <= MAX_CONTEXT:
         found.append((rf"^(?:\S+\s+){{{words}}}", 0.1 + 0.1 * words))
     return found

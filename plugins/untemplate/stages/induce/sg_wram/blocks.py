@@ -26,6 +26,7 @@ from untemplate.values.profiles import value_key
 
 MIN_LEAD = 1.0  # over any other arrangement
 VARIED = 0.8
+WIDE_TABLE = 20  # so many learned columns were the worthiest drafts, and are sought among those alone
 CONTENDERS = 40
 MORE_RECORDS = 0.3  # of two lists that fit, the longer is the whole, and the shorter a part or a box of teasers
 
@@ -51,6 +52,8 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
         if base.template.is_list == is_list:
             if is_list and all(_told_records_apart(column) for column in columns):
                 drafts = [draft for draft in drafts if not _is_the_pages(draft.values, base)]
+            if len(columns) > WIDE_TABLE and not any(column.definition for column in columns):
+                drafts = [draft for draft in drafts if draft.worth or (draft.standing > 1 and not draft.whole)]
             shapes = Shapes(drafts, task.pages)
             weigher = Weigher(shapes.items, columns, former, is_list)
             ranked = {
@@ -161,7 +164,7 @@ def _in_step(placed: Sequence[Recovery]) -> list[Recovery]:
 def _set_of(draft: Draft) -> object:
     template = draft.template
     if isinstance(template, DomTemplate):
-        sets = field_places(template.root)[draft.source.field].sets
+        sets = field_places(template)[draft.source.field].sets
         return id(template), [name for name in sets if name != template.records][:1]
     if isinstance(template, JsonTemplate):
         path = template.fields[draft.source.field].path
