@@ -19,6 +19,7 @@ from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers
 
 OWN_SCORE = 1.5  # what a reading scored without examples decides between those that give them equally well
+MORE_RECORDS = 0.4  # a list that has all the examples is more likely meant than a box that features one item
 SAME_RECORDS = 0.5  # for an answer whose examples are in the records that hold the other fields' examples
 OF_THE_PAGE = 1.0  # against a list's column that is the same on all of a page's records
 
@@ -31,9 +32,7 @@ def induce(task: Induction) -> list[Candidate]:
     readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
     if not readings:
         return []
-    base, chosen = max(
-        readings, key=lambda pair: sum(a.score for a in pair[1].values()) / len(fields) + OWN_SCORE * pair[0].score
-    )
+    base, chosen = max(readings, key=lambda reading: _merit(*reading, len(fields)))
     drafts = [answer.draft() for answer in chosen.values()]
     # A one-record page needs no template but those that give its values.
     template = drafts[0].template if drafts and not base.template.is_list else base.template
@@ -47,6 +46,11 @@ def induce(task: Induction) -> list[Candidate]:
 
         candidate.drafts += selection.drafts_for(selected, candidate, task.pages)
     return [candidate]
+
+
+def _merit(base: Candidate, chosen: dict[str, Answer], wanted: int) -> float:
+    answered = sum(answer.score for answer in chosen.values()) / wanted
+    return answered + OWN_SCORE * base.score + MORE_RECORDS * base.template.is_list
 
 
 def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence[Draft]) -> dict[str, Answer]:

@@ -20,7 +20,7 @@ from untemplate.values.patterns import outline, squeezed
 
 NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
 VERBATIM = 0.3  # for giving the examples with their own case and punctuation
-SURE = 2.0  # the promise of an answer that no cut can beat
+SURE = 2.35  # the promise of an answer that no cut can beat
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
