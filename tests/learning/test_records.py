@@ -246,3 +246,10 @@ def test_pages_with_no_data_fail_and_say_so(tmp_path):
     result, _ = run(tmp_path, ["<html><body></body></html>"] * 2)
     assert result.status == "failed"
     assert "no data" in result.reason
+
+
+def test_a_default_inducer_that_fails_is_named_and_the_others_learn(tmp_path, monkeypatch):
+    monkeypatch.setattr("untemplate.stages.induce.fivatech.merge_pages", lambda task: 1 / 0)
+    result, found = run(tmp_path, [listing(map(card, NAMES, PRICES))])
+    assert NAMES in columns(found)
+    assert any("'fivatech' failed" in warning for warning in result.warnings)

@@ -18,11 +18,10 @@ from untemplate.embedded import main_item
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate
-from untemplate.model.tree import HEADINGS
+from untemplate.model.tree import HEADINGS, Node
 from untemplate.values.patterns import squeezed
 
 _PUBLISHER = re.compile("Business|Organization|Office")  # such an item may be on all of a site's pages
-HINT = 0.4
 _RESULTS = re.compile(r"\b(?:search|results?)\b", re.I)
 
 # Log odds. Any two of the strong signs outweigh all but a list that fills its page.
@@ -31,10 +30,14 @@ BIAS = -2.2
 CEILING = 0.9
 SINGLE_PAGE = 0.6  # one page can't show that its title and its values vary
 ENOUGH_LABELS = 5
+HINT = 0.4  # of a declaration that list pages often make too
+PLAIN_TITLE = 0.6  # one that is no heading
+RESULTS_TITLE = 0.2  # "Results for tea" varies too, and heads a list
+PARAGRAPH = 80  # characters
 
 
 def one_record_evidence(candidate: Candidate, task: Induction) -> float:
-    found = signs(candidate, task)
+    found = _signs(candidate, task)
     if len(task.pages) > 1 and len({str((main_item(page) or {}).get("name", page)) for page in task.pages}) == 1:
         found["declared"] = 0.0  # the site describes itself
     if len(task.pages) == 1:
@@ -42,7 +45,7 @@ def one_record_evidence(candidate: Candidate, task: Induction) -> float:
     return CEILING / (1 + exp(-BIAS - sum(WEIGHTS[name] * value for name, value in found.items())))
 
 
-def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
+def _signs(candidate: Candidate, task: Induction) -> dict[str, float]:
     """Each from 0 to 1."""
     sample = Sample.of(task)
     pages = task.pages
@@ -61,16 +64,7 @@ def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
     leaves = [draft for draft in shown if draft.source.field not in holders]
     scalars = [draft for draft in leaves if not draft.many and 2 * len(draft.texts) > len(pages) and draft.worth]
     labelled = {tuple(draft.texts) for draft in scalars if _has_own_label(draft, places[draft.source.field])}
-    prose = {
-        node
-        for page in pages
-        for node in page.root.walk()
-        if node.tag == "p"
-        and len(node.text) > 80
-        and node.parent
-        and sum(n.tag == "p" for n in node.parent.children[:12]) > 2
-        and not any(inner.tag == "a" for inner in node.children[0].children[:1])
-    }
+    prose = [node for page in pages for node in page.root.walk() if _is_prose(node)]
     return {
         "title": fmean(_has_title(page, number, shown) for number, page in enumerate(pages)),
         "labelled": min(1.0, len(labelled) / ENOUGH_LABELS),
@@ -79,6 +73,14 @@ def signs(candidate: Candidate, task: Induction) -> dict[str, float]:
         "declared": fmean(map(_declares_thing, pages)),
         "pager": fmean(map(_has_pager, pages)),
     }
+
+
+def _is_prose(node: Node) -> bool:
+    """A paragraph among paragraphs. One that opens with a link is more likely a search's result."""
+    if node.tag != "p" or len(node.text) <= PARAGRAPH or node.parent is None:
+        return False
+    is_linked = any(inner.tag == "a" for inner in node.children[0].children[:1])
+    return not is_linked and sum(each.tag == "p" for each in node.parent.children[:12]) > 2
 
 
 def _has_own_label(draft: Draft, place: FieldPlace) -> bool:
@@ -93,7 +95,7 @@ def _has_title(page: Page, number: int, drafts: Sequence[Draft]) -> float:
         value = draft.values[number] if len(draft.values) > number else None
         if isinstance(value, str) and len(text := squeezed(value)) > 5 and text in title and not draft.prefix:
             heading = any(node.tag in HEADINGS for node in (draft.nodes[0], *list(draft.nodes[0].ancestors())[:3]))
-            best = max(best, (1.0 if heading else 0.6) * (0.2 if _RESULTS.search(value) else 1.0))
+            best = max(best, (1.0 if heading else PLAIN_TITLE) * (RESULTS_TITLE if _RESULTS.search(value) else 1.0))
     return best
 
 

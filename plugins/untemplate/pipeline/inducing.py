@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from untemplate.model.errors import PluginError
 from untemplate.model.induction import Candidate, Induction, Region
 from untemplate.model.page import Page
 from untemplate.pipeline.garbage import collector_paused
@@ -33,7 +34,18 @@ def propose(spec: TableSpec, task: Induction, then: Sequence[str] = ()) -> list[
     inducers = plugins(spec, "induce")
     inducers += [configure("induce", name) for name in then if all(name != each.name for each in inducers)]
     found: list[Candidate] = []
+    failures: list[PluginError] = []
     for inducer in inducers:
-        proposed = inducer.call("induce", task=replace(task, earlier=tuple(found))) or ()
+        try:
+            proposed = inducer.call("induce", task=replace(task, earlier=tuple(found))) or ()
+        except PluginError as error:
+            if spec.induce is not None or inducer.name in then:
+                raise
+            failures.append(error)  # the user asked for no inducer by name, and the others may do
+            continue
         found = sorted([*found, *proposed], key=lambda candidate: -candidate.score)
+    if failures and not found:
+        raise failures[0]
+    for candidate in found:
+        candidate.warnings += map(str, failures)
     return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
@@ -21,6 +22,7 @@ from untemplate.values.patterns import outline, squeezed
 NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
 VERBATIM = 0.3  # for giving the examples with their own case and punctuation
 SURE = 2.35  # the promise of an answer that no cut can beat
+FORMAT_WEIGHT = 0.7
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
 MAX_CUT = 4  # drafts on which patterns are tried, the tightest first
@@ -28,6 +30,11 @@ MAX_AROUND = 600  # characters around an example in a text that it is cut from
 MAX_JUDGED = 40
 MAX_PATTERNS = 60
 MAX_LIKELY = 6
+
+# What a step takes for granted, against a promise of about 2.5. A value as it stands assumes nothing.
+AS_LIST, JOINED, SEPARATED = 0.3, 0.55, 0.1
+FIRST_ITEM, LAST_ITEM, OTHER_ITEM = 0.5, 0.7, 0.8
+CUT, CUT_FROM_JOINED = 0.35, 0.75
 _SEPARATORS = (r",", r";", r"\|", r"\s/\s", r"[•·]", r",|\band\b|&")
 
 
@@ -87,17 +94,17 @@ def _nearly_holds(cells: set[str], wanted: Sequence[str]) -> bool:
 def _selections(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
     """The draft as it is, one of its items, or its text as a list; each with what it assumes."""
     source = draft.source
-    yield source, (0.55 if draft.many else 0.3) * (draft.many != field.many)
+    yield source, (JOINED if draft.many else AS_LIST) * (draft.many != field.many)
     if field.many and not draft.many and source.separator is None:
         for rank, separator in enumerate(_SEPARATORS):
             if any(re.search(separator, text) for text in draft.texts[:MAX_JUDGED]):
-                yield replace_stored(source, separator=separator), 0.1 + 0.01 * rank
+                yield replace_stored(source, separator=separator), SEPARATED + rank / 100
     if draft.many and not field.many:
         wanted = {squeezed(example[0]) for example in field.examples}
         places = {at for value in draft.values for at, text in enumerate(texts(value)) if squeezed(text) in wanted}
         for at in sorted(places)[:3]:
-            yield replace_stored(source, item=at), 0.5 + 0.3 * bool(at)
-        yield replace_stored(source, item=-1), 0.7
+            yield replace_stored(source, item=at), OTHER_ITEM if at else FIRST_ITEM
+        yield replace_stored(source, item=-1), LAST_ITEM
 
 
 def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
@@ -112,12 +119,12 @@ def _cuts(field: WantedField, draft: Draft) -> Iterator[tuple[Source, float]]:
             and squeezed(example[0]) != squeezed(text)
             and (span := locate(example[0], text))
         )
-        for at, text, span in [spot for spot, _ in zip(spots, range(2), strict=False)]:
+        for at, text, span in islice(spots, 2):
             item = at if draft.many and not field.many else None
             for pattern, cost in patterns(text, *span):
-                costs[pattern, item] = 0.35 + cost + (0 if item is None else 0.5 + 0.3 * bool(item))
+                costs[pattern, item] = CUT + cost + (0 if item is None else OTHER_ITEM if item else FIRST_ITEM)
                 if item is not None:
-                    costs[pattern, None] = 0.75 + cost
+                    costs[pattern, None] = CUT_FROM_JOINED + cost
     for (pattern, item), cost in sorted(costs.items(), key=lambda entry: entry[1])[:MAX_PATTERNS]:
         yield replace_stored(draft.source, pattern=pattern, item=item), cost
 
@@ -183,18 +190,14 @@ def _slip(text: str, cell: Sequence[str]) -> float:
 
 def _resemblance(field: WantedField, values: Sequence[str]) -> float:
     """From 0 to 1: how like the examples the column's values are, in format and in length."""
-    examples = [(outline(text), len(text)) for example in field.examples for text in example[:3]]
-    return (
-        0.0
-        if not values
-        else fmean(
-            max(
-                0.7 * fuzz.ratio(outline(value), form) / 100 + 0.3 * min(len(value), size) / max(len(value), size)
-                for form, size in examples
-            )
-            for value in values[:: 1 + len(values) // MAX_JUDGED]
-        )
-    )
+    examples = [text for example in field.examples for text in example[:3]]
+    judged = values[:: 1 + len(values) // MAX_JUDGED]
+    return fmean([max(_alike(value, example) for example in examples) for value in judged] or [0])
+
+
+def _alike(value: str, example: str) -> float:
+    lengths = min(len(value), len(example)) / max(len(value), len(example))
+    return FORMAT_WEIGHT * fuzz.ratio(outline(value), outline(example)) / 100 + (1 - FORMAT_WEIGHT) * lengths
 
 
 def _standing(draft: Draft) -> float:
@@ -204,7 +207,7 @@ def _standing(draft: Draft) -> float:
     node = draft.nodes[0]
     marked = markup(node) is not NO_MARKUP
     return (
-        0.3 * min(2.0, draft.standing)
+        0.3 * min(3.0, draft.standing)
         + 0.05 * marked
         + 0.001 * node.depth * marked
         - 0.15 * (draft.attribute is not None)

@@ -26,9 +26,12 @@ from untemplate.stages.induce.fivatech.units import Row, nodes_of
 RICH = 3  # texts in a node that may be a record by itself
 POSITION_MATTERS = 0.17  # how much more alike peers are at the same position than at different ones, in a tuple
 ENOUGH_PARENTS = 5  # to trust that a count is fixed
+SHORT_RUN = 4  # so few rich peers may still be the parts of one record
 SENTENCE = 6  # words
+SAME_LINE = 0.4  # two lines of one text differ in their highlights
 LOPSIDED_TEXT = 600  # characters; a smaller node is no page's main part
 SAME_SHAPE = 0.7  # records share more of their tags and classes than sections do
+_ITEM_TAGS = frozenset({"li", "tr", "p", "dt", "dd", "article"})
 
 
 def is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
@@ -44,14 +47,14 @@ def is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
         return False
     rich = fmean(len(first_texts(node, RICH + 1)) for node in nodes[:MAX_COMPARED]) >= RICH
     if max(counts) >= 3 and (_has_companions(rows, symbol) or (rich and fmean(counts) >= 3)):
-        return len(runs) < 2 or fmean(counts) > 4 or not varies_by_position(runs, 2 * POSITION_MATTERS)
+        return len(runs) < 2 or fmean(counts) > SHORT_RUN or not varies_by_position(runs, 2 * POSITION_MATTERS)
     if nodes[0].tag == LINE and _are_sentences(runs):
         return True
     if varies_by_position(runs):
         return False
-    listed = nodes[0].tag in ("li", "tr", "p", "dt", "dd", "article")
     if len(set(counts)) > 1:
         return True
+    listed = nodes[0].tag in _ITEM_TAGS
     if len(runs) < ENOUGH_PARENTS:
         return listed or rich or counts[0] > 2
     return rich or (counts[0] > 2 and (listed or all(len(first_texts(node, 2)) > 1 for node in nodes[:MAX_COMPARED])))
@@ -60,11 +63,11 @@ def is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
 def _are_sentences(runs: Sequence[Sequence[Node]]) -> bool:
     """Lines of running text that are alike from the first to the last are one text."""
     several = [run for run in runs if len(run) > 1]
-    alike = fmean(">a" not in shape(run[0]) and jaccard(shape(run[0]), shape(run[-1])) > 0.4 for run in several)
+    alike = fmean(">a" not in shape(run[0]) and jaccard(shape(run[0]), shape(run[-1])) > SAME_LINE for run in several)
     words = [word for run in several[:MAX_COMPARED] for node in run for word in node.text.split()]
     return (
         alike > MOST
-        and fmean(map(str.islower, words)) > 0.5
+        and 2 * sum(map(str.islower, words)) > len(words)
         and all(fmean(len(run[at].text.split()) for run in several) >= SENTENCE for at in (0, -1))
     )
 
@@ -89,27 +92,27 @@ def _is_lopsided(run: Sequence[Node]) -> bool:
 
 
 def _are_prose(nodes: Sequence[Node]) -> bool:
-    return all(child.tag in (LINE, "br") for node in nodes[:MAX_COMPARED] for child in node.children) or nodes[
-        0
-    ].tag in ("li", LINE)
+    if nodes[0].tag in ("li", LINE):
+        return True
+    return all(child.tag in (LINE, "br") for node in nodes[:MAX_COMPARED] for child in node.children)
 
 
 def _marked_apart(runs: Sequence[Sequence[Node]]) -> bool:
     """Whether the peers in each parent have different classes, and the same ones as in the other parents."""
     several = [run for run in runs if len(run) > 1]
-    marks = [
-        {frozenset(cue for cue in markup(node) if not any(map(str.isdigit, cue))) for node in run} for run in several
-    ]
-    if sum(len(found) for found in marks) < MOST * sum(map(len, several)):
+    marks = [set(map(_unnumbered_markup, run)) for run in several]
+    if sum(map(len, marks)) < MOST * sum(map(len, several)):
         return False
     if len(runs) == 1:
-        return (len(runs[0]) < 5 and len({shape(node) for node in runs[0]}) > 1) or all(
-            len(shape(n)) < 3 for n in runs[0]
-        )
+        shapes = set(map(shape, runs[0]))
+        return (len(runs[0]) <= SHORT_RUN and len(shapes) > 1) or max(map(len, shapes)) < RICH
     seen = Counter(mark for found in marks for mark in found if mark != NO_MARKUP)
-    return fmean(count >= min(2, len(several)) for count in seen.values() or [0]) >= 0.5 and len(seen) <= 2 * max(
-        map(len, several)
-    )
+    recurring = [count >= min(2, len(several)) for count in seen.values()]
+    return fmean(recurring or [0]) >= 0.5 and len(seen) <= 2 * max(map(len, several))
+
+
+def _unnumbered_markup(node: Node) -> frozenset[str]:
+    return frozenset(cue for cue in markup(node) if not any(map(str.isdigit, cue)))
 
 
 def varies_by_position(runs: Sequence[Sequence[Node]], margin: float = POSITION_MATTERS) -> bool:
