@@ -32,7 +32,7 @@ def induce(task: Induction) -> list[Candidate]:
     readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
     if not readings:
         return []
-    base, chosen = max(readings, key=lambda reading: _merit(*reading, len(fields)))
+    base, chosen = max(readings, key=lambda reading: _merit(reading[0], reading[1], len(fields)))
     drafts = [answer.draft() for answer in chosen.values()]
     # A one-record page needs no template but those that give its values.
     template = drafts[0].template if drafts and not base.template.is_list else base.template
