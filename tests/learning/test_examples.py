@@ -53,9 +53,10 @@ def test_an_example_may_be_only_in_the_json(tmp_path):
     assert found == [{"price": f"${n + 5}.00", "gtin": f"400{n}771"} for n in range(3)]
 
 
-def test_a_list_example_of_one_item_reads_all_the_items_of_later_pages(tmp_path):
+@pytest.mark.parametrize("item", ["<li>{}</li>", "<span class=step>{}</span>"])
+def test_a_list_example_of_one_item_reads_all_the_items_of_later_pages(tmp_path, item):
     def page(name, steps):
-        return framed(f"<h1>{name}</h1><ol class=steps>{''.join(f'<li>{step}</li>' for step in steps)}</ol>", name)
+        return framed(f"<h1>{name}</h1><ol class=steps>{''.join(map(item.format, steps))}</ol>", name)
 
     fields = {"title": {"examples": ["Alder tea"]}, "steps": {"examples": [["Boil the bark"]]}}
     rows(tmp_path, page("Alder tea", ["Boil the bark"]), fields=fields)

@@ -24,7 +24,7 @@ from untemplate.stages.induce.fivatech.sets import RICH
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
 from untemplate.values.patterns import squeezed
 
-_LIST_ITEMS = frozenset({"li", "p", "a", "dd"})
+_LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
 MAX_POOLED = 1000
 MAX_INSTANCES = 150  # of one place; beyond these only nodes of a new shape are looked at
 
