@@ -42,7 +42,6 @@ class Item:
 class Match:
     top: Item
     placed: list[tuple[Element, Node]] = field(default_factory=list)  # the elements that hold or lead to fields
-    missing: list[tuple[Element, Node]] = field(default_factory=list)  # such an element, not optional, and its parent
 
     def strays(self) -> list[Node]:
         """The nodes that have no place in the template, though their parents have."""
@@ -89,7 +88,6 @@ def _visit(place: Place, node: Node, item: Item, found: Match, aligner: Aligner)
     for number in place.wanted_places:
         lost = place.places[number]
         if number not in filled and lost.required and not lost.loops:
-            found.missing.append((lost.element, node))
             # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
             wanted = {child for child, at, _ in steps if place.places[at].wanted}
             has_id = any(mark.startswith(".#") for mark in lost.likeness.marks)
