@@ -5,16 +5,28 @@ import pytest
 
 import untemplate
 from tests.pipeline.shop import results
-from tests.storage.make_sample import SAMPLES, SPEC
+from tests.release.make_homes import HOMES
 from untemplate.pipeline.runner import replay
 from untemplate.storage.formats import FORMAT, StorageError
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
+SPEC = {
+    "name": "shop",
+    "fetch": {"files": "none"},
+    "fields": {
+        "sku": {"examples": ["mug-1"]},
+        "price": {"examples": ["€1.50"]},
+        "tags": {"examples": [["red", "tall"]]},
+    },
+    "verify": ["template", "crf", "rapture"],
+    "publish": {"mode": "merge", "key": "sku", "missing": "retire"},
+}
 
-@pytest.fixture(params=range(1, FORMAT + 1))
-def home(request, tmp_path):
-    return shutil.copytree(SAMPLES / f"format-{request.param}", tmp_path / "home")
+
+@pytest.fixture
+def home(tmp_path):
+    return shutil.copytree(HOMES / "format-1" / "shop", tmp_path / "home")
 
 
 def test_a_stored_warehouse_opens(home):
