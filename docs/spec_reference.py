@@ -15,12 +15,12 @@ from pydantic import BaseModel, ByteSize
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from untemplate.pipeline.stages import DEFAULTS
 from untemplate.registry import STAGES
 from untemplate.spec.mistakes import models_in
 from untemplate.spec.schema import json_schema, loadable_plugins
 from untemplate.spec.site import Spec
 from untemplate.spec.stage import Use
+from untemplate.stages.defaults import DEFAULTS
 
 DOCS = Path(__file__).parent
 MARKER = "<!-- `python docs/spec_reference.py` writes all that follows. -->\n"

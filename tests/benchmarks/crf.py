@@ -13,13 +13,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import get_args
 
-from untemplate.crf.features import Features
-from untemplate.crf.labelling import label_page
-from untemplate.crf.model import load
-from untemplate.crf.training import train
+from untemplate.engine.learner import SAMPLE_SIZE, learn
+from untemplate.learning.crf.features import Features
+from untemplate.learning.crf.labels import label_page
+from untemplate.learning.crf.model import load
+from untemplate.learning.crf.trainer import train
 from untemplate.model.errors import RunError
 from untemplate.model.page import Page
-from untemplate.pipeline.learning import SAMPLE_SIZE, learn
 from untemplate.spec.load import load_spec
 
 TRAINING_PAGES = (2, 3, 4, 5)

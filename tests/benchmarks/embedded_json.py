@@ -7,9 +7,9 @@ import json
 import random
 import time
 
+from untemplate.engine.learner import learn
+from untemplate.engine.reader import Reader
 from untemplate.model.page import Page
-from untemplate.pipeline.learning import learn
-from untemplate.pipeline.reading import Reader
 from untemplate.spec.load import load_spec
 
 RECORDS = 40

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.cli.driving import PROGRAM, TEAS, call, rows, save, spawn, tea_pages, tea_site
+from tests.cli.driver import PROGRAM, TEAS, call, rows, save, spawn, tea_pages, tea_site
 from tests.crawling.server import Server
 
 

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from tests.cli.driving import TEAS, answer, call, rows, said, spawn, tea_pages, tea_site
+from tests.cli.driver import TEAS, answer, call, rows, said, spawn, tea_pages, tea_site
 
 NAMES = ["=HYPERLINK(A1)", "\x1b]0;title\x07Tea", "[bold red]Tea[/]", "\u202eTea\x9b", "緑茶", *TEAS[5:]]
 QUERY = "SELECT title, price FROM teas.records"

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.cli.driving import TEAS, answer, call, rows, said, save, tea_pages, tea_site
+from tests.cli.driver import TEAS, answer, call, rows, said, save, tea_pages, tea_site
 from tests.crawling.server import Server
 
 

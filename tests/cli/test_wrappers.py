@@ -1,4 +1,4 @@
-from tests.cli.driving import TEAS, answer, call, rows, said, save, tea_pages, tea_site
+from tests.cli.driver import TEAS, answer, call, rows, said, save, tea_pages, tea_site
 
 
 def test_show_gives_types_samples_and_the_evidence_for_names(here):

@@ -22,8 +22,8 @@ from typer.testing import CliRunner
 
 from untemplate import registry
 from untemplate.cli.app import app
-from untemplate.pipeline.stages import DEFAULTS
 from untemplate.spec.load import load_spec
+from untemplate.stages.defaults import DEFAULTS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from untemplate.engine.induction import propose, task_for
 from untemplate.model.induction import WantedField
 from untemplate.model.page import Page
-from untemplate.pipeline.inducing import propose, task_for
-from untemplate.pipeline.stages import DEFAULTS, FOR_FIELDS
 from untemplate.spec.table import TableSpec
+from untemplate.stages.defaults import DEFAULTS, FOR_FIELDS
 
 TAGS = ["p", "div", "div class=a", "li", "ul", "dl", "dt", "dd", "table", "tr", "td", "td rowspan=2", "th", "b", "font"]
 TAGS += ["a href=/x", "span class=b", "h1", "h2", "pre", "br", "hr", "img src=a.png", "blockquote", "sup"]

@@ -6,9 +6,10 @@ import pytest
 
 import untemplate
 from tests.pipeline.shop import FIELDS, Shop, page, results, stock
+from untemplate.engine import page_sample
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.page import Page
-from untemplate.pipeline import sampling, workers
+from untemplate.pipeline import workers
 from untemplate.pipeline.runner import replay
 from untemplate.pipeline.steps import Run, safe_id
 from untemplate.storage import archive
@@ -239,9 +240,9 @@ def test_the_sample_is_spread_over_fit_pages_and_shows_the_examples():
         text = page([("Tea & cake" if number == 137 else f"mug-{number}", "$1.00")])
         return Page(f"http://shop.test/{number}", text.encode(), status=500 if number % 10 == 0 else 200)
 
-    sample = list(sampling.choose(200, load, 10, ["tea & CAKE", "nowhere"]))
+    sample = list(page_sample.choose(200, load, 10, ["tea & CAKE", "nowhere"]))
     assert len(sample) == 10
     assert {1, 2, 137, 199} <= set(sample)
     assert not any(number % 10 == 0 for number in sample)
     assert {number // 50 for number in sample} == {0, 1, 2, 3}
-    assert list(sampling.choose(4, load, 10)) == [1, 2, 3]
+    assert list(page_sample.choose(4, load, 10)) == [1, 2, 3]

@@ -12,7 +12,7 @@ from pathlib import Path
 import untemplate
 from tests.crawling.server import Server
 from tests.release.sites import SITES
-from untemplate.storage.formats import FORMAT
+from untemplate.engine.formats import FORMAT
 
 HOMES = Path(__file__).with_name("homes")
 

@@ -6,8 +6,8 @@ import pytest
 import untemplate
 from tests.pipeline.shop import results
 from tests.release.make_homes import HOMES
+from untemplate.engine.formats import FORMAT, StorageError
 from untemplate.pipeline.runner import replay
-from untemplate.storage.formats import FORMAT, StorageError
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.cli.driving import TEAS, call, save, tea_pages, tea_site
+from tests.cli.driver import TEAS, call, save, tea_pages, tea_site
 from tests.crawling.server import Server
 from untemplate.report.snapshot import POLICY
 

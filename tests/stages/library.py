@@ -2,11 +2,11 @@
 
 import random
 
+from untemplate.engine.learner import learn
+from untemplate.engine.reader import Reader
+from untemplate.engine.typed_rows import label
 from untemplate.model.page import Page
-from untemplate.pipeline.learning import learn
-from untemplate.pipeline.reading import Reader
 from untemplate.spec.load import load_spec
-from untemplate.storage.rows import label
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "juniper", "kelp", "larch"]
 

@@ -3,10 +3,10 @@ import hashlib
 import pytest
 from msgspec.structs import replace
 
+from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Column, Layout, Table, Wrapper
-from untemplate.storage.formats import StorageError
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore, files_of
 

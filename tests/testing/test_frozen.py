@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.cli.driving import call, said, tea_site
+from tests.cli.driver import call, said, tea_site
 from untemplate.testing import check_frozen
 
 FIELDS = "fields:\n  tea: {examples: [Assam, Keemun], required: true}\n  price: {css: .price, min: 1}\n"

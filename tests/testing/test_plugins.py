@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.driving import answer, call, rows, said, tea_pages, tea_site
+from tests.cli.driver import answer, call, rows, said, tea_pages, tea_site
 from untemplate import registry
 from untemplate.testing import check_plugin
 

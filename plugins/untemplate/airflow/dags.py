@@ -14,12 +14,12 @@ from zoneinfo import ZoneInfo
 from airflow.sdk import DAG, get_parsing_context
 from airflow.sdk.exceptions import AirflowTimetableInvalid
 
-from untemplate.airflow import salvaging
-from untemplate.airflow.notifying import Notify
+from untemplate.airflow import broken_spec
+from untemplate.airflow.notifications import Notify
 from untemplate.airflow.operators import Address, BrokenSpec, notify_of_failure
 from untemplate.airflow.tasks import add_tasks, task_settings
 from untemplate.model.errors import SpecError, UntemplateError
-from untemplate.pipeline import rounds
+from untemplate.spec import rounds
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import SCHEDULE_REMEDY, Spec
 
@@ -85,7 +85,7 @@ def _read(path: Path) -> _File:
         spec = load_spec(path)
         return _File(path, spec.name, spec)
     except UntemplateError as error:
-        return _File(path, salvaging.name_of(path), error)
+        return _File(path, broken_spec.name_of(path), error)
 
 
 def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, default_args: dict[str, Any]) -> DAG:
@@ -113,7 +113,7 @@ def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, defa
 
 def _broken_dag(file: _File, reason: str, notify: Notify, default_args: dict[str, Any]) -> DAG:
     """It has the site's DAG id, so a site that was running fails every day instead of stopping in silence."""
-    settings = salvaging.settings_of(file.path)
+    settings = broken_spec.settings_of(file.path)
     with DAG(
         PREFIX + file.name,
         description=f"Broken spec: {reason}"[:1000],

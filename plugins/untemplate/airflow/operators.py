@@ -14,9 +14,9 @@ from airflow.configuration import AIRFLOW_HOME
 from airflow.sdk import BaseOperator
 from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowTaskTimeout
 
-from untemplate.airflow import notifying, salvaging
+from untemplate.airflow import broken_spec, notifications
 from untemplate.airflow.assets import table_asset
-from untemplate.airflow.notifying import Notify
+from untemplate.airflow.notifications import Notify
 from untemplate.airflow.secrets import Secrets
 from untemplate.model.errors import PluginError, RunError, SpecError, UntemplateError
 from untemplate.model.wrapper import MAIN_TABLE
@@ -60,7 +60,7 @@ class _SiteOperator(BaseOperator):
     def _report(self, run: Run, result: RunResult, context: Context, failure: type[Exception]) -> dict[str, Any]:
         for warning in result.warnings:
             self.log.warning("%s", warning)
-        news = notifying.news_of(result)
+        news = notifications.news_of(result)
         if result.status == "failed":
             raise failure("; ".join(filter(None, [result.reason, news.get("review")])))
         self.log.info("Published the run %s: pages %s, rows %s", result.run_id, result.pages, result.rows)
@@ -71,7 +71,7 @@ class _SiteOperator(BaseOperator):
                     "rows": result.rows.get(table, 0),
                     "wrapper_version": result.wrapper_version,
                 }
-        notifying.send(context, result.site, run.spec.airflow, self.notify, news)
+        notifications.send(context, result.site, run.spec.airflow, self.notify, news)
         reported: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(result))
         return reported
 
@@ -206,9 +206,9 @@ def _failed(notify: Notify, context: Context) -> None:
         spec = load_spec(path, check_options=False)
         site, settings = spec.name, spec.airflow
     except SpecError:
-        site, settings = salvaging.name_of(path), salvaging.settings_of(path)
+        site, settings = broken_spec.name_of(path), broken_spec.settings_of(path)
     reason = context.get("exception") or "its worker was lost"
-    notifying.send(context, site, settings, notify, {"failure": f"the task {task.task_id} failed: {reason}"})
+    notifications.send(context, site, settings, notify, {"failure": f"the task {task.task_id} failed: {reason}"})
 
 
 def _has_retries(context: Context) -> bool:

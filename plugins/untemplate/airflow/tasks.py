@@ -9,10 +9,10 @@ from typing import Any
 from airflow.sdk import TaskGroup, TriggerRule
 
 from untemplate.airflow.assets import table_asset
-from untemplate.airflow.notifying import Notify
+from untemplate.airflow.notifications import Notify
 from untemplate.airflow.operators import Address, Extract, Fetch, Judge, Learn, Publish, notify_of_failure
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.pipeline import rounds
+from untemplate.spec import rounds
 from untemplate.spec.airflow import Airflow
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec

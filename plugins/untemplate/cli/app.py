@@ -10,7 +10,15 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from untemplate.cli import inspecting, querying, running, specs, terminal, upkeep, wrappers
+from untemplate.cli import (
+    inspect_commands,
+    query_commands,
+    run_commands,
+    spec_commands,
+    terminal,
+    upkeep_commands,
+    wrapper_commands,
+)
 from untemplate.model.errors import SpecError, UntemplateError
 
 FAILED, BAD_CALL = 1, 2
@@ -23,7 +31,7 @@ class _Commands(TyperGroup):
 
         def stop(number: int, _: object) -> None:
             received.append(number)
-            querying.interrupt()
+            query_commands.interrupt()
             raise KeyboardInterrupt
 
         handlers = {number: signal.signal(number, stop) for number in STOP_SIGNALS}
@@ -89,20 +97,20 @@ def _common(
 
 
 for command in (
-    running.run,
-    querying.sql,
-    specs.init,
-    specs.check,
-    inspecting.show,
-    inspecting.explain,
-    inspecting.report,
-    running.replay,
-    querying.export,
-    querying.shell,
-    querying.views,
-    upkeep.prune,
-    upkeep.freeze,
-    specs.plugins,
+    run_commands.run,
+    query_commands.sql,
+    spec_commands.init,
+    spec_commands.check,
+    inspect_commands.show,
+    inspect_commands.explain,
+    inspect_commands.report,
+    run_commands.replay,
+    query_commands.export,
+    query_commands.shell,
+    query_commands.views,
+    upkeep_commands.prune,
+    upkeep_commands.freeze,
+    spec_commands.plugins,
 ):
     app.command()(command)
-app.add_typer(wrappers.app, name="wrappers")
+app.add_typer(wrapper_commands.app, name="wrappers")

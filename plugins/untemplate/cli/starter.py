@@ -10,9 +10,9 @@ from typing import Any
 
 from untemplate.cli import sources
 from untemplate.cli.terminal import inert
+from untemplate.engine.reader import Reader
 from untemplate.model.records import Row, texts
 from untemplate.model.wrapper import Column
-from untemplate.pipeline.reading import Reader
 from untemplate.spec.site import Spec
 from untemplate.storage.wrappers import WrapperStore
 

@@ -8,7 +8,7 @@ from untemplate.cli.sources import quoted
 from untemplate.cli.terminal import command, inert, say
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.report.wording import counted, outcomes, shown
+from untemplate.report.words import counted, outcomes, shown
 from untemplate.storage import sql
 from untemplate.storage.audit import RunResult
 

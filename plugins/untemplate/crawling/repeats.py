@@ -12,11 +12,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from untemplate.embedded.finding import blocks, is_json
 from untemplate.model.errors import PageError
 from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, Node
+from untemplate.page.json.blocks import blocks, is_json
 
 Line: TypeAlias = tuple[str, str]  # a path and a text
 

@@ -29,7 +29,7 @@ class Element(Stored, frozen=True, tag="element"):
     """A place for one node. An element with no children says nothing about its node's content."""
 
     tag: str
-    cues: dict[str, float] = {}  # the share of the sample's nodes here that showed each cue; see dom.cues
+    cues: dict[str, float] = {}  # the share of the sample's nodes here that showed each cue; see templates.dom.cues
     label: str | None = None  # only a node with this label fits, wherever it stands among its siblings
     label_place: LabelPlace = "start"  # in the node's own text, in a sibling before it, or atop its column
     text: str | None = None  # fixed text

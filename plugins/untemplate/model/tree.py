@@ -52,7 +52,7 @@ class Node:
         self.depth = 0
         self.column = 0  # of a table's cell
         self.spaces = _NO_SPACES  # the white space before and after it that is in no text
-        self.memo: Any = None  # what dom.cues has worked out about this node
+        self.memo: Any = None  # what templates.dom.cues has worked out about this node
         self._raw = raw
         self._text: str | None = None
         self._children = children

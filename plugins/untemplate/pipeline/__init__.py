@@ -1,1 +1,1 @@
-"""The steps of a run, which the command line and Airflow both call."""
+"""A run's steps, batches and workers: the engine and storage, joined."""

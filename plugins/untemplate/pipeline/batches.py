@@ -11,17 +11,17 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from untemplate.engine.gc_pause import collect_last_page, collector_paused
+from untemplate.engine.reader import Reader, unfit
+from untemplate.engine.tally import Tally
+from untemplate.engine.typed_rows import INSTANT, TEXT_MAP, Converter
 from untemplate.model.fetching import CHAIN_END, LED_TO
 from untemplate.model.page import Page
 from untemplate.model.records import Row
 from untemplate.model.verdict import REJECTED, Verdict
 from untemplate.model.wrapper import Table, Wrapper
-from untemplate.pipeline.garbage import collect_last_page, collector_paused
-from untemplate.pipeline.reading import Reader, unfit
 from untemplate.pipeline.state import State
-from untemplate.pipeline.tally import Tally
 from untemplate.storage.audit import PageRow
-from untemplate.storage.rows import INSTANT, TEXT_MAP, Converter
 
 ROWS_AT_ONCE = 5000  # rows wait as Python objects until there are this many
 OWN_COLUMNS = ("_url", "_page", "_position", "_fetched_at", "_unparsed", "_run_id", "_wrapper_version")

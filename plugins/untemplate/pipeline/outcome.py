@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from untemplate.engine import judgement
+from untemplate.engine.tally import Tally
+from untemplate.engine.typed_rows import label
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.pipeline import batches, judging
+from untemplate.pipeline import batches
 from untemplate.pipeline.state import State
-from untemplate.pipeline.tally import Tally
 from untemplate.storage.audit import PageRow
-from untemplate.storage.rows import label
 
 MISSED_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
 SHRUNK = 0.5  # a site seldom loses more of its records between two runs; a crawl that misses its next link does
@@ -57,7 +58,7 @@ class Outcome:
         wrapper = state.wrapper(round, "judge")
         if wrapper is None or not pages:
             return
-        failures, warnings = judging.check(state.spec, wrapper, tally, round)
+        failures, warnings = judgement.check(state.spec, wrapper, tally, round)
         self.failures += failures
         self.warnings += warnings
         for table in batches.tables_of(wrapper, round):

@@ -12,7 +12,7 @@ import msgspec
 from untemplate.model.errors import RunError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Wrapper
-from untemplate.pipeline import rounds
+from untemplate.spec import rounds
 from untemplate.spec.site import Spec
 from untemplate.storage import manifest
 from untemplate.storage.archive import Archive, Index

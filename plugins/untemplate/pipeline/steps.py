@@ -16,12 +16,14 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from untemplate.engine import judgement, learner, page_sample
+from untemplate.engine.tally import Tally
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline import batches, collecting, judging, learning, publishing, rounds, sampling
+from untemplate.pipeline import batches, fetch_step, publish_step
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, Decision, State
-from untemplate.pipeline.tally import Tally
+from untemplate.spec import rounds
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest, wrappers
 from untemplate.storage.audit import RunResult
@@ -62,7 +64,7 @@ class Run:
     def start(self, replay: str | None = None) -> None:
         """Pins the wrapper version. With `replay`, the run takes that past run's pages and its place in history."""
         published = manifest.load(self.home, self.spec.name)
-        publishing.finish(self.home, self.spec.name, published)
+        publish_step.finish(self.home, self.spec.name, published)
         if (entry := published.entry(self.id)) and entry.status == "ok":
             return
         self._state.forget()
@@ -93,7 +95,7 @@ class Run:
             state.forget(f"{later}/")
         self._extractors.clear()
         self.progress("fetch", round, 0, None)
-        index = collecting.collect(state, round, self.variables, lambda done: self.progress("fetch", round, done, None))
+        index = fetch_step.collect(state, round, self.variables, lambda done: self.progress("fetch", round, done, None))
         state.save_index(round, index)
         if round == MAIN_TABLE and not index.refs:
             raise RunError("; ".join(["there are no pages", *index.gaps, *index.warnings]))
@@ -107,13 +109,13 @@ class Run:
         count = len(state.index(round).refs)
         previous = state.wrapper(round)
         decision = Decision(batch_size=max(self.batch_size, -(-count // MAX_BATCHES)))
-        if count and not (previous and learning.is_current(self.spec, previous, round)):
+        if count and not (previous and learner.is_current(self.spec, previous, round)):
             self.progress("learn", round, 0, None)
             wanted = rounds.table_spec(self.spec, round).wanted()
             examples = [text for field in wanted for example in field.examples for text in example]
-            sample = sampling.choose(count, partial(state.page, round), learning.SAMPLE_SIZE, examples)
+            sample = page_sample.choose(count, partial(state.page, round), learner.SAMPLE_SIZE, examples)
             try:
-                learned = learning.learn(self.spec, list(sample.values()), previous, round) if sample else None
+                learned = learner.learn(self.spec, list(sample.values()), previous, round) if sample else None
             except RunError:
                 state.put(f"{round}/survey", list(batches.survey(state, round)))
                 raise
@@ -148,7 +150,7 @@ class Run:
             tally = Tally()
             for summary in batches.summaries(state, round, again=False):
                 tally.merge(summary.tally)
-            found = judging.judge(self.spec, wrapper, tally, partial(state.page, round), round)
+            found = judgement.judge(self.spec, wrapper, tally, partial(state.page, round), round)
             decision = Decision(failures=list(found.failures), warnings=list(found.warnings), pending=found.pending)
             if found.wrapper and found.pending:
                 candidate = replace(found.wrapper, version=max(wrapper.version + 1, state.begun.next_version))
@@ -164,18 +166,18 @@ class Run:
         if entry := self._published():
             return audit.result_of(self.home, self.spec.name, entry)
         self.progress("publish", MAIN_TABLE, 0, None)
-        return publishing.publish(self._state)
+        return publish_step.publish(self._state)
 
     def fail(self, reason: str) -> RunResult:
         """Records that a step raised an error. Its work is kept, and a retry that succeeds replaces the record."""
         if entry := self._published():
             return audit.result_of(self.home, self.spec.name, entry)
-        return publishing.fail(self._state, reason)
+        return publish_step.fail(self._state, reason)
 
     def discard(self) -> None:
         """Removes the work in progress of a run that won't be retried."""
         published = manifest.load(self.home, self.spec.name)
-        publishing.finish(self.home, self.spec.name, published)
+        publish_step.finish(self.home, self.spec.name, published)
         self._state.forget()
         if published.entry(self.id) is None:
             self.home.remove(f"{self._state.archive.root}/{self.id}")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from untemplate.engine.typed_rows import label
 from untemplate.model.json_template import JsonTemplate, spelled
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate, Element, Part, inner
 from untemplate.model.text_template import TextTemplate
 from untemplate.model.wrapper import Column, Layout, Table, Template, Wrapper
-from untemplate.storage.rows import label
 
 PATH_STEPS = 3  # enough to know a place by
 USUAL_CUE = 0.6

@@ -12,9 +12,9 @@ from untemplate.model.errors import PageError, UntemplateError
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE, Table, Wrapper
 from untemplate.report import columns
+from untemplate.report.origins import reader_for
 from untemplate.report.snapshot import snapshot
-from untemplate.report.tracing import reader_for
-from untemplate.report.wording import counted
+from untemplate.report.words import counted
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest, sql
 from untemplate.storage.audit import RunResult

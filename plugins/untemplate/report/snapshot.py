@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
+from untemplate.engine.typed_rows import label
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, HIDDEN, INLINE, MAX_DEPTH
 from untemplate.model.verdict import Reading
-from untemplate.report.tracing import Traced, trace
-from untemplate.report.wording import clipped
-from untemplate.storage.rows import label
+from untemplate.report.origins import Traced, trace
+from untemplate.report.words import clipped
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 RECORDS_SHOWN = 12

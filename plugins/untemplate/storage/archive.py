@@ -19,11 +19,12 @@ from typing import IO, Any
 
 import msgspec
 
+from untemplate.engine import formats
 from untemplate.model.errors import PageError
 from untemplate.model.fetching import META_HEADER
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.storage import formats, manifest
+from untemplate.storage import manifest
 from untemplate.storage.home import Home
 
 MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes

@@ -8,8 +8,8 @@ from datetime import datetime
 
 import msgspec
 
+from untemplate.engine import formats
 from untemplate.model.errors import SpecError
-from untemplate.storage import formats
 from untemplate.storage.home import Home
 
 ROOT = "warehouse"

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
 from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.storage import keyed_history, sql
 from untemplate.storage import manifest as manifests
-from untemplate.storage import merging, sql
 from untemplate.storage.audit import PAGES, RUNS
-from untemplate.storage.formats import StorageError
 from untemplate.storage.home import PARTIAL, Home
 from untemplate.storage.manifest import Manifest, Schema
 from untemplate.storage.sql import Query, name
@@ -79,7 +79,7 @@ def _views(home: Home, site: str, manifest: Manifest) -> Iterator[tuple[str, Que
             current = Query(f"SELECT * FROM ({history.sql}) LIMIT 0", history.columns)
         derived = {f"{table}_history": history, f"{table}_flat": _flat(current)}
         if table == MAIN_TABLE and manifest.key and set(manifest.key) <= set(history.columns):
-            derived[f"{table}_changes"] = merging.changes(history, manifest)
+            derived[f"{table}_changes"] = keyed_history.changes(history, manifest)
         yield table, current
         yield from ((view, query) for view, query in derived.items() if view not in tables)
     for table in (RUNS, PAGES):

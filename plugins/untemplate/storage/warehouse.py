@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from untemplate.model.errors import RunError, UntemplateError
+from untemplate.storage import keyed_history, sql
 from untemplate.storage import manifest as manifests
-from untemplate.storage import merging, sql
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Manifest, Schema
-from untemplate.storage.rows import sql_schema
+from untemplate.storage.sql_types import sql_schema
 
 ROW_GROUP_BYTES = 16_000_000  # held in memory at once, and large enough to scan and compress well
 OF_THE_RUN = ("_run_id", "_fetched_at", "_wrapper_version", "_unparsed")
@@ -74,7 +74,7 @@ class Writer:
             raise RunError(f"publish.key: no column {unknown[0]!r} can identify a record; choose from {columns}, _url")
         alone = Manifest()
         with sql.database(self.home) as db:
-            return merging.key_warnings(db, sql.scan(self.home, self.site, alone, [alone.file(*written)]), key)
+            return keyed_history.key_warnings(db, sql.scan(self.home, self.site, alone, [alone.file(*written)]), key)
 
     def merge(self, manifest: Manifest, wanted: bool, retire: bool) -> None:
         """Gives each of the manifest's tables its merged file, or none."""
@@ -83,7 +83,7 @@ class Writer:
             files = [entry.tables[table] for entry in manifest.history(table)]
             history = sql.scan(self.home, self.site, manifest, files)
             last = sql.scan(self.home, self.site, manifest, [earlier[table]]) if table in earlier else None
-            query = merging.merged(history, last, manifest, table, retire)
+            query = keyed_history.merged(history, last, manifest, table, retire)
             with sql.database(self.home) as db:
                 db.execute("SET TimeZone = 'UTC'")
                 reader = db.sql(query.sql).to_arrow_reader(MERGE_ROWS)

@@ -13,12 +13,13 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from untemplate.engine import formats
+from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.storage import formats, manifest
+from untemplate.storage import manifest
 from untemplate.storage.archive import read_pages, warc_record
-from untemplate.storage.formats import StorageError
 from untemplate.storage.home import PARTIAL, Home
 
 ROOT = "wrapper_store"

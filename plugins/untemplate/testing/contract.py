@@ -11,7 +11,7 @@ from typing import Any
 import untemplate
 from untemplate import registry
 from untemplate.hookspecs import PluginOptions
-from untemplate.pipeline.stages import DEFAULTS
+from untemplate.stages.defaults import DEFAULTS
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 

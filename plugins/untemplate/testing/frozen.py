@@ -11,16 +11,17 @@ from typing import Any
 
 import msgspec
 
+from untemplate.engine import formats
+from untemplate.engine.typed_rows import Converter
 from untemplate.model.errors import SpecError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.report.tracing import reader_for
+from untemplate.report.origins import reader_for
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec
-from untemplate.storage import formats, manifest, wrappers
+from untemplate.storage import manifest, wrappers
 from untemplate.storage.archive import Archive, read_pages, warc_record
 from untemplate.storage.home import Home
-from untemplate.storage.rows import Converter
 
 EXPECTED = "expected.json"
 LINES_SHOWN = 60

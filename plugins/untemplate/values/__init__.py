@@ -2,6 +2,6 @@
 
 from untemplate.values.inference import infer_type
 from untemplate.values.money import Money
-from untemplate.values.parsing import parser
+from untemplate.values.parsers import parser
 
 __all__ = ["Money", "infer_type", "parser"]

@@ -18,7 +18,7 @@ from untemplate.values.addresses import is_image
 from untemplate.values.dates import CENTURY_PIVOT, ORDERS, find_moment
 from untemplate.values.money import RAISED_CENTS, find_price, local_currency
 from untemplate.values.numbers import MARKS, decide_mark, find_number
-from untemplate.values.parsing import parser
+from untemplate.values.parsers import parser
 
 MAX_TEXTS = 2000  # distinct texts of a column that are looked at
 GLANCE = 30  # a type that finds none of the first texts is not tried on the rest

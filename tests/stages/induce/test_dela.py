@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.stages.library import Site, books, card, catalogue, framed
-from tests.tokens.notation import wrapper
+from tests.templates.notation import wrapper
 from untemplate.stages.induce import dela
 from untemplate.stages.induce.dela.patterns import MAX_PATTERN, Run, c_repeated, pruned
 

@@ -3,12 +3,12 @@ import pytest
 import untemplate
 from tests.crawling.bookshop import image, png
 from tests.crawling.server import Reply, Server
-from untemplate import imaging
 from untemplate.model.page import Page
+from untemplate.templates.image import records as image_records
 
 
 def found(html):
-    return [record.values for record in imaging.records(Page("http://shop.example/", html.encode()))]
+    return [record.values for record in image_records.records(Page("http://shop.example/", html.encode()))]
 
 
 @pytest.mark.parametrize(

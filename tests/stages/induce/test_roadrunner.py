@@ -4,9 +4,9 @@ import re
 import pytest
 
 from tests.stages.library import Site
-from tests.tokens.notation import wrapper
+from tests.templates.notation import wrapper
 from untemplate.stages.induce import dela, roadrunner
-from untemplate.stages.induce.roadrunner import matching
+from untemplate.stages.induce.roadrunner import mismatches
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_string_mismatches_become_fields_and_equal_strings_stay_fixed():
 
 
 def test_a_spent_budget_leaves_the_wrapper_as_it_was(monkeypatch):
-    monkeypatch.setattr(matching, "MAX_STEPS", 3)
+    monkeypatch.setattr(mismatches, "MAX_STEPS", 3)
     assert wrapper(roadrunner, "ABCDEF ABCDXEF") == "ABCDEF"
 
 

@@ -2,14 +2,14 @@
 
 import pytest
 
+from untemplate.engine.induction import propose, task_for
+from untemplate.learning.column_names import name_drafts
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.page import Page
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.wrapper import Source
-from untemplate.pipeline.inducing import propose, task_for
-from untemplate.pipeline.naming import name_drafts
-from untemplate.pipeline.stages import plugins
 from untemplate.spec.table import TableSpec
+from untemplate.stages.defaults import plugins
 
 BOOKS = [
     ("The Dispossessed", "Ursula Le Guin", "Harper", 9, 387),

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
-from tests.pipeline.designs import NEW, OLD, Learned, as_page, books
-from untemplate.pipeline.inducing import propose, task_for
-from untemplate.pipeline.naming import name_drafts
-from untemplate.pipeline.stages import FOR_REPAIR, plugins
+from tests.engine.designs import NEW, OLD, Learned, as_page, books
+from untemplate.engine.induction import propose, task_for
+from untemplate.learning.column_names import name_drafts
+from untemplate.stages.defaults import FOR_REPAIR, plugins
 
 
 def test_a_draft_that_continues_a_column_gets_its_name():

@@ -8,10 +8,6 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
-from untemplate.dom.alignment import PART_OF_TEXT, Step, choices, with_moved_labels
-from untemplate.dom.matching import match_by
-from untemplate.dom.places import Place
-from untemplate.dom.reading import records_in
 from untemplate.hookspecs import hookimpl
 from untemplate.model.page import Page
 from untemplate.model.records import Record
@@ -19,31 +15,35 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.text_template import TextTemplate
 from untemplate.model.tree import TEXT, Node
 from untemplate.model.wrapper import Template
-from untemplate.plaintext import reading
-from untemplate.tokens.automaton import Automaton
+from untemplate.templates.dom.alignment import PART_OF_TEXT, Step, choices, with_moved_labels
+from untemplate.templates.dom.automaton import Automaton
+from untemplate.templates.dom.matcher import match_by
+from untemplate.templates.dom.records import records_in
+from untemplate.templates.dom.slots import Slot
+from untemplate.templates.text import records as text_records
 
 accepts = ("dom", "text")
 
-_automata: WeakKeyDictionary[Place, Automaton] = WeakKeyDictionary()
+_automata: WeakKeyDictionary[Slot, Automaton] = WeakKeyDictionary()
 
 
 @hookimpl
 def extract(template: Template, page: Page) -> list[Record] | None:
     if isinstance(template, DomTemplate):
         return records_in(template, match_by(template, page, _steps).top, page)
-    return reading.records(template, page) if isinstance(template, TextTemplate) else None
+    return text_records.records(template, page) if isinstance(template, TextTemplate) else None
 
 
-def _steps(parent: Place, nodes: list[Node]) -> list[Step]:
-    places = parent.places
+def _steps(parent: Slot, nodes: list[Node]) -> list[Step]:
+    slots = parent.slots
     if parent not in _automata:
-        _automata[parent] = Automaton(parent.element.children, [place.missing_cost for place in places])
+        _automata[parent] = Automaton(parent.element.children, [slot.missing_cost for slot in slots])
     running = dict.fromkeys(parent.by_tag.get(TEXT, ()), PART_OF_TEXT)
     steps: list[Step] = [
         (
             nodes[move.token],
-            move.place,
-            next((loop for loop in places[move.place].loops if loop.id == move.again), None),
+            move.slot,
+            next((loop for loop in slots[move.slot].loops if loop.id == move.again), None),
         )
         for move in _automata[parent].run((choices(parent, node) for node in nodes), running)
     ]

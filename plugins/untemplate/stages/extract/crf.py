@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from untemplate.crf import training
-from untemplate.crf.features import Features
-from untemplate.crf.labelling import SURE, label_page, records_by
-from untemplate.crf.model import load
 from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.learning.crf import trainer
+from untemplate.learning.crf.features import Features
+from untemplate.learning.crf.labels import SURE, label_page, records_by
+from untemplate.learning.crf.model import load
 from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.template import DomTemplate
@@ -30,8 +30,8 @@ def fit(options: Options, template: Template, pages: Sequence[Page]) -> dict[str
     if not isinstance(template, DomTemplate):
         return None
     if options.only_ambiguous:
-        return training.train_ambiguous(ROLE, template, pages)
-    return training.train(ROLE, template, pages, options.features)
+        return trainer.train_ambiguous(ROLE, template, pages)
+    return trainer.train(ROLE, template, pages, options.features)
 
 
 @hookimpl

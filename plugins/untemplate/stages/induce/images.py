@@ -16,7 +16,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from untemplate import imaging
 from untemplate.crawling.guards import host_of
 from untemplate.hookspecs import PluginOptions, hookimpl
 from untemplate.model.errors import RunError
@@ -26,6 +25,7 @@ from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.wrapper import Source
+from untemplate.templates.image import records as image_records
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -72,10 +72,10 @@ class Options(PluginOptions):
 @hookimpl
 def induce(options: Options, task: Induction) -> list[Candidate]:
     """Nothing needs to be learned, so a sample with no image gives the same columns as any other."""
-    found = [(number, record) for number, page in enumerate(task.pages) for record in imaging.records(page)]
+    found = [(number, record) for number, page in enumerate(task.pages) for record in image_records.records(page)]
     found = found or [(0, Record({}))]
     names = ["address", "alt", "caption", "found_in", *(["filtered_as"] if options.rules else [])]
-    if task.pages[0].content_type == imaging.DESCRIPTION:
+    if task.pages[0].content_type == image_records.DESCRIPTION:
         names = list(further_columns)
     template = ImageTemplate()
     drafts = [
@@ -124,7 +124,7 @@ def download(
             kept[facts["sha256"] if options.rules else row["address"]] = replace(page, body=b""), facts
     for page, facts in kept.values():
         texts = {name: value if value is None or name == "duplicates" else str(value) for name, value in facts.items()}
-        yield replace(page, body=json.dumps(texts).encode(), content_type=imaging.DESCRIPTION)
+        yield replace(page, body=json.dumps(texts).encode(), content_type=image_records.DESCRIPTION)
     kinds = ", ".join(f"{count} {kind}" for kind, count in filtered.most_common())
     missed = found - len(kept) - filtered.total()
     yield Notice(
@@ -161,7 +161,7 @@ def _facts(page: Page) -> dict[str, Any] | None:
     """What the bytes say, or what they said in the last run if the site reports no change. None for no image."""
     import imagesize
 
-    if page.content_type == imaging.DESCRIPTION:
+    if page.content_type == image_records.DESCRIPTION:
         return dict(json.loads(page.body))
     kind = next((kind for kind, start in _SIGNATURES.items() if re.match(start, page.body[:2000], re.DOTALL)), None)
     if kind is None:
@@ -181,10 +181,12 @@ def _facts(page: Page) -> dict[str, Any] | None:
 def _noise(facts: Row, row: Row) -> str | None:
     if facts["format"] == "ico":
         return "icon"
-    if row.get("caption") and row.get("found_in") == "dom" and int(facts["width"] or 0) > imaging.MAX_ICON_SIDE:
+    if row.get("caption") and row.get("found_in") == "dom" and int(facts["width"] or 0) > image_records.MAX_ICON_SIDE:
         return None
     return (
-        imaging.noise_by_size(int(facts["width"]), int(facts["height"])) if facts["width"] and facts["height"] else None
+        image_records.noise_by_size(int(facts["width"]), int(facts["height"]))
+        if facts["width"] and facts["height"]
+        else None
     )
 
 
@@ -199,7 +201,7 @@ class _Store:
 
     def complete(self, earlier: Page | None) -> Page | None:
         """An earlier description spares a download only if its file is here."""
-        if earlier is None or earlier.content_type != imaging.DESCRIPTION:
+        if earlier is None or earlier.content_type != image_records.DESCRIPTION:
             return None
         return earlier if not self.files or self.files.exists(self._path(json.loads(earlier.body))) else None
 

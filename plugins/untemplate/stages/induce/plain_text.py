@@ -13,19 +13,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from untemplate.drafting.binding import shaped
-from untemplate.drafting.sample import Sample
-from untemplate.drafting.scoring import rate
-from untemplate.drafting.sifting import sift
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.column_filter import sift
+from untemplate.learning.sample import Sample
+from untemplate.learning.table_score import rate
 from untemplate.model.errors import PageError
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Record
 from untemplate.model.text_template import LINK, TITLE, Columns, Labelled, Shape, TextTemplate
 from untemplate.model.wrapper import Source
-from untemplate.plaintext import columns, delimited, labelled
-from untemplate.plaintext.blocks import PREFORMATTED, Block, blocks, is_blank
-from untemplate.plaintext.reading import read_block
+from untemplate.templates.rows import shaped
+from untemplate.templates.text import columns, delimited, labelled
+from untemplate.templates.text.blocks import PREFORMATTED, Block, blocks, is_blank
+from untemplate.templates.text.records import read_block
 
 MIN_SHARE = 0.1  # of the sample's data; a smaller text is an address or a snippet of code
 MIN_LINES_READ = 0.5  # of a text, or its shape is chance
@@ -52,7 +52,7 @@ def induce(task: Induction) -> list[Candidate]:
     found = [
         candidate
         for path, placed in by_path.items()
-        if task.guided or sum(sample.mass(block.node) for _, block in placed) >= MIN_SHARE * sample.total
+        if task.guided or sum(sample.volume(block.node) for _, block in placed) >= MIN_SHARE * sample.total
         for candidate in _candidates(path, placed, task)
     ]
     return [each for each in found if task.records == "auto" or each.template.is_list == (task.records == "list")]
@@ -137,7 +137,7 @@ def _candidate(template: TextTemplate, read: Sequence[Found], task: Induction) -
     rate(sift(candidate, task), task)
     if _is_whole(shape) and len(records) == len(set(candidate.record_pages)):
         sample = Sample.of(task)
-        share = sum(sample.mass(each.block.node) for each in read) / (sample.total or 1.0)
+        share = sum(sample.volume(each.block.node) for each in read) / (sample.total or 1.0)
         candidate.score_parts = {"coverage": round(share**0.75, 3), "one_record": ONE_RECORD}
         candidate.score = round(share**0.75 * ONE_RECORD, 4)
     candidate.record_nodes = [record.nodes for record in records]

@@ -5,14 +5,21 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.selector_columns import (
+    draft_of,
+    drafts_for,
+    is_page_value,
+    selection_of,
+    warnings_for,
+    with_row_groups,
+)
+from untemplate.learning.selector_records import record_selection
 from untemplate.model.errors import RunError
 from untemplate.model.induction import Candidate, Induction
 from untemplate.model.records import Record, texts
 from untemplate.model.selector_template import Selection, SelectorTemplate
-from untemplate.selection import drafts_for, records
-from untemplate.selection.drafts import draft_of, is_page_value, selection_of, warnings_for, with_row_groups
-from untemplate.selection.grouping import record_selection
-from untemplate.selection.matches import elements
+from untemplate.templates.selector.matches import elements
+from untemplate.templates.selector.records import records
 
 NAME = "selectors"
 

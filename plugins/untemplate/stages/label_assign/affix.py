@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from untemplate.drafting.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import TEXT
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 
-from untemplate.dom.labels import MAX_LABEL_LENGTH, Label, column_label, label_before, start_label
-from untemplate.dom.notes import noted
-from untemplate.drafting.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.model.induction import Candidate, Induction, Proposal
 from untemplate.model.tree import HEADINGS, Node, span
+from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, Label, column_label, label_before, start_label
+from untemplate.templates.dom.node_memo import noted
 
 COLUMN_HEADING = 1.0
 EXPLICIT_LABEL = 0.95  # a colon, <th>, <dt> or <label>

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from untemplate.embedded.paths import WRAPPERS, words
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.json_template import JsonTemplate
+from untemplate.templates.json.paths import WRAPPERS, words
 
 OWN_KEY = 0.98  # the site's own name for this very value
 COTYPE = 0.9  # just below a column's heading, which is written for people

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from untemplate.dom.rich_blocks import Block, Divide, body, regions
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.dom.rich_blocks import Block, Divide, body, regions
 from untemplate.model.induction import Region
 from untemplate.model.page import Page
 from untemplate.model.tree import TEXT, Node

@@ -13,8 +13,8 @@ from untemplate.model.induction import Region
 from untemplate.model.page import Page
 from untemplate.model.selector_template import Selection
 from untemplate.model.tree import Node
-from untemplate.selection.matches import Originals, elements
 from untemplate.spec.selectors import Css, ElementSelector
+from untemplate.templates.selector.matches import Originals, elements
 
 
 class Options(ElementSelector):

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from untemplate.dom.rich_blocks import Block, Divide, body, regions
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.dom.rich_blocks import Block, Divide, body, regions
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import BOXES
 from untemplate.model.induction import Region

@@ -12,12 +12,12 @@ from statistics import median
 
 from pydantic import PositiveFloat
 
-from untemplate.crf import training
-from untemplate.crf.features import Features, emission_features
-from untemplate.crf.labelling import SURE, Labelled, label_page, records_by
-from untemplate.crf.model import END, START, Index, load
-from untemplate.crf.sequences import Label
 from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.learning.crf import trainer
+from untemplate.learning.crf.features import Features, emission_features
+from untemplate.learning.crf.labels import SURE, Labelled, label_page, records_by
+from untemplate.learning.crf.model import END, START, Index, load
+from untemplate.learning.crf.sequences import Label
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate
 from untemplate.model.verdict import Reading, Verdict
@@ -39,7 +39,7 @@ class Options(PluginOptions):
 
 @hookimpl
 def fit(options: Options, template: Template, pages: Sequence[Page]) -> dict[str, bytes] | None:
-    return training.train(ROLE, template, pages, options.features) if isinstance(template, DomTemplate) else None
+    return trainer.train(ROLE, template, pages, options.features) if isinstance(template, DomTemplate) else None
 
 
 @hookimpl
@@ -65,7 +65,7 @@ def _objection(options: Options, index: Index, labelled: Sequence[Labelled], rea
     for each in labelled:
         sequence = [(label, nodes) for (_, nodes), label in zip(each.sequence, each.labels, strict=True)]
         known = index.transitions.get(each.set_id, ())
-        unseen = [pair for pair in training.steps(sequence) if pair not in known and index.features != "emission"]
+        unseen = [pair for pair in trainer.steps(sequence) if pair not in known and index.features != "emission"]
         if unseen and options.strict:
             names = {label.name: _column(label, reading) or "another field" for label in each.labels}
             before, after = ((names | {START: "the start", END: "the end"})[name] for name in unseen[0])

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from untemplate.embedded import reading as json_reading
-from untemplate.embedded.finding import block, unreadable
-from untemplate.embedded.showing import Shown
 from untemplate.hookspecs import hookimpl
 from untemplate.model.json_template import EACH, JsonTemplate, spelled
 from untemplate.model.page import Page
 from untemplate.model.records import Record, texts
 from untemplate.model.verdict import Reading, Verdict
+from untemplate.page.json.blocks import block, unreadable
+from untemplate.templates.json import records as json_reading
+from untemplate.templates.json.shown import Shown
 
 accepts = ("json",)
 RECORDS_COMPARED = 5  # on each page; prices are compared in all

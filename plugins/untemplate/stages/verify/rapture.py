@@ -11,12 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import log
 
-from untemplate.dom.labels import MAX_LABEL_LENGTH, label_key
 from untemplate.hookspecs import hookimpl
 from untemplate.model.profile import Profile
 from untemplate.model.records import Row, texts
 from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verdict
 from untemplate.model.wrapper import Column
+from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, label_key
 from untemplate.values.profiles import (
     digit_share,
     format_of,

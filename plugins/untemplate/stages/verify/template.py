@@ -8,15 +8,15 @@ from __future__ import annotations
 
 from statistics import fmean
 
-from untemplate.dom.cues import NO_MARKUP, Likeness, markup
-from untemplate.dom.matching import Match, match
-from untemplate.drafting.profiling import profile_of
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.column_profile import profile_of
 from untemplate.model.induction import Draft
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate, Element, Part, Set, inner, walk
 from untemplate.model.tree import Node
 from untemplate.model.verdict import Reading, Verdict
+from untemplate.templates.dom.cues import NO_MARKUP, Likeness, markup
+from untemplate.templates.dom.matcher import Match, match
 from untemplate.values.profiles import cosine
 
 accepts = ("dom", "selector", "json", "text")

@@ -14,8 +14,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from untemplate.dom.cues import NO_MARKUP, markup, stem
-from untemplate.dom.matching import match
 from untemplate.hookspecs import PluginOptions, hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.memo import per_template
@@ -24,6 +22,8 @@ from untemplate.model.template import DomTemplate, Element, Part, Set, inner, wa
 from untemplate.model.tree import FORMATTING, TEXT, Node
 from untemplate.model.verdict import Reading, Verdict
 from untemplate.model.wrapper import Template
+from untemplate.templates.dom.cues import NO_MARKUP, markup, stem
+from untemplate.templates.dom.matcher import match
 
 accepts = ("dom",)
 FILES = {False: "template.xsd", True: "template-strict.xsd"}  # an older layout may have been fitted the other way

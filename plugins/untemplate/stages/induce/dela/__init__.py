@@ -11,10 +11,10 @@ from __future__ import annotations
 from collections import Counter
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.dom.levels import Expression, candidates
 from untemplate.model.induction import Candidate, Induction
 from untemplate.stages.induce.dela.alignment import expression_of, generalised
 from untemplate.stages.induce.dela.patterns import masked
-from untemplate.tokens.growing import Expression, candidates
 
 
 @hookimpl

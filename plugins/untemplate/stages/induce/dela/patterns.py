@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from untemplate.learning.dom.tokens import MAX_TUPLE
 from untemplate.stages.induce.dela.alignment import Pattern, Token, generalised, spelled
-from untemplate.tokens.spelling import MAX_TUPLE
 
 MAX_PATTERN = 16  # the siblings of one record; it is also the trie's depth, which keeps the trie linear in size
 MAX_ITERATIONS = 24  # each masks one pattern, and a row of siblings has few

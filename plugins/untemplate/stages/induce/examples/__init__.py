@@ -12,8 +12,8 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
-from untemplate.drafting.pooling import pools
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.column_pool import pools
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers
@@ -42,9 +42,9 @@ def induce(task: Induction) -> list[Candidate]:
     candidate.score_parts = {name: round(answer.score, 2) for name, answer in chosen.items()}
     candidate.warnings = [warning for field in fields for warning in _not_found(field, chosen.get(field.name), task)]
     if selected := [field for field in task.fields if field.css or field.xpath]:
-        from untemplate import selection
+        from untemplate.learning.selector_columns import drafts_for
 
-        candidate.drafts += selection.drafts_for(selected, candidate, task.pages)
+        candidate.drafts += drafts_for(selected, candidate, task.pages)
     return [candidate]
 
 
@@ -62,7 +62,7 @@ def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence
     def adjusted(answer: Answer) -> Answer:
         agreed = sorted((votes[at] for at in answer.records), reverse=True)[: len(answer.found)]
         bonus = SAME_RECORDS * (sum(agreed) / len(answer.found) / len(options) - 1)
-        return replace(answer, promise=answer.promise + bonus - OF_THE_PAGE * _is_the_pages(answer.base, covered))
+        return replace(answer, prior=answer.prior + bonus - OF_THE_PAGE * _is_the_pages(answer.base, covered))
 
     return {name: max(map(adjusted, found), key=lambda each: each.score) for name, found in options.items()}
 

@@ -11,17 +11,17 @@ from statistics import fmean
 from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz, process
 
-from untemplate.dom.cues import NO_MARKUP, markup
-from untemplate.drafting.binding import shaped
 from untemplate.model.induction import Draft, WantedField
 from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
 from untemplate.stages.induce.examples.patterns import locate, patterns
+from untemplate.templates.dom.cues import NO_MARKUP, markup
+from untemplate.templates.rows import shaped
 from untemplate.values.patterns import outline, squeezed
 
 NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
 VERBATIM = 0.3  # for giving the examples with their own case and punctuation
-SURE = 2.35  # the promise of an answer that no cut can beat
+SURE = 2.35  # the prior of an answer that no cut can beat
 FORMAT_WEIGHT = 0.7
 MIN_FOUND = 0.3
 FOUND_WEIGHT = 6.0  # giving the examples counts for more than all that speaks of other records
@@ -31,7 +31,7 @@ MAX_JUDGED = 40
 MAX_PATTERNS = 60
 MAX_LIKELY = 6
 
-# What a step takes for granted, against a promise of about 2.5. A value as it stands assumes nothing.
+# What a step takes for granted, against a prior of about 2.5. A value as it stands assumes nothing.
 AS_LIST, JOINED, SEPARATED = 0.3, 0.55, 0.1
 FIRST_ITEM, LAST_ITEM, OTHER_ITEM = 0.5, 0.7, 0.8
 CUT, CUT_FROM_JOINED = 0.35, 0.75
@@ -45,11 +45,11 @@ class Answer:
     source: Source
     found: tuple[float, ...]  # for each example, how nearly a record has it
     records: frozenset[int]  # those that have an example
-    promise: float  # how well it is likely to do on other records
+    prior: float  # how well it is likely to do on other records
 
     @property
     def score(self) -> float:
-        return FOUND_WEIGHT * fmean(self.found) + self.promise
+        return FOUND_WEIGHT * fmean(self.found) + self.prior
 
     def draft(self) -> Draft:
         step, many = _further_steps(self.base, self.source), self.field.many
@@ -78,7 +78,7 @@ def answers(field: WantedField, drafts: Sequence[Draft]) -> list[Answer]:
             found += _judged(field, draft, _selections(field, draft))
         if lengths and draft.source.pattern is None and fmean(map(len, cells)) <= longest:
             holding.append((min(lengths), draft))
-    if not any(min(answer.found) == 1 and answer.promise > SURE for answer in found):
+    if not any(min(answer.found) == 1 and answer.prior > SURE for answer in found):
         holding.sort(key=lambda entry: entry[0] / (0.5 + entry[1].worth))
         for _, draft in holding[:MAX_CUT]:
             found += _judged(field, draft, _cuts(field, draft))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from untemplate.drafting.splitting import DATE, MONEY
+from untemplate.learning.text_split import DATE, MONEY
 from untemplate.values.patterns import squeezed
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")

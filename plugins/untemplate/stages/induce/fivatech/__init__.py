@@ -7,10 +7,10 @@ within a text is no structure (dom.running), and repeats are folded before the a
 
 from __future__ import annotations
 
-from untemplate.drafting.tabulating import tabulate
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.candidates import tabulate
 from untemplate.model.induction import Candidate, Induction
-from untemplate.stages.induce.fivatech.merging import merge_pages
+from untemplate.stages.induce.fivatech.tree_merge import merge_pages
 
 
 @hookimpl

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from untemplate.dom.cues import NO_MARKUP, Likeness, all_cues, markup, shares_of, text_format
 from untemplate.model.tree import TEXT
 from untemplate.stages.induce.fivatech.units import Row, Unit
+from untemplate.templates.dom.cues import NO_MARKUP, Likeness, all_cues, markup, shares_of, text_format
 
 SAME_SYMBOL = 1.0
 SAME_CELL = 3.0  # in full rows the column decides, since tables kept by hand have classes at random

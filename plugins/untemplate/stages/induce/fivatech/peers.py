@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from untemplate.dom.cues import NO_MARKUP, Cues, jaccard, markup, visible_children
 from untemplate.model.tree import TEXT, Node
+from untemplate.templates.dom.cues import NO_MARKUP, Cues, jaccard, markup, visible_children
 
 PEER_SCORE = 0.5  # the paper's threshold
 SHAPE_DEPTH = 5  # deeper differences don't decide what a node is

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Hashable
 from statistics import fmean
 
-from untemplate.dom.cues import jaccard, shape, text_format
 from untemplate.stages.induce.fivatech.runs import (
     MAX_COMPARED,
     fit_to,
     occurrences,
 )
 from untemplate.stages.induce.fivatech.units import Row
+from untemplate.templates.dom.cues import jaccard, shape, text_format
 
 PERIOD_SHOWS = 0.22  # how much more alike peers a period apart are than nearer ones
 SAME_LIKENESS = 0.05  # a multiple of the period is as good as the period, but for noise

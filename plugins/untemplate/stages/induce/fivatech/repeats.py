@@ -11,10 +11,8 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from untemplate.dom.cues import shape
-from untemplate.dom.labels import first_texts
 from untemplate.model.tree import Node
-from untemplate.stages.induce.fivatech.folding import fold
+from untemplate.stages.induce.fivatech.item_bounds import fold
 from untemplate.stages.induce.fivatech.periods import split_by_period
 from untemplate.stages.induce.fivatech.runs import (
     LONG_RUN,
@@ -26,6 +24,8 @@ from untemplate.stages.induce.fivatech.runs import (
 )
 from untemplate.stages.induce.fivatech.sets import brackets, is_set, swallows, varies_by_position
 from untemplate.stages.induce.fivatech.units import Row
+from untemplate.templates.dom.cues import shape
+from untemplate.templates.dom.labels import first_texts
 
 AS_FREQUENT = 0.85  # two symbols this close in number both occur once in each item
 OPENS_RUN = 0.7  # of a symbol's occurrences are followed by the inner symbol, if it heads runs of it

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from untemplate.dom.cues import Cues, layout, markup, shape, text_format
 from untemplate.model.tree import TEXT, Node
 from untemplate.stages.induce.fivatech.units import Row, Unit
+from untemplate.templates.dom.cues import Cues, layout, markup, shape, text_format
 
 LONG_RUN = 8  # no tuple has this many alike parts
 MEMBER_SHARE = 0.3  # of the items, for a symbol to be a part of them

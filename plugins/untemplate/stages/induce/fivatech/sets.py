@@ -7,8 +7,6 @@ from collections.abc import Hashable, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 
-from untemplate.dom.cues import NO_MARKUP, jaccard, markup, shape
-from untemplate.dom.labels import first_texts, is_linked, start_label
 from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.fivatech.runs import (
     LONG_RUN,
@@ -22,6 +20,8 @@ from untemplate.stages.induce.fivatech.runs import (
     occurrences,
 )
 from untemplate.stages.induce.fivatech.units import Row, nodes_of
+from untemplate.templates.dom.cues import NO_MARKUP, jaccard, markup, shape
+from untemplate.templates.dom.labels import first_texts, is_linked, start_label
 
 RICH = 3  # texts in a node that may be a record by itself
 POSITION_MATTERS = 0.17  # how much more alike peers are at the same position than at different ones, in a tuple

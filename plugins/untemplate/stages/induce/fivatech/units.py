@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from untemplate.dom.anchors import Anchor
+from untemplate.learning.dom.anchors import Anchor
 from untemplate.model.tree import Node
 
 

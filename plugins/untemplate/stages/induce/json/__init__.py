@@ -9,19 +9,19 @@ from __future__ import annotations
 from math import prod
 from statistics import fmean
 
-from untemplate import embedded
-from untemplate.drafting import sifting
-from untemplate.drafting.sample import Sample, text_mass
-from untemplate.drafting.scoring import rate
-from untemplate.embedded.finding import unreadable
 from untemplate.hookspecs import hookimpl
+from untemplate.learning import column_filter
+from untemplate.learning.sample import Sample, text_volume
+from untemplate.learning.table_score import rate
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import JsonTemplate, Path
+from untemplate.page.json.blocks import blocks as json_blocks
+from untemplate.page.json.blocks import is_json, main_item, unreadable
 from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.cotypes import MOSTLY, Cotype, align, cotypes
 from untemplate.stages.induce.json.drafts import field_of, group, list_candidate, page_candidate
-from untemplate.stages.induce.json.extending import extend_list, extend_page
 from untemplate.stages.induce.json.fullness import is_full
+from untemplate.stages.induce.json.partial import extend_list, extend_page
 from untemplate.stages.induce.json.roots import ASIDE, Survey
 
 LISTS_TRIED = 5  # each is read on all pages
@@ -29,14 +29,14 @@ LISTS_TRIED_WHEN_GUIDED = 10
 RIVALS_TRIED = 4  # the DOM's best candidates, to compare each with
 ABOVE = 1.01  # full JSON against the DOM's table that it repeats
 PARTIAL = 0.5  # of the DOM's score, so that only an example or a repair takes it
-SHELL_MASS = 80  # a page with less text of its own, some 500 characters, may be an application's empty shell
+SHELL_VOLUME = 80  # a page with less text of its own, some 500 characters, may be an application's empty shell
 SHELL_RATIO = 3  # and is one if its JSON has so many times more
 OWN_FIELDS = 3  # beside a title, so many make an object a record, and not just the envelope of its list
 
 
 @hookimpl
 def induce(task: Induction) -> list[Candidate]:
-    found = _candidates(task) if any(map(embedded.blocks, task.pages)) else []
+    found = _candidates(task) if any(map(json_blocks, task.pages)) else []
     if broken := [(page, names) for page in task.pages if (names := unreadable(page))]:
         page, names = broken[0]
         warning = f"skipped a JSON block ({names[0]}) that can't be read, on {len(broken)} page(s) such as {page.url}"
@@ -64,23 +64,23 @@ def _candidates(task: Induction) -> list[Candidate]:
         return candidates
     candidates = [each for each in candidates if each.score]
     for each in candidates:
-        sifting.keep_best(each.drafts, sifting.MAX_PAGE_COLUMNS)
+        column_filter.keep_best(each.drafts, column_filter.MAX_PAGE_COLUMNS)
         group(each.drafts, task)
     return candidates
 
 
-def _mass(drafts: list[Draft]) -> float:
+def _volume(drafts: list[Draft]) -> float:
     wanted = (draft for draft in drafts if draft.worth and not draft.attribute)
-    return sum(map(text_mass, {text for draft in wanted for text in draft.texts}))
+    return sum(map(text_volume, {text for draft in wanted for text in draft.texts}))
 
 
 def _stands_alone(candidate: Candidate, task: Induction) -> bool:
     """Whether the pages show nothing to compare it with: they are JSON responses, or shells."""
-    if embedded.is_json(task.pages[0]):
+    if is_json(task.pages[0]):
         return True
     wanted = [draft for draft in candidate.drafts if draft.worth]
     shown = Sample.of(task).total
-    if len(wanted) < 2 or shown > SHELL_MASS * len(task.pages) or _mass(wanted) < SHELL_RATIO * shown:
+    if len(wanted) < 2 or shown > SHELL_VOLUME * len(task.pages) or _volume(wanted) < SHELL_RATIO * shown:
         return False
     if keys.is_aside(_root(candidate)) and len({page.body for page in task.pages}) == 1:
         return False
@@ -99,7 +99,7 @@ def _root(candidate: Candidate) -> Path:
 def _rate_alone(candidate: Candidate, rivals: list[Candidate], task: Induction) -> None:
     """Above all that the DOM gave. Each earns its share of the data, and an object with a title and fields more."""
     own = _own(candidate)
-    share = _mass(own) / (max(_mass(_own(each)) for each in rivals) or 1)
+    share = _volume(own) / (max(_volume(_own(each)) for each in rivals) or 1)
     if root := _root(candidate):
         width = sum(not draft.many for draft in own)
         part = 0.8 * share * (1 - 0.7**width) * (ASIDE if keys.is_aside(root) else 1.0)
@@ -136,7 +136,7 @@ def _beside_lists(json: Candidate, task: Induction) -> None:
                 extend_list(dom, json, found, pairs, task)
             return
     # The DOM's inducers found no such list, so it counts for as much of it as the pages show.
-    shown = _mass([draft for draft in json.drafts if field_of(draft).shown])
+    shown = _volume([draft for draft in json.drafts if field_of(draft).shown])
     if shown or (not task.earlier and not keys.is_aside(_root(json))):
         rate(json, task)
         json.score_parts["coverage"] = round(min(1.0, (shown or 1) / (Sample.of(task).total or 1)) ** 0.75, 3)
@@ -146,7 +146,7 @@ def _beside_lists(json: Candidate, task: Induction) -> None:
 def _beside_pages(json: Candidate, task: Induction) -> None:
     rivals = _rivals(task, False)
     if not rivals:
-        described = fmean(embedded.main_item(page) is not None for page in task.pages)
+        described = fmean(main_item(page) is not None for page in task.pages)
         shown = any(draft.worth and field_of(draft).shown for draft in json.drafts)
         json.score = round(max(described, 0.2 * shown) * (PARTIAL if not task.earlier else 0.01), 4)
         return

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from untemplate.embedded.showing import NUMBER, numbers
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.records import Value, texts
+from untemplate.templates.json.shown import NUMBER, numbers
 from untemplate.values.dates import find_moment
 from untemplate.values.patterns import squeezed
 

@@ -10,19 +10,18 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from untemplate import embedded
-from untemplate.drafting.binding import shaped
-from untemplate.embedded import reading
-from untemplate.embedded.finding import BODY, ITEM, LINKED
-from untemplate.embedded.paths import WRAPPERS
-from untemplate.embedded.showing import Shown
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import EACH, JsonField, JsonTemplate, Path, spelled
 from untemplate.model.records import Record, texts
 from untemplate.model.wrapper import Source
+from untemplate.page.json.blocks import BODY, ITEM, LINKED, is_json
 from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.roots import Survey
 from untemplate.stages.induce.json.shapes import Shape, shape_of
+from untemplate.templates.json import records as json_records
+from untemplate.templates.json.paths import WRAPPERS
+from untemplate.templates.json.shown import Shown
+from untemplate.templates.rows import shaped
 
 MAX_FIELDS = 250  # each is read on all pages, and a table keeps far fewer
 MAX_FIELDS_WHEN_GUIDED = 1000
@@ -64,7 +63,7 @@ def page_candidate(survey: Survey, task: Induction) -> Candidate | None:
 
 
 def list_candidate(path: Path, task: Induction) -> Candidate | None:
-    entries = [entry for page in task.pages for entry in reading.listed(page, path)]
+    entries = [entry for page in task.pages for entry in json_records.listed(page, path)]
     shape = shape_of(entries[:: -(-len(entries) // RECORDS_SEEN) or 1], VALUES_SEEN, FEW_RECORDS)
     usual = [key for key, child in shape.children.items() if child.visits >= USUAL * shape.visits]
     leaves = shape.leaves()
@@ -88,7 +87,7 @@ def _fields(leaves: Sequence[Shape], task: Induction) -> dict[str, JsonField]:
     for leaf in leaves:
         path, found = leaf.path, [text for each in list(leaf.texts.values())[:GLANCE] for text in each]
         field = JsonField(path, address=keys.attribute_for(path, found) is not None, price=keys.is_price(path))
-        paragraphs = 1.0 if leaf.listed or field.address else fmean(len(reading.lines(text)) for text in found[:8])
+        paragraphs = 1.0 if leaf.listed or field.address else fmean(len(json_records.lines(text)) for text in found[:8])
         if paragraphs < PARAGRAPHS or task.guided:
             fields[spelled(path)] = field
         if paragraphs >= PARAGRAPHS or (task.guided and paragraphs > 1):
@@ -102,7 +101,7 @@ def _records(template: JsonTemplate, task: Induction) -> list[tuple[int, Record]
     """Each with its page's number. Where a page is one record, every page has one, as in the DOM's candidate."""
     blank = [] if template.is_list else [Record({})]
     pages = enumerate(task.pages)
-    return [(number, record) for number, page in pages for record in embedded.records(template, page) or blank]
+    return [(number, record) for number, page in pages for record in json_records.records(template, page) or blank]
 
 
 def _candidate(template: JsonTemplate, own: dict[Path, Path], task: Induction) -> Candidate | None:
@@ -133,7 +132,7 @@ def _candidate(template: JsonTemplate, own: dict[Path, Path], task: Induction) -
 
 def _seen(draft: Draft, candidate: Candidate, task: Induction) -> list[bool]:
     """For some records, whether the page shows the value."""
-    if draft.attribute or embedded.is_json(task.pages[0]):
+    if draft.attribute or is_json(task.pages[0]):
         return []
     cells = [(number, value) for number, value in zip(candidate.record_pages, draft.values, strict=True) if value]
     spread = cells[:: -(-len(cells) // GLANCE)]
@@ -143,7 +142,7 @@ def _seen(draft: Draft, candidate: Candidate, task: Induction) -> list[bool]:
 def _is_stale(draft: Draft, candidate: Candidate, task: Induction) -> bool:
     cells = zip(candidate.record_pages, draft.values, strict=True)
     pages = task.pages
-    return not embedded.is_json(pages[0]) and any(Shown.on(pages[n]).denies_price(texts(value)) for n, value in cells)
+    return not is_json(pages[0]) and any(Shown.on(pages[n]).denies_price(texts(value)) for n, value in cells)
 
 
 def _worth(draft: Draft, path: Path, block: object, shown: float) -> float:

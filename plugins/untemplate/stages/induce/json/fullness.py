@@ -8,13 +8,13 @@ from datetime import datetime
 from decimal import Decimal
 from urllib.parse import urljoin
 
-from untemplate.embedded.showing import NUMBER, numbers
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import JsonField, JsonTemplate
 from untemplate.model.records import texts
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Source
 from untemplate.stages.induce.json.cotypes import Cotype, Pairs
+from untemplate.templates.json.shown import NUMBER, numbers
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 LABELLED = 1.5  # a draft of greater standing has a label or is the title, so it is a value even if it never varies

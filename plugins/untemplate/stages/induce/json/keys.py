@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from untemplate.embedded.paths import words
 from untemplate.model.json_template import EACH, Path
+from untemplate.templates.json.paths import words
 from untemplate.values.addresses import IMAGE_FILE
 
 # All that is under these is about the site, the visitor or other records.

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import fmean
 
-from untemplate.drafting.sample import text_mass
-from untemplate.embedded import blocks, main_item, schema_org
-from untemplate.embedded.finding import BODY, ITEM, LINKED
-from untemplate.embedded.reading import lines
-from untemplate.embedded.scripts import cut
-from untemplate.embedded.showing import Shown
+from untemplate.learning.sample import text_volume
 from untemplate.model.induction import Induction
 from untemplate.model.json_template import EACH, Path
+from untemplate.page.json import schema_org
+from untemplate.page.json.blocks import BODY, ITEM, LINKED, blocks, main_item
+from untemplate.page.json.scripts import cut
 from untemplate.stages.induce.json import keys
 from untemplate.stages.induce.json.shapes import Shape, shape_of
+from untemplate.templates.json.records import lines
+from untemplate.templates.json.shown import Shown
 from untemplate.values.patterns import squeezed
 
 PAGES_SEEN = 8  # enough to see which values vary
@@ -31,12 +31,12 @@ OWN_VALUES = 3  # an object with fewer is a heading or an envelope
 
 @dataclass(frozen=True)
 class Weight:
-    mass: float  # of the texts that differ between the pages
+    volume: float  # of the texts that differ between the pages
     shown: float  # the share of the texts that their pages show
 
     @property
     def evidence(self) -> float:
-        return self.mass * (UNSHOWN + self.shown)
+        return self.volume * (UNSHOWN + self.shown)
 
 
 class Survey:
@@ -60,8 +60,10 @@ class Survey:
         glance = [(number, text) for number, texts in list(leaf.texts.items())[:3] for text in texts[:4]]
         shown = fmean(path[0] == BODY or " ".join(lines(text[:300])) in Shown.on(self.pages[n]) for n, text in glance)
         distinct = {text[:1000] for texts in leaf.texts.values() for text in texts}
-        mass = sum(text_mass(text) if " " in text or not text.isascii() else text_mass(text[:10]) for text in distinct)
-        return Weight(mass * (ASIDE if keys.is_aside(path[:-1] or path) else 1.0), shown)
+        volume = sum(
+            text_volume(text) if " " in text or not text.isascii() else text_volume(text[:10]) for text in distinct
+        )
+        return Weight(volume * (ASIDE if keys.is_aside(path[:-1] or path) else 1.0), shown)
 
     def item(self) -> Shape | None:
         """The schema.org item that most of the pages are about."""
@@ -96,7 +98,7 @@ class Survey:
 
     def _has_title(self, shape: Shape, titles: list[str]) -> bool:
         for key, child in shape.children.items():
-            if keys.is_title((key,)) and child in self.weights and self.weights[child].mass:
+            if keys.is_title((key,)) and child in self.weights and self.weights[child].volume:
                 names = [(number, squeezed(" ".join(lines(texts[0])))) for number, texts in child.texts.items()]
                 if 2 * sum(len(name) >= MIN_TITLE and name in titles[number] for number, name in names) > len(names):
                     return True

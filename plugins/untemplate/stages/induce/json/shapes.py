@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from untemplate.embedded.paths import items, opened, plain_key, step_for
 from untemplate.model.json_template import EACH, Path, Step
+from untemplate.templates.json.paths import items, opened, plain_key, step_for
 
 MAX_DEPTH = 16  # what lies deeper is a framework's tree of components
 MAX_KEYS = 400  # an object with more is a dictionary of translations

@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections import Counter
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.dom.levels import Expression, candidates
 from untemplate.model.induction import Candidate, Induction
-from untemplate.stages.induce.roadrunner.matching import Matcher
-from untemplate.tokens.growing import Expression, candidates
+from untemplate.stages.induce.roadrunner.mismatches import Matcher
 
 
 @hookimpl

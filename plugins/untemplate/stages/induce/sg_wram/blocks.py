@@ -9,10 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import log
 
-from untemplate.dom import reading
-from untemplate.drafting.binding import shaped
-from untemplate.drafting.fields import field_places
-from untemplate.drafting.pooling import pools
+from untemplate.learning.column_pool import pools
+from untemplate.learning.field_positions import field_places
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import EACH, JsonTemplate
 from untemplate.model.page import Page
@@ -22,6 +20,8 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.wrapper import Column, Source, Table, Template
 from untemplate.stages.induce.sg_wram.evidence import Recovery, Weigher
 from untemplate.stages.induce.sg_wram.items import WORDY, Shapes
+from untemplate.templates.dom import records as dom_records
+from untemplate.templates.rows import shaped
 from untemplate.values.profiles import value_key
 
 MIN_LEAD = 1.0  # over any other arrangement
@@ -190,13 +190,13 @@ def _value(column: Column, source: Source, record: Record) -> list[str]:
 
 def _records(template: Template, page: Page) -> list[Record]:
     if isinstance(template, DomTemplate):
-        return reading.records(template, page)
+        return dom_records.records(template, page)
     if isinstance(template, JsonTemplate):
-        from untemplate.embedded.reading import records
+        from untemplate.templates.json.records import records
 
         return records(template, page)
     if isinstance(template, SelectorTemplate):
-        from untemplate import selection
+        from untemplate.templates.selector.records import records as selector_records
 
-        return selection.records(template, page)
+        return selector_records(template, page)
     return []

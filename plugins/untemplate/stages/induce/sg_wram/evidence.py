@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import asinh, exp, log
 
-from untemplate.drafting.profiling import words_of
+from untemplate.learning.column_profile import words_of
 from untemplate.model.profile import Profile
 from untemplate.model.wrapper import Column
 from untemplate.stages.induce.sg_wram.items import MAX_COMPARED, Item

@@ -10,16 +10,16 @@ from functools import cached_property
 from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz
 
-from untemplate.dom.labels import start_label
-from untemplate.drafting.binding import shaped
-from untemplate.drafting.profiling import BYLINE, own_names, with_surroundings
-from untemplate.drafting.splitting import DATE, MONEY
+from untemplate.learning.column_profile import BYLINE, own_names, with_surroundings
+from untemplate.learning.text_split import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.profile import Profile
 from untemplate.model.records import Value, texts
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Column, Source, Table
+from untemplate.templates.dom.labels import start_label
+from untemplate.templates.rows import shaped
 from untemplate.values.patterns import squeezed
 from untemplate.values.profiles import measure, value_key
 

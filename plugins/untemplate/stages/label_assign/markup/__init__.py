@@ -9,13 +9,13 @@ from functools import lru_cache
 from math import sqrt
 from statistics import fmean
 
-from untemplate.dom.cues import stem
-from untemplate.drafting.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, Node
 from untemplate.stages.label_assign.markup.words import FIELD_WORDS, LAYOUT_WORDS, MODIFIER_WORDS
+from untemplate.templates.dom.cues import stem
 
 MICRODATA = 0.9  # written to name the value, so nearly as sure as a label
 META = 0.75  # written for search engines, from a few general words

@@ -1,0 +1,209 @@
+"""`sql`, `export`, `shell` and `views`."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from untemplate.cli import terminal
+from untemplate.cli.options import HomeOption
+from untemplate.model.errors import SpecError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+    from untemplate.storage.export import Format
+
+SCREEN_ROWS = 50
+_FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_open: list[DuckDBPyConnection] = []
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB's SQL, or - to read it from standard input.")],
+    home: HomeOption = None,
+    format: Annotated[Literal["table", "csv", "json"], typer.Option(help="How to print the rows.")] = "table",
+) -> None:
+    """Query the tables, as in: SELECT * FROM SITE.records."""
+    with _database(home, _query(query)) as (db, query):
+        if format == "csv":
+            _print(db, query, "csv")
+        elif (found := db.sql(query)) is not None:
+            if format == "json":
+                _print_json(found.select("*").columns, db.execute(query))  # which makes doubled names distinct
+            else:
+                _print_table(found)
+
+
+def export(
+    what: Annotated[str, typer.Argument(metavar="SITE|SITE.TABLE|QUERY", help="A site stands for its records.")],
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", dir_okay=False, help="Default: standard output.")
+    ] = None,
+    home: HomeOption = None,
+    format: Annotated[
+        Literal["csv", "jsonl", "parquet"] | None, typer.Option(help="Default: by the file's suffix, or else csv.")
+    ] = None,
+) -> None:
+    """Write a table or a query's rows as CSV, JSON Lines or Parquet."""
+    from untemplate.report.words import counted
+    from untemplate.storage import export as exports
+    from untemplate.storage.sql import name
+
+    query = _query(what)
+    if table := re.fullmatch(r"([\w-]+)(?:\.(\w+))?", query):
+        query = f"FROM {query}" if query == "all_records" else f"FROM {name(table[1])}.{name(table[2] or 'records')}"
+    format = format or (_FORMATS.get(file.suffix.lower()) if file else "csv")
+    if format is None:
+        raise SpecError(f"{file} doesn't end in {', '.join(_FORMATS)}; rename it, or give --format")
+    with _database(home, query) as (db, query):
+        if file is None:
+            _print(db, query, format)
+        else:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            terminal.say(f"Wrote {counted(exports.export(db, query, file, format), 'row')} to {file}")
+
+
+def views(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", dir_okay=False, help="A DuckDB file to write instead.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Print the views as SQL, or write them for a BI tool."""
+    from untemplate.storage import views as stored
+    from untemplate.storage.home import Home
+
+    _sites(home)
+    if file is None:
+        terminal.say(stored.script(Home(home)).rstrip())
+        return
+    if file.exists() and _has_tables(file):
+        raise SpecError(f"{file} holds more than views, and would be replaced; choose another file")
+    stored.write_database(Home(home), file)
+    terminal.say(f"Wrote {file}. It shows the tables as they stand now, so write it again after a run.")
+
+
+def shell(home: HomeOption = None) -> None:
+    """Open the tables in the DuckDB shell."""
+    import os
+    import shutil
+    import signal
+    import subprocess
+    import tempfile
+
+    from untemplate.storage import views as stored
+    from untemplate.storage.home import Home
+
+    _sites(home)
+    program = shutil.which("duckdb", path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+    if program is None:
+        raise SpecError("the DuckDB shell is not installed: pip install duckdb-cli")
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "views.sql")
+        script.write_text(stored.script(Home(home)), encoding="utf-8")
+        signal.signal(signal.SIGINT, lambda *_: None)  # in the shell, Ctrl-C ends a query
+        raise typer.Exit(subprocess.run([program, "-init", script]).returncode)
+
+
+def _query(given: str) -> str:
+    query = (sys.stdin.read() if given == "-" else given).removeprefix("\ufeff").strip()
+    if not query:
+        raise SpecError("the query is empty; try: SELECT * FROM all_records")
+    return query
+
+
+def _sites(home: str | None) -> list[str]:
+    from untemplate.storage import manifest
+    from untemplate.storage.home import Home
+
+    if sites := manifest.sites(Home(home)):
+        return sites
+    raise SpecError(f"{Home(home).address} has no tables yet; run a site first, or give --home")
+
+
+@contextmanager
+def _database(home: str | None, query: str) -> Iterator[tuple[DuckDBPyConnection, str]]:
+    """Gives the query's last statement, once those before it have run."""
+    import duckdb
+
+    import untemplate
+    from untemplate.storage import manifest
+    from untemplate.storage.home import Home
+
+    # Each site's views take time to make, so a query that names its sites gets only theirs.
+    named = set(re.findall(r'([\w-]+)"?\.', query.lower())) & set(manifest.sites(Home(home)))
+    needs_all = not named or re.search(r"all_records|information_schema|duckdb_|\bshow\b", query, re.IGNORECASE)
+    with untemplate.connect(home, sites=None if needs_all else named) as db:
+        _open.append(db)
+        try:
+            *first, last = [statement.query for statement in db.extract_statements(query)] or [query]
+            for statement in first:
+                db.execute(statement)
+            yield db, last
+        except duckdb.CatalogException as error:
+            raise SpecError(
+                f"{error}\nA table is SITE.records, and the sites are: {', '.join(_sites(home))}"
+            ) from error
+        except duckdb.Error as error:
+            raise SpecError(str(error)) from error
+        finally:
+            _open.remove(db)
+
+
+def interrupt() -> None:
+    """On Ctrl-C alone, DuckDB at times waits for the query to end."""
+    for db in _open:
+        db.interrupt()
+
+
+def _has_tables(file: Path) -> bool:
+    import duckdb
+
+    try:
+        with duckdb.connect(file, read_only=True) as db:
+            return file.suffix in _FORMATS or bool(db.sql("FROM duckdb_tables()").fetchall())
+    except duckdb.Error as error:
+        raise SpecError(f"{file} would be replaced, and can't be opened as a DuckDB file: {error}") from error
+
+
+def _print(db: DuckDBPyConnection, query: str, format: Format) -> None:
+    """A pipe gets the values as they are, and a terminal gets them with control codes spelled out."""
+    from untemplate.storage.export import export
+
+    if not sys.stdout.isatty():
+        export(db, query, None, format)
+        return
+    if format == "parquet":
+        raise SpecError("Parquet is not text; give a file to write")
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as written:
+        export(db, query, None, format)
+    written.seek(0)
+    terminal.say(written.read().removesuffix("\n"))
+
+
+def _print_json(columns: list[str], rows: DuckDBPyConnection) -> None:
+    before = "["
+    while part := rows.fetchmany(1000):
+        lines = (terminal.as_json(dict(zip(columns, row, strict=True))) for row in part)
+        sys.stdout.buffer.write((before + ",\n ".join(lines)).encode())
+        before = ",\n "
+    sys.stdout.buffer.write(b"[]\n" if before == "[" else b"]\n")
+
+
+def _print_table(found: DuckDBPyRelation) -> None:
+    from untemplate.report.words import counted, shown
+
+    numbers = [place for place, type in enumerate(found.types) if re.search(r"int$|integer|decimal|double", type.id)]
+    rows = (found.limit(SCREEN_ROWS + 1) if sys.stdout.isatty() else found).fetchall()
+    is_cut = sys.stdout.isatty() and len(rows) > SCREEN_ROWS
+    terminal.grid(found.columns, (list(map(shown, row)) for row in (rows[:-1] if is_cut else rows)), numbers)
+    more = f"The first {SCREEN_ROWS} rows. A pipe, or --format csv, gets them all."
+    terminal.say(more if is_cut else counted(len(rows), "row"), "faint")

@@ -1,1 +1,0 @@
-"""Matching page trees with DOM templates."""

@@ -1,1 +1,0 @@
-"""From a template's fields to the columns of a table."""

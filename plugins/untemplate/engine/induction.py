@@ -1,0 +1,51 @@
+"""Runs the rich-block and induce stages on a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from untemplate.engine.gc_pause import collector_paused
+from untemplate.model.errors import PluginError
+from untemplate.model.induction import Candidate, Induction, Region
+from untemplate.model.page import Page
+from untemplate.registry import configure
+from untemplate.spec.table import TableSpec
+from untemplate.stages.defaults import plugins
+
+
+def task_for(spec: TableSpec, pages: Sequence[Page]) -> Induction:
+    """The unguided task on these pages. With several rich-block plugins, data is where all of them say."""
+    regions = [Region(frozenset({page.root})) for page in pages]
+    for plugin in plugins(spec, "rich_block"):
+        marked = plugin.call("rich_block", pages=pages)
+        regions = [_overlap(*pair) for pair in zip(regions, marked or regions, strict=True)]
+    return Induction(pages, regions, records=spec.records_mode, record_selector=spec.record_selector)
+
+
+def _overlap(first: Region, second: Region) -> Region:
+    roots = {root for root in first.roots if second.holds(root)} | {root for root in second.roots if first.holds(root)}
+    return Region(frozenset(roots), first.holes | second.holes)
+
+
+@collector_paused()
+def propose(spec: TableSpec, task: Induction, then: Sequence[str] = ()) -> list[Candidate]:
+    """All the candidates of the spec's inducers, and of those named in `then`, the best first."""
+    inducers = plugins(spec, "induce")
+    inducers += [configure("induce", name) for name in then if all(name != each.name for each in inducers)]
+    found: list[Candidate] = []
+    failures: list[PluginError] = []
+    for inducer in inducers:
+        try:
+            proposed = inducer.call("induce", task=replace(task, earlier=tuple(found))) or ()
+        except PluginError as error:
+            if spec.induce is not None or inducer.name in then:
+                raise
+            failures.append(error)  # the user asked for no inducer by name, and the others may do
+            continue
+        found = sorted([*found, *proposed], key=lambda candidate: -candidate.score)
+    if failures and not found:
+        raise failures[0]
+    for candidate in found:
+        candidate.warnings += map(str, failures)
+    return found

@@ -1,0 +1,67 @@
+"""Judges a whole run, once: repairs or widens its wrapper, and checks the rows that are to be published."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from untemplate.engine.moved_columns import rescue
+from untemplate.engine.new_columns import widen
+from untemplate.engine.repair import repair
+from untemplate.engine.revision import PAGES_COMPARED, Revision
+from untemplate.engine.tally import Tally, spread
+from untemplate.model.errors import PageError
+from untemplate.model.page import Page
+from untemplate.model.wrapper import MAIN_TABLE, Wrapper
+from untemplate.page import notices
+from untemplate.spec.rounds import table_spec
+from untemplate.spec.site import Spec
+
+__all__ = ["Judgement", "Tally", "check", "judge"]
+
+
+@dataclass
+class Judgement:
+    wrapper: Wrapper | None = None  # widened or repaired
+    pending: bool = False  # it waits for review
+    sample: list[int] = field(default_factory=list)  # the pages that it was learned from
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def judge(
+    spec: Spec, wrapper: Wrapper, tally: Tally, load: Callable[[int], Page], round: str = MAIN_TABLE
+) -> Judgement:
+    revision = Revision(spec, wrapper, round, load)
+    is_download = round not in (MAIN_TABLE, spec.follow and spec.follow.table)
+    if not spec.repair or is_download or revision.table.layouts[0].templates[0].kind == "image":
+        return Judgement()
+    passed = tally.pages_passed
+    if any(finding.columns for finding in tally.findings(revision.keys, revision.table)):
+        repair(revision, passed, [])
+        passed = []
+    elif not passed and not tally.mismatched:
+        # A list that is empty without a word may be one that a script now fills from the page's JSON.
+        silent = [n for n in spread(tally.empty, PAGES_COMPARED) if not notices.no_results(revision.load(n))]
+        repair(revision, silent, [])
+        if not revision.sample:
+            return Judgement()
+    repair(revision, tally.mismatched, passed)
+    if passed:
+        with suppress(PageError):  # a page may be readable on the way to its fields, and nowhere else
+            rescue(revision, tally.lacking, passed)
+            widen(revision, tally)
+    if not revision.sample:
+        return Judgement(warnings=revision.warnings)
+    if spec.repair == "review":
+        waits = f"a {revision.wrapper.reason} wrapper waits for review; see `untemplate wrappers diff {spec.name}`"
+        return Judgement(revision.wrapper, True, sorted(revision.sample), warnings=[waits])
+    return Judgement(revision.wrapper, False, sorted(revision.sample), warnings=revision.warnings)
+
+
+def check(spec: Spec, wrapper: Wrapper, tally: Tally, round: str = MAIN_TABLE) -> tuple[list[str], list[str]]:
+    """The failures and the warnings that the verifiers find in the run as a whole."""
+    table = wrapper.table(round)
+    findings = tally.findings(table_spec(spec, round), table) if table else []
+    return [each.message for each in findings if each.fails], [each.message for each in findings if not each.fails]

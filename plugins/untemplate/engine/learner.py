@@ -1,0 +1,209 @@
+"""Brings a wrapper in line with its spec: learns it, or learns again only what an edit of the spec touches."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from untemplate.engine.layouts import extended, fitted, free_ids, type_of
+from untemplate.engine.reader import Reader
+from untemplate.engine.table_learner import TableLearner
+from untemplate.model.errors import RunError
+from untemplate.model.page import Page
+from untemplate.model.records import texts
+from untemplate.model.value_type import ValueType
+from untemplate.model.wrapper import MAIN_TABLE, Column, Table, Wrapper
+from untemplate.spec.mistakes import nearest
+from untemplate.spec.rounds import table_spec
+from untemplate.spec.site import Spec
+from untemplate.spec.table import FieldSpec
+
+SAMPLE_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Learned:
+    wrapper: Wrapper
+    scores: list[dict[str, Any]]
+    warnings: list[str]
+
+
+def is_current(spec: Spec, wrapper: Wrapper, round: str = MAIN_TABLE) -> bool:
+    return _settings(spec, round).items() <= wrapper.settings.items()
+
+
+def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, round: str = MAIN_TABLE) -> Learned:
+    keys, settings = table_spec(spec, round), _settings(spec, round)
+    wrapper = previous or Wrapper(())
+    edited = {name.rpartition(".")[2] for name, digest in settings.items() if wrapper.settings.get(name) != digest}
+    learner = TableLearner(spec, keys, round, pages)
+    known = [table for table in wrapper.tables if table.round == round]
+    old = wrapper.table(round)
+    if old is None or "method" in edited:
+        main, *further = [_with_fields(learner, None)] if keys.fields else learner.everything()
+        main = _continuing(main, old) if old else main
+    elif keys.fields:
+        main, further = _with_fields(learner, old), [table for table in known if table is not old]
+    else:
+        main, further = old, [table for table in known if table is not old]
+        if any(column.definition for column in old.columns):
+            main, *further = learner.everything()
+            main = _continuing(main, old)
+    if old is not None:
+        main = _retyped(learner, main, wrapper)
+    main = main if keys.fields else _renamed(learner, main)
+    artefacts = dict(wrapper.artefacts)
+    if old is None or edited & {"method", "training"}:
+        layout, files = fitted(keys, main.layouts[0], pages)
+        main, artefacts = replace(main, layouts=(layout, *main.layouts[1:])), artefacts | files
+    tables = (*(table for table in wrapper.tables if table.round != round), main, *further)
+    tables = tuple(sorted(tables, key=lambda table: table.round != MAIN_TABLE))
+    used = {key for table in tables for layout in table.layouts for key in layout.artefacts.values()}
+    kept = {name: digest for name, digest in wrapper.settings.items() if not name.startswith(f"{round}.")}
+    learned = Wrapper(
+        tables,
+        reason="learned" if old is None else "edited",
+        settings=kept | settings,
+        artefacts={key: data for key, data in artefacts.items() if key in used},
+    )
+    return Learned(learned, learner.scores, learner.warnings)
+
+
+def _settings(spec: Spec, round: str) -> dict[str, str]:
+    keys = table_spec(spec, round)
+    parts = {
+        "method": keys.model_dump(mode="json", include={"records", "rich_block", "induce"}, exclude_defaults=True),
+        "training": keys.model_dump(mode="json", include={"verify", "extract"}, exclude_defaults=True),
+        "columns": [[[name, _definition(field)] for name, field in keys.fields.items()], keys.rename, keys.drop],
+        "types": [spec.types, spec.locale],
+    }
+    forced = {f"{round}.type.{name}": field.type or "" for name, field in keys.fields.items()}
+    return {f"{round}.{name}": _digest(part) for name, part in parts.items()} | forced
+
+
+def _definition(field: FieldSpec) -> str:
+    return _digest([field.examples, field.css, field.xpath, field.many])
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def _with_fields(learner: TableLearner, old: Table | None) -> Table:
+    """The spec's fields in its order. A column whose entry is as it was keeps its place in the layouts."""
+    given = learner.keys.fields
+    table = old or Table(learner.round, (), (), learner.round)
+    stored = {column.name: column for column in (*table.dropped, *table.columns)}
+    wanted = learner.keys.wanted()
+    taught = [each for each in wanted if each.examples or each.css or each.xpath]
+    fresh = [f for f in taught if f.name not in stored or stored[f.name].definition != _definition(given[f.name])]
+    if fresh:
+        stays = any(name in stored and all(name != each.name for each in fresh) for name in given)
+        is_list = table.layouts[0].templates[0].is_list if stays else None
+        table = _added(table, learner.fields(fresh, stored.values(), is_list), [each.name for each in fresh], stays)
+    if bare := [each.name for each in wanted if each not in taught and each.name not in stored]:
+        learned = learner.everything((*table.columns, *table.dropped))[0]
+        table = _added(table, learned, bare, bool(table.layouts))
+        others = [column.name for column in learned.columns]
+        learner.warnings += [_unknown("fields", name, others) for name in bare if name not in others]
+    stored = {column.name: column for column in (*table.dropped, *table.columns)}
+    ids = free_ids(stored.values())
+    columns = [
+        stored.get(each.name) or Column(next(ids), each.name, ValueType(given[each.name].type or "text"), each.many)
+        for each in wanted
+    ]
+    found = [column for column in columns if any(column.id in layout.sources for layout in table.layouts)]
+    lost = [column.name for column in columns if column not in found]
+    if not found or any(given[name].required for name in lost):
+        raise RunError("; ".join([f"found no values for {', '.join(lost)}", *learner.warnings]))
+    columns = [replace(each, definition=_definition(given[each.name])) for each in columns]
+    dropped = tuple(column for column in stored.values() if column.name not in given)
+    return replace(table, columns=tuple(columns), dropped=dropped)
+
+
+def _added(table: Table, learned: Table, names: Sequence[str], to_layout: bool) -> Table:
+    """The table with these columns of a newly learned one: read beside its newest layout, or instead of all."""
+    learned = _continuing(replace(learned, columns=tuple(c for c in learned.columns if c.name in names)), table)
+    stale = {column.id for column in (*table.columns, *table.dropped) if column.name in names}
+    layouts = learned.layouts
+    if to_layout:
+        newest, *older = (
+            replace(layout, sources={name: source for name, source in layout.sources.items() if name not in stale})
+            for layout in table.layouts
+        )
+        layouts = (extended(newest, layouts[0]), *older)
+    kept = [column for column in (*table.columns, *table.dropped) if to_layout and column.name not in names]
+    return replace(table, columns=(*kept, *learned.columns), dropped=(), layouts=layouts)
+
+
+def _continuing(learned: Table, old: Table) -> Table:
+    """A column learned again under its old name keeps its id, and the others get ids that were never used."""
+    before = (*old.columns, *old.dropped)
+    known = {(column.learned_as or column.name, column.many, column.group): column.id for column in before}
+    unused = free_ids(before)
+    ids = {each.id: known.get((each.name, each.many, each.group)) or next(unused) for each in learned.columns}
+    layouts = tuple(
+        replace(layout, sources={ids[name]: source for name, source in layout.sources.items() if name in ids})
+        for layout in learned.layouts
+    )
+    return replace(learned, columns=tuple(replace(each, id=ids[each.id]) for each in learned.columns), layouts=layouts)
+
+
+def _retyped(learner: TableLearner, table: Table, previous: Wrapper) -> Table:
+    """Decides the types anew that the spec's `types`, `locale` or a field's `type` now decide otherwise."""
+    before, artefacts = previous.settings, previous.artefacts
+    now = _settings(learner.spec, learner.round)
+    everything = now[f"{learner.round}.types"] != before.get(f"{learner.round}.types")
+    columns, rows = [], None
+    for column in table.columns:
+        key = f"{learner.round}.type.{column.name}"
+        if everything or now.get(key, "") != before.get(key, ""):
+            if rows is None:
+                reader = Reader(learner.spec, Wrapper((table,), artefacts=artefacts), learner.round)
+                rows = [row for page in learner.pages for row in reader.reading(page, table, table.layouts[0]).rows]
+            values = [text for row in rows for text in texts(row.get(column.id))] or list(column.profile.samples)
+            given = learner.keys.fields.get(column.name)
+            source = table.layouts[0].sources.get(column.id)
+            kind = table.layouts[0].templates[source.template if source else 0].kind
+            attribute = "src" if column.type.name == "image" else None
+            value_type, warnings = type_of(
+                learner.spec, values, column.name, attribute, given.type if given else None, kind
+            )
+            learner.warnings += warnings
+            column = replace(column, type=value_type)
+        columns.append(column)
+    return replace(table, columns=tuple(columns))
+
+
+def _renamed(learner: TableLearner, table: Table) -> Table:
+    """Applies `rename` and `drop` to the learned names, so that taking an entry out of the spec undoes it."""
+    keys = learner.keys
+    learned = sorted((*table.columns, *table.dropped), key=lambda column: int(column.id[1:]))
+    names = [column.learned_as or column.name for column in learned]
+    shown: list[Column] = []
+    dropped: list[Column] = []
+    for name, column in zip(names, learned, strict=True):
+        new = keys.rename.get(name, name)
+        column = replace(column, name=new, learned_as=name if new != name else None)
+        (dropped if {name, new, column.group} & set(keys.drop) else shown).append(column)
+    groups = [column.group for column in learned if column.group]
+    learner.warnings += [_unknown("rename", name, names) for name in keys.rename if name not in names]
+    known = [*names, *groups, *keys.rename.values()]
+    learner.warnings += [_unknown("drop", name, names) for name in keys.drop if name not in known]
+    places = [(column.group, column.name) for column in shown]
+    if twins := sorted({name for group, name in places if places.count((group, name)) > 1}):
+        raise RunError(f"`rename` gives two columns the name {twins[0]!r}; rename or drop the other one too")
+    if not shown:
+        raise RunError("`drop` leaves no column")
+    return replace(table, columns=tuple(shown), dropped=tuple(dropped))
+
+
+def _unknown(key: str, name: str, names: Sequence[str]) -> str:
+    return (
+        f"`{key}` names {name!r}, which is no learned column; {nearest(name, names)}the columns are {', '.join(names)}"
+    )

@@ -1,0 +1,187 @@
+"""Reads one page with a wrapper: its outcome, and its rows. A good page costs only the way to its fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from untemplate.model.errors import PageError
+from untemplate.model.page import Page
+from untemplate.model.records import Record, Row, texts
+from untemplate.model.verdict import USUAL_FILL, Contract, Reading, Terms, Verdict
+from untemplate.model.wrapper import MAIN_TABLE, Layout, Table, Template, Wrapper
+from untemplate.page import notices
+from untemplate.spec.rounds import table_spec
+from untemplate.spec.site import Spec
+from untemplate.spec.table import TableSpec
+from untemplate.stages.defaults import plugins
+from untemplate.templates.rows import bind
+
+OK = Verdict()
+FEW_VALUES = 2  # a notice's heading and its text can fill so many columns
+_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*\0", b"MM\0*", b"\0\0\0", b"\0\0\1\0")
+_ARCHIVES = (b"%PDF-", b"PK\3\4", b"\x1f\x8b")
+
+
+@dataclass(frozen=True)
+class PageResult:
+    verdict: Verdict
+    rows: dict[str, list[Row]] = field(default_factory=dict)  # by table; none unless the page is ok
+    layout: int | None = None  # its place in the round's table
+    reading: Reading | None = None  # by that layout
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One layout's reading of a page, with what each verifier says of it."""
+
+    layout: int
+    reading: Reading
+    verdicts: dict[str, Verdict]
+
+
+class Reader:
+    def __init__(self, spec: Spec, wrapper: Wrapper, round: str = MAIN_TABLE) -> None:
+        keys, table = table_spec(spec, round), wrapper.table(round)
+        assert table is not None
+        self.table = table
+        self._wrapper = wrapper
+        self._contract = contract_of(keys, table)
+        self._extractors = plugins(keys, "extract")
+        self._verifiers = plugins(keys, "verify")
+        self._further = [each for each in wrapper.tables if each.round == round and each is not table]
+
+    def read(self, page: Page) -> PageResult:
+        if verdict := _failed(page):
+            return PageResult(verdict)
+        try:
+            result = self.read_table(page, self.table)
+            if result.reading is None or _is_doubtful(result.reading):
+                result = self._reconsidered(page, result)
+            if result.reading is not None:
+                for table in self._further:
+                    result.rows.update(self.read_table(page, table).rows)
+        except PageError as error:
+            return PageResult(Verdict("error", str(error)))
+        return result
+
+    def read_table(self, page: Page, table: Table) -> PageResult:
+        """By the first layout that passes with all its usual columns, or else by the one that fills the most."""
+        passed: list[PageResult] = []
+        objections: list[tuple[Verdict, Reading]] = []
+        for number, layout in enumerate(table.layouts):
+            reading = self.reading(page, table, layout)
+            verdict = next((each for _, each in self._verdicts(reading) if each.outcome != "ok"), OK)
+            if verdict is not OK or not reading.rows:
+                objections.append((Verdict("mismatch", "no record was found") if verdict is OK else verdict, reading))
+                continue
+            passed.append(PageResult(OK, {table.name: reading.rows}, number, reading))
+            if number + 1 < len(table.layouts) and _has_all_usual(reading):
+                break
+        if passed:
+            return passed[0] if len(passed) == 1 else max(passed, key=lambda each: _filled(each.rows[table.name]))
+        return PageResult(max(objections, key=lambda each: (_filled(each[1].rows), each[0].outcome != "mismatch"))[0])
+
+    def explain(self, page: Page) -> list[Attempt]:
+        """What each layout makes of the page. It may raise `PageError`."""
+        readings = [self.reading(page, self.table, layout) for layout in self.table.layouts]
+        return [Attempt(number, each, dict(self._verdicts(each))) for number, each in enumerate(readings)]
+
+    def reading(self, page: Page, table: Table, layout: Layout) -> Reading:
+        artefacts = {name: self._wrapper.artefacts[key] for name, key in layout.artefacts.items()}
+        records = [self._records(template, page, artefacts) for template in layout.templates]
+        if not records[0] and not layout.templates[0].is_list:
+            records[0] = [Record({})]  # the page is the record, whichever templates find its values
+        rows = [row for row in bind(table, layout, records) if row]
+        contract = self._contract if table.name == self.table.name else Contract()
+        return Reading(page, table, layout, records, rows, artefacts, contract)
+
+    def _reconsidered(self, page: Page, result: PageResult) -> PageResult:
+        """A page that doesn't fit may be no data page at all."""
+        template = self.table.layouts[0].templates[0]
+        if _is_binary(page):
+            return PageResult(Verdict("error", "the file is no text, so it is no web page"))
+        if not result.verdict.repairable:
+            return result
+        verdict = notices.notice(page, mismatched=result.reading is None)
+        if verdict and verdict.outcome == "empty" and not template.is_list:
+            verdict = Verdict("gone", verdict.reason) if result.reading is None else None
+        if verdict is None and result.reading is None:
+            if template.kind == "image":
+                verdict = Verdict("empty", "the page has no images")
+            elif template.is_list and not any(each.reading.rows for each in self.explain(page)):
+                verdict = notices.no_results(page)
+        return PageResult(verdict) if verdict else result
+
+    def _records(self, template: Template, page: Page, artefacts: Mapping[str, bytes]) -> list[Record]:
+        for each in self._extractors:
+            if each.plugin.accepts(template.kind):
+                found: list[Record] | None = each.call("extract", template=template, page=page, artefacts=artefacts)
+                if found is not None:
+                    return found
+        return []
+
+    def _verdicts(self, reading: Reading) -> Iterator[tuple[str, Verdict]]:
+        for verifier in self._verifiers:
+            if any(verifier.plugin.accepts(template.kind) for template in reading.layout.templates):
+                yield verifier.name, verifier.call("verify", reading=reading) or OK
+
+
+def unfit(page: Page) -> Verdict | None:
+    """Why a page holds no data, whatever the wrapper. Such a page is never learned from."""
+    if verdict := _failed(page):
+        return verdict
+    if _is_binary(page):
+        return None if page.body.startswith(_IMAGES) else Verdict("error", "the file is no text, so it is no web page")
+    try:
+        return notices.notice(page)
+    except PageError as error:
+        return Verdict("error", str(error))
+
+
+def contract_of(keys: TableSpec, table: Table) -> Contract:
+    terms = {
+        column.id: Terms(given.required, given.type is not None, given.min, given.max, given.pattern)
+        for column in table.columns
+        if (given := keys.fields.get(column.name))
+    }
+    return Contract({name: each for name, each in terms.items() if each != Terms()}, keys.rows.min, keys.rows.max)
+
+
+def _failed(page: Page) -> Verdict | None:
+    if page.error:
+        return Verdict("error", page.error)
+    if page.status < 400:
+        return None
+    if page.status in (404, 410):
+        return Verdict("gone", f"status {page.status}")
+    if page.status in (401, 403, 407, 429, 451):
+        return Verdict("blocked", f"status {page.status}; the site refuses these requests, or so many of them")
+    return Verdict("error", f"status {page.status}")
+
+
+def _is_binary(page: Page) -> bool:
+    head = page.body[:512]
+    return head.startswith(_ARCHIVES) or (head.count(0) > 3 and b"<\0" not in head and b"<html" not in head.lower())
+
+
+def _is_doubtful(reading: Reading) -> bool:
+    """Whether a reading that passed may yet be of a notice whose lines stand where the values did."""
+    if len(reading.rows) > 1 or reading.layout.templates[0].kind == "image":
+        return False
+    (row,) = reading.rows
+    lacking = len(reading.lacking)
+    if lacking and 2 * lacking >= len(reading.usual):
+        return True
+    if len(row) > FEW_VALUES and not lacking:
+        return False
+    return any(notices.may_be_notice(text) for value in row.values() for text in texts(value)[:1])
+
+
+def _has_all_usual(reading: Reading) -> bool:
+    usual = (column.id for column in reading.table.columns if column.profile.fill >= USUAL_FILL)
+    return all(any(name in row for row in reading.rows) for name in usual)
+
+
+def _filled(rows: list[Row]) -> int:
+    return sum(map(len, rows))

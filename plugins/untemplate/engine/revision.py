@@ -1,0 +1,84 @@
+"""A revision of a wrapper: the state that repairing and widening share."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from msgspec.structs import replace
+
+from untemplate.engine.induction import propose, task_for
+from untemplate.engine.reader import PageResult, Reader
+from untemplate.model.errors import PageError, PluginError, RunError
+from untemplate.model.induction import Candidate
+from untemplate.model.page import Page
+from untemplate.model.records import Row
+from untemplate.model.wrapper import Table, Wrapper
+from untemplate.spec.rounds import table_spec
+from untemplate.spec.site import Spec
+from untemplate.stages.defaults import FOR_REPAIR
+
+PAGES_COMPARED = 4  # of those that passed, to see that a change leaves them alone
+MAX_LAYOUTS = 8
+SURE = 7.0  # a column's score that takes a label, a name or known values
+
+
+@dataclass
+class Revision:
+    """A wrapper under repair, with the pages that it has learned from and what there is to tell."""
+
+    spec: Spec
+    wrapper: Wrapper
+    round: str
+    load: Callable[[int], Page]
+    sample: set[int] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.keys = table_spec(self.spec, self.round)
+        self.load = cache(self.load)
+
+    @property
+    def table(self) -> Table:
+        table = self.wrapper.table(self.round)
+        assert table is not None
+        return table
+
+    def read(self, pages: Sequence[Page], table: Table, files: Mapping[str, bytes] = {}) -> list[PageResult]:
+        reader = Reader(self.spec, replace(self.wrapper, artefacts={**self.wrapper.artefacts, **files}), self.round)
+        return [reader.read_table(page, table) for page in pages]
+
+    def accept(self, table: Table, reason: str, numbers: Sequence[int], files: Mapping[str, bytes] = {}) -> None:
+        tables = tuple(table if each.name == table.name else each for each in self.wrapper.tables)
+        used = {key for each in tables for layout in each.layouts for key in layout.artefacts.values()}
+        artefacts = {key: data for key, data in {**self.wrapper.artefacts, **files}.items() if key in used}
+        reason = self.wrapper.reason if self.sample else reason
+        self.wrapper = replace(self.wrapper, tables=tables, reason=reason, artefacts=artefacts)
+        self.sample.update(numbers)
+
+
+def recover(revision: Revision, table: Table, pages: Sequence[Page]) -> Candidate | None:
+    """With the spec's plugins or, where those were tied to the old design, with the defaults."""
+    records = "list" if table.layouts[0].templates[0].is_list else "page"
+    own = revision.keys.model_copy(update={"records": records})
+    defaults = own.model_copy(update={"induce": None, "rich_block": None})
+    for keys in (own, defaults)[: 1 + (own != defaults)]:
+        try:
+            candidates = propose(keys, dataclasses.replace(task_for(keys, pages), previous=table), FOR_REPAIR)
+        except PluginError:
+            raise
+        except (RunError, PageError):
+            continue
+        if found := [each for each in candidates if any(draft.column for draft in each.drafts)]:
+            return found[0]
+    return None
+
+
+def rows_of(results: Sequence[PageResult]) -> list[list[Row]]:
+    return [result.reading.rows if result.reading else [] for result in results]
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")

@@ -1,0 +1,1 @@
+"""From templates to tables: candidates, their columns, and the columns' names."""

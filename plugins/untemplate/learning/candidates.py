@@ -1,0 +1,160 @@
+"""From a template of the whole page to candidate tables: the page as one record, or the items of one of its sets."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+from msgspec.structs import replace
+
+from untemplate.learning.column_filter import sift
+from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.sample import Sample
+from untemplate.learning.struct_columns import group
+from untemplate.learning.table_score import rate
+from untemplate.learning.variants import same_columns, with_fields_joined
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.records import Record, texts
+from untemplate.model.template import DomTemplate, Element
+from untemplate.model.tree import INLINE, TEXT
+from untemplate.model.wrapper import Source
+from untemplate.templates.dom.matcher import match
+from untemplate.templates.dom.records import only_records, read_items
+from untemplate.templates.rows import shaped
+from untemplate.values.patterns import outline
+
+LISTS_TRIED = 5
+LISTS_TRIED_WHEN_GUIDED = 12
+MOST_RECORDS = 0.6
+MAX_NODES = 200  # of a draft, for the labellers
+
+
+def tabulate(inducer: str, root: Element, task: Induction) -> list[Candidate]:
+    """Rated candidates for a template whose fields came from `learning.dom.elements`."""
+    template = DomTemplate(root)
+    places = field_places(template)
+    set_ids: list[str | None] = [] if task.records == "list" else [None]
+    if task.records != "page":
+        set_ids += _largest_sets(template, task)[: LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED]
+    found = [_candidate(inducer, template, set_id, places, task) for set_id in set_ids]
+    return [candidate for candidate in found if candidate.drafts]
+
+
+def _largest_sets(template: DomTemplate, task: Induction) -> list[str]:
+    """By the data in their items, less each page's largest item, which may be all the rest of the page."""
+    sample = Sample.of(task)
+    by_set: Counter[str] = Counter()
+    for page in task.pages:
+        volumes: dict[str, list[float]] = {}
+        for item in match(template, page).top.descendants():
+            assert item.set_id is not None
+            volumes.setdefault(item.set_id, []).append(sum(map(sample.volume, item.nodes)))
+        by_set.update({set_id: sum(found) - 0.9 * max(found) for set_id, found in volumes.items()})
+    return [set_id for set_id, volume in by_set.most_common() if volume > 0]
+
+
+def _candidate(
+    inducer: str, whole: DomTemplate, set_id: str | None, places: dict[str, FieldPlace], task: Induction
+) -> Candidate:
+    found = [
+        (number, record)
+        for number, page in enumerate(task.pages)
+        for record in read_items(set_id, match(whole, page).top, page)
+    ]
+    path = next((place.sets[: place.sets.index(set_id) + 1] for place in places.values() if set_id in place.sets), ())
+    template = replace(whole, records=set_id)
+    if set_id is not None and not path:
+        return Candidate(inducer, template, [], [])
+    if joined := same_columns([record for _, record in found], places, path):
+        template = replace(template, root=with_fields_joined(whole.root, joined))
+        places = field_places(template)
+        for _, record in found:
+            record.values = {joined.get(name, name): value for name, value in record.values.items()}
+            record.origins = {joined.get(name, name): nodes for name, nodes in record.origins.items()}
+    headings: dict[str, str] = {}
+    if set_id is not None:
+        own = [name for name, place in places.items() if set_id in place.sets]
+        template = replace(template, usual=_usual([record for _, record in found], own, places))
+        heading_rows = _heading_rows(_records(template, found), list(template.usual))
+        headings = {
+            name: " ".join(texts(v)) for row in heading_rows[:1] for name, v in row.values.items() if name in own
+        }
+        heading_texts = {" ".join(node.text for node in row.nodes) for row in heading_rows}
+        template = replace(template, headings=tuple(sorted(heading_texts)))
+    found = _records(template, found)
+    records = [record for _, record in found]
+    filled = {name for record in records for name in record.values}
+    drafts = [
+        _draft(template, name, place, path, records, headings.get(name, ""))
+        for name, place in places.items()
+        if name in filled and (place.sets or not path or task.guided)
+    ]
+    candidate = Candidate(inducer, template, drafts, [number for number, _ in found], [each.nodes for each in records])
+    if drafts:
+        rate(sift(candidate, task), task)
+    if not task.guided:
+        group(candidate.drafts, records, places, len(path))
+    return candidate
+
+
+def _records(template: DomTemplate, items: Sequence[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    by_page = groupby(items, key=lambda entry: entry[0])
+    return [(number, each) for number, own in by_page for each in only_records(template, [item for _, item in own])]
+
+
+def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, FieldPlace]) -> dict[str, float]:
+    """The fields that most records fill, but not two that stand or fall together because one holds the other."""
+    fills = Counter(name for record in records for name in record.values)
+    usual = [name for name in names if fills[name] >= MOST_RECORDS * len(records) and places[name].attribute is None]
+    varying = [name for name in usual if len({str(record.values.get(name)) for record in records} - {"None"}) > 1]
+    # Lines and cells come and go less than the markup inside them, so they decide where there are several.
+    blocks = [name for name in varying if places[name].element.tag not in INLINE | {TEXT}]
+    for choice, least in ((blocks, 2), (varying, 1), (usual, 0)):
+        holders = {outer for name in choice for outer in places[name].within}
+        if len(leaves := [name for name in choice if name not in holders]) >= least:
+            break
+    return {name: round(fills[name] / len(records), 2) for name in leaves}
+
+
+def _heading_rows(found: Sequence[tuple[int, Record]], names: Sequence[str]) -> list[Record]:
+    """A first row that is unlike the others, and has words where they have numbers, or no link where they have."""
+    firsts = list(dict(reversed(found)).values())[::-1]
+    rest = [record for _, record in found if all(record is not first for first in firsts)]
+    if len(rest) < 2 or len(names) < 2:
+        return []
+    numeric = [
+        name
+        for name in names
+        if sum("9" in outline(" ".join(texts(r.values.get(name)))) for r in rest) >= 0.8 * len(rest)
+    ]
+    linked = sum(map(_has_link, rest[:50])) >= 0.9 * len(rest[:50])
+
+    def is_heading(row: Record) -> bool:
+        cells = [" ".join(texts(row.values.get(name))) for name in names]
+        if any(len(cell) > 40 or "9" in outline(cell) for cell in cells):
+            return False
+        return any(name in row.values for name in numeric) or (linked and not _has_link(row))
+
+    return [row for row in firsts if is_heading(row)]
+
+
+def _has_link(record: Record) -> bool:
+    return any(inner.tag == "a" for node in record.nodes for inner in node.walk())
+
+
+def _draft(
+    template: DomTemplate, name: str, place: FieldPlace, path: tuple[str, ...], records: Sequence[Record], heading: str
+) -> Draft:
+    source = Source(name)
+    raw = [record.values.get(name) for record in records]
+    many = len(place.sets) > len(path) and any(len(texts(value)) > 1 for value in raw)
+    return Draft(
+        template,
+        source,
+        [shaped(value, source, many) for value in raw],
+        many,
+        nodes=list(islice((node for record in records for node in record.origins.get(name, ())), MAX_NODES)),
+        attribute=place.attribute,
+        heading=heading,
+    )

@@ -1,0 +1,154 @@
+"""Decides which drafts a user would want: labels leave the values, texts are split, repeats and noise are dropped."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from statistics import fmean
+
+from msgspec.structs import replace as replace_stored
+
+from untemplate.learning.column_score import ITEM_TAGS, LABELLED, Appraiser, plain_worth, varies
+from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.sample import Sample
+from untemplate.learning.text_split import pieces, without_label
+from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.records import Value, texts
+from untemplate.model.template import DomTemplate
+from untemplate.model.tree import LINE
+from untemplate.templates.dom.cues import NO_MARKUP, markup
+from untemplate.templates.dom.labels import column_label
+from untemplate.values.patterns import squeezed
+
+MAX_LIST_COLUMNS = 30
+MAX_PAGE_COLUMNS = 58
+MIN_WORTH = 0.12
+MIN_BROKEN_LINE = 25
+PIECE = 0.65
+NEARLY_ALL = 0.9
+CROWDING = 0.75  # each further column of one nested list or one text is worth this share of the last
+
+
+def sift(candidate: Candidate, task: Induction) -> Candidate:
+    """Sets each draft's worth, and adds the pieces of texts. Drafts of no worth stay, for examples and repairs."""
+    is_list = candidate.template.is_list
+    places = field_places(candidate.template) if isinstance(candidate.template, DomTemplate) else {}
+    appraiser = Appraiser(candidate, places, Sample.of(task)) if places else None
+    drafts = []
+    for raw in _with_joined_lines(candidate.drafts, is_list):
+        if appraiser is None:
+            raw.worth = plain_worth(raw, is_list) * (varies(raw) or bool(raw.json_path))
+        else:
+            raw.standing = appraiser.standing(raw)
+            raw.worth = appraiser.worth(raw)
+        if raw.attribute not in (None, "content", "title") or (raw.worth < MIN_WORTH and not task.guided):
+            drafts.append(raw)
+            continue
+        place = places.get(raw.source.field)
+        draft = without_label(raw, place.element.label if place and place.element.label_place == "start" else None)
+        if ":" in draft.prefix and not is_list and not (place and place.labelled):
+            draft.worth *= LABELLED
+        cut = pieces(raw, draft) if not raw.many and raw.attribute is None and raw.worth else []
+        # Where the markup divides a text as finely as its punctuation does, the pieces only straddle the parts.
+        divided = appraiser is not None and 0 < appraiser.parts_of(raw) >= len(cut) - 1
+        for piece in cut:
+            piece.worth = PIECE * raw.worth * (_says_something(piece) and not divided)
+        drafts += [draft, *cut, *_opening_item(draft)]
+        if task.guided and draft is not raw:
+            drafts.append(replace(raw, worth=0.0))
+    candidate.drafts = drafts
+    drop_repeats(drafts, places)
+    if not is_list:
+        _thin_crowds(drafts, places)
+    keep_best(drafts, MAX_LIST_COLUMNS if is_list else MAX_PAGE_COLUMNS)
+    return candidate
+
+
+def _says_something(piece: Draft) -> bool:
+    """ "Point" and "points" are one word."""
+    return varies(piece) and len({text.removesuffix("s") for text in piece.texts}) > 1
+
+
+def _with_joined_lines(drafts: list[Draft], is_list: bool) -> Iterator[Draft]:
+    """In a record of a list, several lines of sentences are one text that was broken to fit."""
+    for draft in drafts:
+        lines = draft.many and draft.nodes and (draft.nodes[0].tag == LINE or _fills_line(draft))
+        if is_list and lines and fmean(map(len, draft.texts)) > MIN_BROKEN_LINE:
+            yield replace(draft, many=False, values=[" ".join(texts(value)) or None for value in draft.values])
+        yield draft
+
+
+def _opening_item(draft: Draft) -> list[Draft]:
+    """A list that always opens with one of a few values that stand nowhere else in it starts with a field."""
+    lists = [texts(value) for value in draft.values if value] if draft.many else []
+    openers = {items[0] for items in lists}
+    if not 1 < len(openers) <= len(lists) / 3 or any(openers.intersection(items[1:]) for items in lists):
+        return []
+    values: list[Value] = [next(iter(texts(value)), None) for value in draft.values]
+    source = replace_stored(draft.source, item=0)
+    return [replace(draft, source=source, values=values, many=False, whole=draft, worth=PIECE * draft.worth)]
+
+
+def _fills_line(draft: Draft) -> bool:
+    line = draft.nodes[0].parent
+    return (
+        line is not None
+        and line.tag == LINE
+        and len(line.children) == 1
+        and draft.nodes[0].tag != "a"
+        and not draft.attribute
+    )
+
+
+def _thin_crowds(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
+    """So that one table of statistics, or one long line, leaves room for the page's other facts."""
+    crowds: Counter[Hashable] = Counter()
+    for draft in sorted(drafts, key=lambda draft: -draft.worth):
+        place = places.get(draft.source.field)
+        crowd = draft.whole or (place.sets[-1] if place and place.sets and draft.many else None)
+        if crowd is not None and draft.worth and not (place and not draft.whole and place.element.tag in ITEM_TAGS):
+            draft.worth *= CROWDING ** crowds[crowd]
+            crowds[crowd] += 1
+
+
+def keep_best(drafts: list[Draft], most: int) -> None:
+    for rank, draft in enumerate(sorted(drafts, key=lambda draft: -draft.worth)):
+        if rank >= most or draft.worth < MIN_WORTH:
+            draft.worth = 0.0
+
+
+def drop_repeats(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
+    """Of drafts with the same values the fullest stays, with the greatest worth among them."""
+
+    def preference(draft: Draft) -> tuple[object, ...]:
+        place = places.get(draft.source.field)
+        marked = bool(draft.nodes) and markup(draft.nodes[0]) is not NO_MARKUP
+        cut = (draft.whole is not None, draft.source.pattern is not None)
+        return (
+            -len(draft.texts),
+            cut[0],
+            -round(draft.worth, 1),
+            cut[1],
+            not marked,
+            len(place.within) if place else 0,
+        )
+
+    kept: dict[Hashable, list[tuple[Draft, list[Hashable]]]] = {}
+    for draft in sorted((draft for draft in drafts if draft.worth), key=preference):
+        cells: list[Hashable] = [tuple(map(squeezed, texts(value))) for value in draft.values[:300]]
+        filled = [at for at, cell in enumerate(cells) if cell]
+        rivals = kept.get((filled[0], cells[filled[0]]), []) if filled else []
+        least = len(filled) * (NEARLY_ALL if draft.whole else 1.0)
+        twins = (other for other, theirs in rivals if sum(cells[at] == theirs[at] for at in filled) >= least)
+        if twin := next((other for other in twins if not _are_two_facts(draft, other)), None):
+            twin.worth, draft.worth = max(twin.worth, draft.worth), 0.0
+            continue
+        for at in filled:
+            kept.setdefault((at, cells[at]), []).append((draft, cells))
+
+
+def _are_two_facts(*drafts: Draft) -> bool:
+    """Columns under different headings may agree on a small sample."""
+    labels = [column_label(draft.nodes[0]) if draft.nodes and not draft.attribute else None for draft in drafts]
+    return len({label.key for label in labels if label}) > 1

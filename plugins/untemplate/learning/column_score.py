@@ -1,0 +1,237 @@
+"""How much a user who named no fields would want each draft of a DOM template. The factors multiply."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from statistics import fmean
+
+from untemplate.learning.field_positions import SIBLINGS, FieldPlace
+from untemplate.learning.sample import Sample
+from untemplate.model.induction import Candidate, Draft
+from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
+from untemplate.templates.dom.cues import NO_MARKUP, markup
+from untemplate.templates.dom.labels import first_texts, label_key, start_label
+from untemplate.values.patterns import squeezed
+
+BY_ATTRIBUTE = {
+    None: 1.0,
+    "content": 0.8,
+    "datetime": 0.8,
+    "href": 0.6,
+    "src": 0.6,
+    "alt": 0.3,
+    "title": 0.3,
+    "class": 0.3,
+}
+ITEM_TAGS = frozenset({"li", "tr", SIBLINGS})
+TITLE = 3.0
+LABELLED = 1.7
+NEAR_TITLE = 1.5
+MARKED = 1.15
+IN_FRAME = 0.25
+IN_HEAD = 1.2  # the page's own summary of itself
+LINE_OF_PARTS = 0.75  # the whole text of a line whose parts are columns too
+BLOCK_OF_PARTS = 0.6
+MOSTLY_CARDS = 0.6
+FEW_RECORDS = 5  # so few may share a value by chance
+SHORT = 60  # characters of a value that a label or a title can vouch for
+_RATING = re.compile(r"star|rat(?:e|ing)|score|status", re.I)
+_TRACKING = re.compile(r"^[\w-]{24,}$|doubleclick|/(?:pixel|beacon|track(?:ing)?)\b", re.I)
+
+
+def distinct(draft: Draft) -> int:
+    if len(set(draft.texts)) < 2:
+        return len(set(draft.texts))
+    return len({value if isinstance(value, str) else str(value) for value in draft.values if value})
+
+
+def varies(draft: Draft) -> bool:
+    return distinct(draft) > 1 or (len(draft.values) == 1 and len(set(draft.texts)) == len(draft.texts))
+
+
+def plain_worth(draft: Draft, is_list: bool) -> float:
+    """What the values alone say."""
+    values = draft.texts
+    if not any(map(squeezed, values)) or (draft.attribute and all(map(_TRACKING.search, values))):
+        return 0.0
+    if draft.attribute == "class" and not all(map(_RATING.search, values)):
+        return 0.0
+    fill = sum(map(bool, draft.values)) / len(draft.values)
+    return float(BY_ATTRIBUTE.get(draft.attribute, 0.0) * fill ** (0.35 if is_list else 0.6))
+
+
+class Appraiser:
+    def __init__(self, candidate: Candidate, places: dict[str, FieldPlace], sample: Sample) -> None:
+        self._places, self._sample, self._is_list = places, sample, candidate.template.is_list
+        self._between = _between_cards(candidate.record_nodes) if self._is_list else set()
+        self._cards = {nodes[0] for nodes in candidate.record_nodes if len(nodes) == 1}
+        self._parts: dict[str, list[Draft]] = {}
+        for draft in candidate.drafts:
+            if draft.attribute is None and (distinct(draft) > 1 or draft.many) and any(map(squeezed, draft.texts)):
+                for outer in places[draft.source.field].within[-1:]:
+                    self._parts.setdefault(outer, []).append(draft)
+
+    def parts_of(self, draft: Draft) -> int:
+        return len(self._parts.get(draft.source.field, ()))
+
+    def standing(self, draft: Draft) -> float:
+        near = _near(draft)
+        if near[0].tag in ("title", "meta") and near[1].tag == "head":
+            return IN_HEAD * IN_FRAME if draft.many else IN_HEAD / 2
+        standing = IN_FRAME if fmean(map(self._sample.in_frame, draft.nodes[:20])) > 0.5 else 1.0
+        if draft.attribute is not None:
+            return standing
+        if any(node.tag == "h1" for node in near):
+            return standing * TITLE
+        short = fmean(map(len, draft.texts[:20])) <= 2 * SHORT
+        standing *= LABELLED if self._is_labelled(draft) and (short or draft.many) else 1.0
+        standing *= NEAR_TITLE if short and self._sample.near_title(near[0]) else 1.0
+        return standing * (MARKED if any(markup(n) is not NO_MARKUP or n.tag in HEADINGS for n in near[:2]) else 1.0)
+
+    def worth(self, draft: Draft) -> float:
+        place = self._places[draft.source.field]
+        worth = plain_worth(draft, self._is_list)
+        if not worth or _is_label(draft, place) or _only_connects(draft) or self._is_advert(draft):
+            return 0.0
+        worth *= (1.0 if varies(draft) else self._as_constant(draft, place)) * self._as_whole(draft, place)
+        if self._is_list:
+            return worth
+        if draft.attribute not in (None, "content"):
+            worth *= 0.6
+        if draft.many and not self._is_labelled(draft):
+            worth *= 1.0 - 0.3 * fmean(map(_is_link, draft.nodes[:30]))
+        return worth * draft.standing
+
+    def _is_advert(self, draft: Draft) -> bool:
+        return bool(self._between) and not self._between.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
+
+    def _is_labelled(self, draft: Draft) -> bool:
+        return self._places[draft.source.field].labelled or any(node.attr("itemprop") for node in _near(draft)[:3])
+
+    def _as_constant(self, draft: Draft, place: FieldPlace) -> float:
+        """A text that never varies is the template's own, unless its surroundings say that it is a value."""
+        text, filled = draft.texts[0], sum(map(bool, draft.values))
+        if draft.attribute not in (None, "content") or text.endswith(":"):
+            return 0.0
+        if filled == 1:
+            # What only a long list's first record has stood above the list.
+            return 0.0 if self._is_list and draft.values[0] and len(draft.values) > 2 * FEW_RECORDS else 0.7
+        if self._is_list:
+            if place.element.label_place == "column" or draft.heading:
+                return 0.0 if all(map(_is_link, draft.nodes[:5])) else 0.4
+            is_badge = filled < 0.8 * len(draft.values) and not _is_link(draft.nodes[0])
+            return 0.25 if is_badge and len(squeezed(text)) > 2 and not _leads_value(draft.nodes[0]) else 0.0
+        if _leads_value(draft.nodes[0]) or draft.many:
+            return 0.0
+        few = len(draft.values) <= FEW_RECORDS
+        if self._is_labelled(draft) and len(text) <= SHORT:
+            return 0.75
+        if self._sample.near_title(draft.nodes[0]) and len(text) <= SHORT:
+            return 0.6
+        return 0.25 if few and len(text) <= SHORT else 0.0
+
+    def _as_whole(self, draft: Draft, place: FieldPlace) -> float:
+        """A line's or a cell's whole text is a value beside its parts. A whole card's text is not."""
+        parts = self._parts.get(draft.source.field)
+        if draft.attribute or not parts:
+            return 1.0
+        nodes, tag = draft.nodes[:20], place.element.tag
+        if len(parts) == 1 and _adds_nothing(draft, parts[0]):
+            return 0.0
+        if not draft.many and _is_list_spelled_out(draft, parts):
+            return 0.1
+        if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (
+            tag in ("tr", SIBLINGS) and not draft.many
+        ):
+            return 0.0
+        if self._is_list and len(parts) > 1 and all(_is_named(part.nodes[0]) for part in parts) and tag not in HEADINGS:
+            return 0.0  # the markup names each part, so they are separate facts
+        lines = fmean(sum(bool(line.strip()) for line in node.raw.split("\n")) for node in nodes)
+        if draft.many and tag in ITEM_TAGS and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
+            return 1.05  # "2 cups flour" is the item, and its parts are extras
+        if tag in INLINE or tag in HEADINGS or lines < 1.5:
+            return 1.0 if draft.many or tag in HEADINGS else LINE_OF_PARTS
+        simple = all(child.tag in (LINE, "br", "p") for node in nodes for child in node.children)
+        if simple or place.element.label or (draft.many and tag in ("li", "tr")):
+            return BLOCK_OF_PARTS
+        return BLOCK_OF_PARTS / 2 if lines <= 3 and not self._is_list else 0.0
+
+
+def _between_cards(records: Sequence[Sequence[Node]]) -> set[Node]:
+    """Where most records are one card each, what else stands among the cards belongs to none of them."""
+    cards = [shown[0] for nodes in records if len(shown := [node for node in nodes if node.text]) == 1]
+    if len(cards) < MOSTLY_CARDS * len(records) or not cards or cards[0].tag in ("tr", "dt", "dd", "p", LINE):
+        return set()
+    if fmean(len(first_texts(card, 3)) for card in cards[:20]) < 2:
+        return set()
+    kinds = {(card.tag, markup(card)) for card in cards}
+    several = [nodes for nodes in records if sum(bool(node.text) for node in nodes) > 1]
+    odd = [[node for node in nodes if (node.tag, markup(node)) not in kinds] for nodes in several]
+    return {
+        node for nodes, all_nodes in zip(odd, several, strict=True) if len(nodes) < len(all_nodes) for node in nodes
+    }
+
+
+def _only_connects(draft: Draft) -> bool:
+    """The "by", "and" and commas between a list's items."""
+    words = {squeezed(text) for text in draft.texts}
+    return draft.many and draft.nodes[0].tag == TEXT and len(words) <= 4 and max(map(len, words)) <= 4
+
+
+def _is_named(node: Node) -> bool:
+    return markup(node) is not NO_MARKUP or node.tag in ("del", "s", "time")
+
+
+def _near(draft: Draft) -> list[Node]:
+    return [draft.nodes[0], *islice(draft.nodes[0].ancestors(), 3)]
+
+
+def _is_link(node: Node) -> bool:
+    while len(node.children) == 1 and node.tag != "a":
+        node = node.children[0]
+    return any(up.tag in ("a", "button") for up in (node, *islice(node.ancestors(), 3)))
+
+
+def _is_label(draft: Draft, place: FieldPlace) -> bool:
+    element = place.element
+    return (
+        element.label_place == "start"
+        and all(label_key(text) == element.label for text in draft.texts[:5])
+        and (len(set(draft.texts)) <= 2)
+    )
+
+
+def _leads_value(node: Node) -> bool:
+    """Whether the node is a label or a heading, or fixed words at the start of a longer line."""
+    label = start_label(node)
+    if label is not None and label.alone and (label.explicit or node.tag in HEADINGS):
+        return True
+    while node.parent is not None and node.parent.text == node.text:
+        node = node.parent
+    return (
+        node.parent is not None
+        and node.index == 0
+        and (node.parent.tag in (LINE, "tr") or len(node.parent.children) == 2)
+    )
+
+
+def _adds_nothing(whole: Draft, part: Draft) -> bool:
+    """Whether a text is its one varying part with the same words around it in every record."""
+    pairs = [(outer, inner) for outer, inner in zip(whole.values, part.values, strict=True) if outer]
+    if len(pairs) <= FEW_RECORDS or not all(isinstance(text, str) for pair in pairs for text in pair):
+        return False
+    return len({str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}) == 1
+
+
+def _is_list_spelled_out(draft: Draft, parts: Sequence[Draft]) -> bool:
+    """Whether a text is no more than the short items of a list column, with commas or the like between them."""
+    longest = max(parts, key=lambda part: sum(map(len, part.texts)))
+    items = Counter(longest.texts)
+    if not longest.many or not longest.nodes or longest.nodes[0].tag not in INLINE | {"li"}:
+        return False
+    return sum(len(squeezed(text)) * count for text, count in items.items()) >= 0.7 * sum(
+        len(squeezed(text)) for text in draft.texts
+    ) - 10 * len(draft.texts)

@@ -1,0 +1,1 @@
+"""What the inducers of DOM templates share."""

@@ -1,0 +1,193 @@
+"""Decides which of the texts that look like labels are labels, so that the label fixes the column."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import islice, pairwise
+
+from untemplate.model.template import LabelPlace
+from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
+from untemplate.templates.dom.labels import (
+    Label,
+    column_label,
+    first_texts,
+    is_heading,
+    is_linked,
+    label_before,
+    start_label,
+)
+
+Anchor = tuple[LabelPlace, str]
+
+USUAL = 0.3  # the share of parents in which a label must recur
+MOSTLY = 0.6
+SIDE_BY_SIDE = 1.5  # labels in a parent; many that exclude each other are the openings of texts
+MAX_PAIR_TEXT = 400  # a longer node that starts with "Sort by:" is a container, not a label with its value
+MAX_PAIR_TEXTS = 4
+
+
+def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) -> dict[Node, Anchor]:
+    """`rows` holds the children of each peer parent."""
+    anchors = _by_column(rows)
+    if anchors:
+        return anchors
+    labels = {node: label for row in rows for node in row if (label := start_label(node))}
+    seen = Counter(key for row in rows for key in {labels[node].key for node in row if node in labels})
+    least = max(2.0, USUAL * len(rows))
+    recurring = {node for node, label in labels.items() if seen[label.key] >= least}
+    by_class: dict[int, list[Node]] = defaultdict(list)
+    for row in rows:
+        for node in row:
+            by_class[classes[node]].append(node)
+    named: set[Node] = set()
+    for peers in by_class.values():
+        if explicit := _explicit(peers, labels, recurring, seen, len(rows)):
+            headed = {node for node in peers if node in recurring and is_heading(labels[node], node)}
+            named |= explicit | (headed if len(explicit) > len(headed) else set())
+        else:
+            named |= _implicit(peers, labels, recurring)
+    beside = {(node.parent, node.tag) for node in named if labels[node].explicit}
+    named |= {
+        node
+        for node, label in labels.items()
+        if (node.parent, node.tag) in beside and label.explicit and _stands_out(label) and _is_pair(node, label)
+    }
+    named |= _alternating(rows, labels, recurring)
+    known = {labels[node].node: node for node in named if labels[node].alone}
+    followers: dict[Node, list[Node]] = defaultdict(list)
+    for row in rows:
+        for node in row:
+            if node not in named and node.text and (before := label_before(node)) and before.node in known:
+                followers[known[before.node]].append(node)
+    grouping = {classes[node] for node, values in followers.items() if _are_group(values, classes)}
+    anchors = {
+        node: ("start", labels[node].key) for node in named if classes[node] not in grouping or not labels[node].alone
+    }
+    return anchors | {
+        value: ("before", labels[node].key) for node, values in followers.items() if node in anchors for value in values
+    }
+
+
+def _are_group(values: Sequence[Node], classes: Mapping[Node, int]) -> bool:
+    """Whether what follows a heading are records, so that it is a value of theirs and no label."""
+    rich = Counter(classes[node] for node in values if node.tag not in ("p", LINE) and len(first_texts(node, 3)) > 2)
+    return max(rich.values(), default=0) > 2 or sum(node.tag == "tr" for node in values) > 2
+
+
+def _by_column(rows: Sequence[Sequence[Node]]) -> dict[Node, Anchor]:
+    headed = {cell: label.key for row in rows for cell in row if (label := column_label(cell))}
+    counts = Counter(headed.values())
+    anchors: dict[Node, Anchor] = {
+        cell: ("column", key) for cell, key in headed.items() if counts[key] >= min(USUAL * len(rows), 8)
+    }
+    # A table that goes on after a break has the headings of its first part.
+    by_place = {(len(row), cell.column): anchors[cell] for row in rows for cell in row if cell in anchors}
+    bare = [row for row in rows if by_place and all(cell not in headed and cell.tag == "td" for cell in row)]
+    return anchors | {c: by_place[len(row), c.column] for row in bare for c in row if (len(row), c.column) in by_place}
+
+
+def _explicit(
+    peers: list[Node], labels: Mapping[Node, Label], recurring: set[Node], seen: Counter[str], parents: int
+) -> set[Node]:
+    """Labels with a colon or label markup. A title may have a colon too, but it doesn't recur."""
+    marked = [node for node in peers if node in labels and labels[node].explicit and _is_pair(node, labels[node])]
+    counts = Counter(labels[node].key for node in marked)
+    side_by_side = len(marked) >= SIDE_BY_SIDE * len({node.parent for node in marked})
+    if marked and len(marked) >= MOSTLY * len(peers):
+        again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
+        if (again >= USUAL * len(marked) and (side_by_side or len(counts) <= 2)) or (
+            parents == 1 and (side_by_side or _stands_out(labels[marked[0]])) and not _are_records(marked, labels)
+        ):
+            return set(marked)
+    usual = max(3.0, len(peers) / 10)
+    return {
+        node
+        for node in marked
+        if not is_linked(labels[node], node)
+        and (node in recurring or (side_by_side and counts[labels[node].key] >= usual))
+    }
+
+
+def _stands_out(label: Label) -> bool:
+    """Whether the label is a text of its own, and not the start of a title that has a colon."""
+    return len(label.node.text) <= len(label.text) + 2
+
+
+def _is_pair(node: Node, label: Label) -> bool:
+    """Whether the node is a label and its value, and not a container whose first text happens to be a label."""
+    if label.alone:
+        return not is_linked(label, node) or node.tag == "th"
+    while len(node.children) == 1:
+        node = node.children[0]
+    if node.tag == "tr" and len(node.children) > 2 and ":" not in node.children[0].text:
+        return False
+    shown = [child for child in node.children if child.text]
+    if any((later := start_label(child)) and later.explicit and later.key for child in shown[1:4]) and node.tag != "tr":
+        return node.tag == LINE
+    opener = shown[0] if shown else None
+    own = start_label(opener) if opener else None
+    if opener is not None and own is not None and own.alone:
+        return not is_linked(label, node) or opener.tag == "th"
+    short = len(node.text) <= MAX_PAIR_TEXT and len(node.raw.strip().split("\n")) <= 3
+    return (short or node.tag in (LINE, TEXT)) and not any(up.tag == "a" for up in islice(label.node.ancestors(), 3))
+
+
+def _are_records(marked: list[Node], labels: Mapping[Node, Label]) -> bool:
+    """On a single page: whether the terms head records, as in a glossary, and are no labels."""
+    return len(marked) > 25 or any(
+        is_linked(labels[node], node) or (node.tag == "dt" and not node.text.endswith(":") and _has_several(node))
+        for node in marked[:1]
+    )
+
+
+def _has_several(term: Node) -> bool:
+    following = term.parent.children[term.index + 1 : term.index + 3] if term.parent else []
+    return [node.tag for node in following] == ["dd", "dd"]
+
+
+def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[Node]) -> set[Node]:
+    """Peers that start with the same few texts on page after page, and go on differently."""
+    pairs = [
+        node
+        for node in peers
+        if node in recurring
+        and not is_linked(labels[node], node)
+        and (
+            labels[node].alone
+            if node.tag in HEADINGS
+            else not labels[node].alone and (is_heading(labels[node], node) or _is_short_pair(node))
+        )
+    ]
+    per_parent = Counter((node.parent, labels[node].key) for node in pairs)
+    if len(pairs) < max(1, MOSTLY * len(peers), SIDE_BY_SIDE * len({node.parent for node in pairs})):
+        return set()
+    values = {(labels[node].key, node.text) for node in pairs}
+    varies = len(values) > 1.2 * len({key for key, _ in values}) or pairs[0].tag in HEADINGS
+    if not varies or len(per_parent) < 0.9 * len(pairs):
+        return set()
+    return {node for node in peers if node in labels and (node in recurring or not labels[node].alone)}
+
+
+def _is_short_pair(node: Node) -> bool:
+    if node.tag == "tr":
+        return sum(bool(cell.text) for cell in node.children) <= 2
+    texts = first_texts(node, MAX_PAIR_TEXTS + 1)
+    return len(texts) <= MAX_PAIR_TEXTS and not texts[-1 if len(texts) < 2 else 1].text.startswith((",", ";", "("))
+
+
+def _alternating(rows: Sequence[Sequence[Node]], labels: Mapping[Node, Label], recurring: set[Node]) -> set[Node]:
+    """Siblings that are label, value, label, value, with nothing in the markup to say so."""
+    followers: dict[str, list[tuple[Node, str]]] = defaultdict(list)
+    for row in rows:
+        for node, after in pairwise(row):
+            if node in recurring and labels[node].alone and not is_linked(labels[node], node):
+                followers[labels[node].key].append((node, after.text))
+    found = [
+        nodes
+        for nodes in followers.values()
+        if MOSTLY * len(rows) <= len(nodes) <= len(rows)
+        and len({text for _, text in nodes}) > 1
+        and len({node.text for node, _ in nodes}) == 1
+    ]
+    return {node for nodes in found for node, _ in nodes} if len(found) > 1 else set()

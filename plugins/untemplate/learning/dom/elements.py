@@ -1,0 +1,94 @@
+"""Makes a template's element from the sample's nodes that an inducer has put in one place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+
+from untemplate.model.template import Element, Field, LabelPlace, Part, Set
+from untemplate.model.tree import INLINE, LINE, TEXT, Node
+from untemplate.templates.dom.cues import shares
+
+MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
+MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
+MAX_PHRASE = 120
+MAX_DESCRIBED = 60  # nodes enough to know a place's cues
+_PROSE_TAGS = frozenset({"p", LINE, "br", "ul", "ol", "blockquote", "h2", "h3", "h4"})
+_VALUE_ATTRIBUTES = ("href", "alt", "title", "content", "datetime")
+_NEVER_VALUES = frozenset({"style", "src", "srcset", "target", "rel"})
+
+
+class Describer:
+    """Numbers the fields and sets of one template."""
+
+    def __init__(self, every_attribute: bool = False) -> None:
+        self._every_attribute = every_attribute
+        self._numbers = count(1)
+
+    def set_id(self) -> str:
+        return f"s{next(self._numbers)}"
+
+    def set_of(self, parts: tuple[Part, ...], items: Sequence[Sequence[Node]]) -> Set:
+        """Short items of several siblings get a field for their whole text, as in "2 cups" and "flour"."""
+        shown = [[node for node in item if node.text] for item in items[:MAX_DESCRIBED]]
+        spans = sum(
+            1 < len(item) <= MAX_PHRASE_CELLS and sum(len(n.text) for n in item) <= MAX_PHRASE for item in shown
+        )
+        is_phrase = 2 * spans > len(shown) and all(node.tag != TEXT for item in shown for node in item)
+        return Set(self.set_id(), parts, (Field(f"f{next(self._numbers)}"),) if is_phrase else ())
+
+    def element(
+        self,
+        nodes: Sequence[Node],
+        children: tuple[Part, ...] = (),
+        label: tuple[LabelPlace, str] | None = None,
+        *,
+        tag: str | None = None,
+        data: bool = True,
+    ) -> Element:
+        """With `data`, everything in the nodes that may be a value is a field; drafting decides which to keep."""
+        some = nodes[:: 1 + len(nodes) // MAX_DESCRIBED]
+        texts = {node.text for node in nodes}
+        fixed = next(iter(texts)) if len(texts) == 1 < len(nodes) and not children else None
+        attributes: list[str | None] = []
+        if data:
+            attributes += [None] if any(texts) and _has_own_text(nodes, children) else []
+            attributes += self._attributes(some) if tag != TEXT else []
+        return Element(
+            tag or nodes[0].tag,
+            shares(some),
+            label[1] if label else None,
+            label[0] if label else "start",
+            fixed[:MAX_COMPOSITE_TEXT] if fixed else None,
+            tuple(Field(f"f{next(self._numbers)}", attribute) for attribute in attributes),
+            children,
+        )
+
+    def _attributes(self, nodes: Sequence[Node]) -> list[str]:
+        names = {name for node in nodes for name in node.attribute_names}
+        found = ["src"] if nodes[0].tag == "img" else []
+        found += [name for name in _VALUE_ATTRIBUTES if name in names]
+        if not any(node.text for node in nodes) and len({node.attr("class") for node in nodes}) > 1:
+            found.append("class")  # a rating drawn as stars
+        if self._every_attribute:
+            found += sorted(name for name in names - {*found, "class"} - _NEVER_VALUES if not name.startswith("on"))
+        return found
+
+
+def _has_own_text(nodes: Sequence[Node], children: tuple[Part, ...]) -> bool:
+    """Whether the nodes' whole text is worth a field beside the fields inside them."""
+    first = nodes[0]
+    if first.tag in (LINE, TEXT):
+        return any(node.parent is not None and len(node.parent.children) > 1 for node in nodes)
+    if not children or first.tag in INLINE:
+        return True
+    if first.tag in ("html", "head", "body", "table", "tbody", "thead"):
+        return False
+    if first.tag == "tr" and sum(bool(cell.text) for cell in first.children) > MAX_PHRASE_CELLS:
+        return False
+    inner = [child for node in nodes for child in node.children]
+    if len(inner) == len(nodes) and len({child.tag for child in inner}) == 1 and inner[0].tag != LINE:
+        return False
+    length = sum(len(node.text) for node in nodes)
+    prose = sum(len(child.text) for child in inner if child.tag in _PROSE_TAGS)
+    return length <= MAX_COMPOSITE_TEXT * len(nodes) or prose > 0.8 * length

@@ -1,0 +1,111 @@
+"""How much data each part of the sample's pages holds."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from untemplate.model.induction import Induction, Region
+from untemplate.model.page import Page
+from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.templates.dom.labels import first_texts
+from untemplate.values.patterns import squeezed
+
+LENGTH_POWER = 0.7  # a text twice as long is not twice as much data
+ON_EVERY_PAGE = 0.1
+IN_FRAME = 0.15
+IN_LINK = 0.8
+_FRAME_TAGS = frozenset({"nav", "footer", "aside", "head", "dialog"})
+_FRAME_WORDS = re.compile(
+    r"(?:^|[-_ ])(?:nav|navbar|navigation|menu|megamenu|footer|sidebar|breadcrumbs?|pagination|pager|facets?|filters"
+    r"|cookies?|consent|modal|dropdown|related|recommendations|similar|comments|share|social|ads?|advert|sponsored)"
+    r"(?:$|[-_ ])"
+)
+MIN_TITLE, MAX_TITLE = 6, 250
+TITLE_BLOCK = 500  # characters around a title that are about the same thing
+MAX_FRAME_SHARE = 0.6  # a part with more of the page's text is no frame, whatever it is called
+
+
+def text_volume(text: str) -> float:
+    return float(len(text) ** LENGTH_POWER)
+
+
+class Sample:
+    """A text counts once however often it stands in the sample, and little in a site's frame."""
+
+    def __init__(self, pages: Sequence[Page], regions: Sequence[Region]) -> None:
+        leaves = [[node.text for node in page.root.walk() if node.tag == TEXT] for page in pages]
+        self._occurrences = Counter(text for found in leaves for text in found)
+        self._pages_with = Counter(text for found in leaves for text in set(found))
+        self._everywhere = max(2.0, 0.7 * len(pages))
+        self._volumes: dict[Node, float] = {}
+        self._in_frame: set[Node] = set()
+        self._around_title: set[Node] = set()
+        self._near_title: set[Node] = set()
+        for page, region in zip(pages, regions, strict=True):
+            self._find_title(page)
+            self._weigh(page.root, region, len(page.root.text), False, False, 1.0)
+        self.total = sum(self._volumes[page.root] for page in pages)
+
+    @classmethod
+    def of(cls, task: Induction) -> Sample:
+        key = ("sample", *task.pages, *task.regions)
+        memo = task.pages[0].memo
+        if key not in memo:
+            memo[key] = cls(task.pages, task.regions)
+        sample: Sample = memo[key]
+        return sample
+
+    def volume(self, node: Node) -> float:
+        return self._volumes.get(node, 0.0)
+
+    def in_frame(self, node: Node) -> bool:
+        return node in self._in_frame
+
+    def near_title(self, node: Node) -> bool:
+        return not self._near_title.isdisjoint(node.ancestors())
+
+    def _find_title(self, page: Page) -> None:
+        """The lines that name the page's subject, as its `<h1>` or its `<title>` does, and the blocks they head."""
+        named = squeezed(" ".join(element.text for element in page.document.select("head > title")))
+        lines = [node for node in page.root.children[-1].walk() if node.tag == LINE and 3 < len(node.text) <= MAX_TITLE]
+        own = [line for line in lines if self._pages_with[first_texts(line, 1)[0].text] < self._everywhere]
+        headed = [line for line in own if line.parent is not None and line.parent.tag == "h1"]
+        quoted = [line for line in own if len(text := squeezed(line.text)) >= MIN_TITLE and text in named]
+        if title := next(iter(headed), None) or max(quoted, key=lambda line: len(line.text), default=None):
+            for line in [line for line in own if line.text == title.text and line.children[0].tag != "a"][:3] or [
+                title
+            ]:
+                self._around_title.update(line.ancestors())
+                self._near_title.update(up for up in line.ancestors() if len(up.text) <= len(line.text) + TITLE_BLOCK)
+
+    def _weigh(self, node: Node, region: Region, length: int, rich: bool, framed: bool, factor: float) -> float:
+        rich = node not in region.holes and (rich or node in region.roots)
+        if not framed and node.element is not None and node not in self._around_title:
+            framed = _is_frame(node) and len(node.text) < MAX_FRAME_SHARE * length
+        if framed or not rich:
+            self._in_frame.add(node)
+        if node.tag == TEXT:
+            lines = (
+                node.raw.splitlines()
+                if len(node.text) > 200 and any(up.tag == "pre" for up in node.ancestors())
+                else [node.text]
+            )
+            volume = factor * sum(map(text_volume, lines)) / self._occurrences[node.text]
+            volume *= ON_EVERY_PAGE if self._pages_with[node.text] >= self._everywhere else 1.0
+            volume *= IN_FRAME if framed or not rich else 1.0
+        else:
+            factor = IN_LINK if node.tag == "a" else factor
+            volume = sum(self._weigh(child, region, length, rich, framed, factor) for child in node.children)
+        self._volumes[node] = volume
+        return volume
+
+
+def _is_frame(node: Node) -> bool:
+    if node.tag in _FRAME_TAGS or node.attr("role") in ("navigation", "contentinfo", "complementary", "dialog"):
+        return True
+    if node.attr("hidden") is not None or "display:none" in (node.attr("style") or "").replace(" ", ""):
+        return True
+    names = f"{node.attr('class') or ''} {node.attr('id') or ''}"
+    return len(names) > 1 and bool(_FRAME_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()))

@@ -1,0 +1,1 @@
+"""The JSON that pages carry. No script is ever run."""

@@ -1,0 +1,59 @@
+"""Follows each of a page's values back to the node that shows it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from untemplate.engine.reader import Reader
+from untemplate.model.records import Record, texts
+from untemplate.model.tree import Node
+from untemplate.model.verdict import Reading
+from untemplate.model.wrapper import Column, Wrapper
+from untemplate.spec import rounds
+from untemplate.spec.follow import Follow
+from untemplate.spec.site import Spec
+from untemplate.templates.rows import bind, joined
+
+
+@dataclass(frozen=True)
+class Traced:
+    column: Column
+    text: str
+    node: Node | None  # None where the template doesn't tell, as in JSON
+
+    @property
+    def holder(self) -> Node | None:
+        """The nearest element: a node may be a text or a line."""
+        above = (self.node, *self.node.ancestors()) if self.node else ()
+        return next((node for node in above if node.element is not None), None)
+
+
+def reader_for(spec: Spec, wrapper: Wrapper, round: str) -> Reader:
+    """Also for a round that the spec lacks, as it does when a site is known only by its name."""
+    if round not in rounds.names(spec):
+        spec = spec.model_copy(update={"follow": Follow.model_construct(table=round)})
+    return Reader(spec, wrapper, round)
+
+
+def trace(reading: Reading) -> list[list[Traced]]:
+    """For each row, its values."""
+    layout, first = reading.layout, reading.records[0]
+    others = zip(layout.templates[1:], reading.records[1:], strict=True)
+    beside = [first, *(joined(first, records, template.is_list) for template, records in others)]
+    traced = []
+    for number, row in enumerate(bind(reading.table, layout, reading.records)):
+        values: list[Traced] = []
+        for column in (column for column in reading.table.columns if column.id in row):
+            source = layout.sources[column.id]
+            values += _values(column, texts(row[column.id]), beside[source.template][number], source.field)
+        if values:
+            traced.append(values)
+    return traced
+
+
+def _values(column: Column, found: list[str], record: Record, field: str) -> list[Traced]:
+    nodes = record.origins.get(field, [])
+    if len(nodes) == len(found):
+        return [Traced(column, text, node) for text, node in zip(found, nodes, strict=True)]
+    whole = nodes[0].parent if len(nodes) > 1 else next(iter(nodes), None)
+    return [Traced(column, text, next((node for node in nodes if text in node.text), whole)) for text in found]

@@ -1,0 +1,161 @@
+"""Tree merging: from peer nodes to one element of the pattern tree, with its sets, optional nodes and choices."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import groupby
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from untemplate.learning.dom.anchors import Anchor, find_anchors
+from untemplate.learning.dom.elements import Describer
+from untemplate.learning.dom.inline_text import running_text
+from untemplate.learning.sample import Sample
+from untemplate.model.induction import Induction
+from untemplate.model.template import Choice, Element, Option, Part
+from untemplate.model.tree import INLINE, LINE, TEXT, Node
+from untemplate.stages.induce.fivatech.matrix import Column, align_rows
+from untemplate.stages.induce.fivatech.peers import Peers
+from untemplate.stages.induce.fivatech.repeats import fold_repeats
+from untemplate.stages.induce.fivatech.sets import RICH
+from untemplate.stages.induce.fivatech.split_lists import Site, kinds, substituted
+from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
+from untemplate.templates.dom.labels import first_texts
+from untemplate.values.patterns import squeezed
+
+_LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
+MAX_POOLED = 1000
+MAX_INSTANCES = 150  # of one place; beyond these only nodes of a new shape are looked at
+
+
+def merge_pages(task: Induction) -> Element:
+    holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
+    listed = {squeezed(each[0]) for field in task.fields if field.many for each in field.examples if len(each) == 1}
+    merger = _Merger(holes, task.guided, listed)
+    return merger.gathered(merger.merge([page.root for page in task.pages]), Sample.of(task))
+
+
+class _Merger:
+    def __init__(self, holes: frozenset[Node], every_attribute: bool, listed: set[str]) -> None:
+        self._listed = listed
+        self._holes = holes
+        self._peers = Peers()
+        self._describer = Describer(every_attribute)
+        self._sites: list[Site] = []
+
+    def gathered(self, root: Element, sample: Sample) -> Element:
+        """The tree with one set, merged from all their items, in each place that holds the same kind of record."""
+        new: dict[int, Part] = {}
+        for group in kinds(self._sites, self._peers, sample):
+            items = [item for site in group for item in site.items]
+            pooled = self._describer.set_of(self._parts(self._rows(items[:: 1 + len(items) // MAX_POOLED])), items)
+            new |= {id(site.part): pooled for site in group}
+        return replace(root, children=substituted(root.children, new)) if new else root
+
+    def merge(self, nodes: Sequence[Node], anchor: Anchor | None = None) -> Element:
+        if sum(node in self._holes for node in nodes) > 0.9 * len(nodes):
+            return self._describer.element(nodes, label=anchor, data=False)
+        nodes = self._some(nodes)
+        rows = self._rows([node.children for node in nodes], nodes[0].tag)
+        plain = all(unit.tag == TEXT for row in rows for unit in row)
+        children = () if plain else self._parts(rows)
+        only = children[0] if len(children) == 1 else None
+        if isinstance(only, Element) and only.tag == LINE and not only.children and not only.fields:
+            children = ()
+        return self._describer.element(nodes, children, anchor)
+
+    def _some(self, nodes: Sequence[Node]) -> Sequence[Node]:
+        step = 1 + len(nodes) // MAX_INSTANCES
+        if step == 1:
+            return nodes
+        firsts = {self._peers.shape(node): node for node in reversed(nodes)}
+        novel = set(list(firsts.values())[:MAX_INSTANCES])
+        return [node for at, node in enumerate(nodes) if at % step == 0 or node in novel]
+
+    def _rows(self, children: list[list[Node]], parent_tag: str = "") -> list[Row]:
+        running: set[Node] = set()
+        if parent_tag == LINE or (parent_tag in INLINE and not any(n.tag == LINE for row in children for n in row)):
+            running = running_text(children)
+            if len(running) == sum(map(len, children)):
+                return []
+            children = [[n for n in row if n not in running or n.previous not in running] for row in children]
+        classes = self._peers.classes([node for row in children for node in row])
+        anchors = find_anchors(children, classes)
+        in_columns = parent_tag == "tr" and not _is_grid(children, classes)
+
+        def symbol(node: Node) -> Hashable:
+            if node in anchors:
+                return (node.tag, anchors[node], classes[node] if anchors[node][0] == "before" else None)
+            if node in running:
+                return TEXT
+            return (node.tag, node.column) if in_columns else classes[node]
+
+        return [
+            [Unit(symbol(node), node, TEXT if node in running else node.tag, anchors.get(node)) for node in row]
+            for row in children
+        ]
+
+    def _parts(self, rows: list[Row], settled: frozenset[Hashable] = frozenset()) -> tuple[Part, ...]:
+        rows = fold_repeats(rows, settled)
+        for symbol in sorted(self._lone_items(rows, settled), key=repr):
+            if all(sum(unit.symbol == symbol for unit in row) < 2 for row in rows):
+                rows = [
+                    [Unit(("set", symbol), u.node, u.tag, None, [[u]]) if u.symbol == symbol else u for u in row]
+                    for row in rows
+                ]
+        columns = align_rows(rows)
+        # Neighbours with the same occurrence vector come and go together.
+        groups = [
+            (present, tuple(self._part(column, settled) for column in same))
+            for present, same in groupby(columns, key=lambda column: frozenset(column.units))
+        ]
+        parts: list[Part] = []
+        taken: frozenset[int] = frozenset()
+        options: list[Part] = []
+        for present, together in groups:
+            if len(present) == len(rows):
+                parts += [*options, *together]
+                taken, options = frozenset(), []
+                continue
+            if not taken.isdisjoint(present):
+                parts += options
+                taken, options = frozenset(), []
+            taken, options = taken | present, [*options, Option(together)]
+            if len(taken) == len(rows):
+                parts.append(Choice(tuple(options)))
+                taken, options = frozenset(), []
+        return (*parts, *options)
+
+    def _lone_items(self, rows: Sequence[Row], settled: frozenset[Hashable]) -> set[Hashable]:
+        """A node that is all of a list's example is a set's item, though the sample never shows a second."""
+        units = [unit for row in rows for unit in row if self._listed and unit.tag in _LIST_ITEMS and not unit.items]
+        return {unit.symbol for unit in units if squeezed(unit.node.text) in self._listed} - settled
+
+    def _part(self, column: Column, settled: frozenset[Hashable]) -> Part:
+        units = [unit for _, unit in sorted(column.units.items())]
+        first = column.first
+        nodes = [unit.node for unit in units]
+        if first.items:
+            assert isinstance(first.symbol, tuple)
+            items = [item for unit in units for item in unit.items]
+            spans = [nodes_of(item) for item in items]
+            part: Part = self._describer.set_of(self._parts(items, settled | {first.symbol[1]}), spans)
+            site = Site(part, spans)
+        elif first.tag == TEXT:
+            return self._describer.element(nodes, label=first.anchor, tag=TEXT)
+        else:
+            part = self.merge(nodes, first.anchor)
+            site = Site(part, [[node] for node in nodes])
+        parent = first.node.parent
+        if parent is not None and parent.tag not in (LINE, "tr") and (first.items or first.anchor is None):
+            self._sites.append(site)
+        return part
+
+
+def _is_grid(rows: Sequence[Sequence[Node]], classes: dict[Node, int]) -> bool:
+    """Whether the cells of these table rows are records side by side, and not the fields of one."""
+    cells = [cell for row in rows for cell in row if cell.text]
+    if len(cells) < 2 * len(rows) or len({classes[cell] for cell in cells}) > 1:
+        return False
+    return min(fmean(len(first_texts(row[at], RICH)) for row in rows if len(row) > at) for at in (0, 1)) > RICH - 1

@@ -1,0 +1,183 @@
+"""Aligns one node's children with one slot's children.
+
+The alignment is the best path through the row of slots, where a set may loop back, any slot may be passed at a
+cost, and any node may be left out. It takes time in proportion to nodes times slots, and never backtracks.
+"""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
+from untemplate.templates.dom.cues import NO_MARKUP, markup
+from untemplate.templates.dom.labels import label_at, may_hold, start_label
+from untemplate.templates.dom.slots import Loop, Slot
+
+# A node's slot among its siblings' slots, and the set of which it begins a further item, if any.
+Step = tuple[Node, int, Loop | None]
+
+LABEL_FITS = 4.0
+PART_OF_TEXT = 0.2  # any real slot for an inline element beats its being part of a text
+NEW_ITEM = 0.01  # of two equal readings, the one with fewer items
+_NO_PATH = float("-inf")
+_RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "var", "kbd", "cite", "time"}
+
+
+def align(parent: Slot, nodes: list[Node], thorough: bool = False) -> list[Step]:
+    """Unless `thorough`, the steps may leave out slots that lead to no field."""
+    steps = None if thorough else _at_a_glance(parent, nodes)
+    if steps is None:
+        steps = with_moved_labels(parent, nodes, _best_path(parent, nodes))
+    return steps
+
+
+def _at_a_glance(parent: Slot, nodes: list[Node]) -> list[Step] | None:
+    """The common case: a label, or the tag, the markup and the count of like siblings, settle every wanted slot."""
+    slots = parent.slots
+    if TEXT in parent.by_tag:
+        same = len(nodes) == len(slots) and all(map(_is_plainly, slots, nodes))
+        return [(node, number, None) for number, node in enumerate(nodes)] if same else None
+    steps: list[Step] = []
+    for number in parent.wanted_slots:
+        slot = slots[number]
+        tag, loop = slot.tag, slot.loops[-1] if slot.loops else None
+        kin = [node for node in nodes if node.tag == tag]
+        if loop is not None and (len(slot.loops) > 1 or loop.first != loop.last):
+            return None
+        if not kin:
+            continue
+        if slot.label is not None:
+            found = list(islice((node for node in kin if is_surely(slot, node)), None if loop else 1))
+            if slot.rank is None or (not found and slot.element.label_place == "column"):
+                return None
+            steps += [(node, number, loop) for node in found]
+            continue
+        found = [node for node in kin if slot.likeness.same_markup(markup(node))]
+        if loop is None and slot.rank is not None and len(found) == slot.rank[1]:
+            steps.append((found[slot.rank[0]], number, None))
+        elif loop is not None and slot.distinct and len(found) == len(kin) and NO_MARKUP not in map(markup, found):
+            steps += [(node, number, loop) for node in found]
+        elif loop is None and len(sure := _with_its_words(slot, found)) == 1:
+            steps.append((sure[0], number, None))
+        else:
+            return None
+    return steps
+
+
+def _with_its_words(slot: Slot, nodes: list[Node]) -> list[Node]:
+    if slot.opening is not None:
+        nodes = [node for node in nodes if may_hold(node, slot.opening)]
+        return [node for node in nodes if (label := start_label(node)) and label.key == slot.opening]
+    return [node for node in nodes if may_hold(node, slot.needed_label)] if slot.needed_label else []
+
+
+def _is_plainly(slot: Slot, node: Node) -> bool:
+    if slot.tag != node.tag or slot.loops:
+        return False
+    if slot.label is not None:
+        return is_surely(slot, node)
+    return node.tag == TEXT or slot.likeness.same_markup(markup(node))
+
+
+def fit(slot: Slot, node: Node) -> float | None:
+    """How well a node of the slot's tag fits it; None if its label rules it out."""
+    if slot.label is not None:
+        label = label_at(node, slot.element.label_place)
+        if label is not None and label.key == slot.label:
+            return LABEL_FITS + max(0.0, slot.likeness.score(node))
+        if label is not None or slot.element.label_place != "column":
+            return None
+    score = slot.likeness.score(node)
+    if slot.tag == TEXT:
+        return max(score, PART_OF_TEXT)
+    return score
+
+
+def choices(parent: Slot, node: Node) -> list[tuple[int, float]]:
+    """The slots that a node may take, with its fit."""
+    slots, by_tag = parent.slots, parent.by_tag
+    numbers, settled = parent.open_to(node.tag, markup(node))
+    for where in parent.label_places.get(node.tag, ()):
+        if label := label_at(node, where):
+            numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
+    found = settled + [(number, score) for number in numbers if (score := fit(slots[number], node)) is not None]
+    if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
+        found += [(number, PART_OF_TEXT) for number in by_tag.get(TEXT, ()) if slots[number].element.text is None]
+    return found
+
+
+def _may_run_on(node: Node) -> bool:
+    if node.tag not in _RUNNING:
+        return False
+    siblings = node.parent.children[max(0, node.index - 1) : node.index + 2] if node.parent else []
+    return markup(node) is NO_MARKUP or node.tag in FORMATTING or any(near.tag == TEXT for near in siblings)
+
+
+def _best_path(parent: Slot, nodes: list[Node]) -> list[Step]:
+    slots, before = parent.slots, parent.costs_before
+    # best[n] is the best score of a path whose last node went to slot n - 1, and trails[n] its steps, last first.
+    best = [0.0] + [_NO_PATH] * len(slots)
+    trails: list[tuple[Step, object] | None] = [None] * len(best)
+    for node in nodes:
+        options = choices(parent, node)
+        if not options:
+            continue
+        reach = _running_best(best, before)
+        updates = []
+        for number, score in options:
+            state = reach[number]
+            top, again = best[state] + before[state] - before[number], None
+            for loop in reversed(slots[number].loops):
+                entry = before[number] - before[loop.first] + before[loop.last + 1] + NEW_ITEM
+                for end in range(max(number, loop.first) + 1, loop.last + 2):
+                    if best[end] + before[end] - entry > top:
+                        top, state, again = best[end] + before[end] - entry, end, loop
+            if slots[number].tag == TEXT and (trail := trails[number + 1]) and trail[0][0].index == node.index - 1:
+                gain = best[number + 1] + PART_OF_TEXT - score
+                if gain > top:
+                    top, state, again = gain, number + 1, None
+            if top + score > best[number + 1]:
+                updates.append((number + 1, top + score, ((node, number, again), trails[state])))
+        for state, total, longer in updates:
+            best[state], trails[state] = total, longer
+    steps = []
+    link: object = trails[_running_best(best, before)[-1]]
+    while isinstance(link, tuple):
+        step, link = link
+        steps.append(step)
+    return steps[::-1]
+
+
+def _running_best(best: list[float], before: list[float]) -> list[int]:
+    """For each slot, the earlier state from which it is best to move on to it."""
+    found = []
+    top, top_state = _NO_PATH, 0
+    for state, total in enumerate(best):
+        if total + before[state] > top:
+            top, top_state = total + before[state], state
+        found.append(top_state)
+    return found
+
+
+def with_moved_labels(parent: Slot, nodes: list[Node], steps: list[Step]) -> list[Step]:
+    """Gives each labelled or distinctly marked slot that the path passed the node that stands out of order."""
+    filled = {number for _, number, _ in steps}
+    for number in parent.wanted_slots:
+        slot = parent.slots[number]
+        if number in filled or not (slot.stands_anywhere or (slot.distinct and not slot.loops)):
+            continue
+        settled = {node for node, at, _ in steps if slot.label is None or parent.slots[at].label is not None}
+        found = [node for node in nodes if node.tag == slot.tag and node not in settled and is_surely(slot, node)]
+        moved = found if slot.loops else found[:1]
+        steps = [step for step in steps if step[0] not in moved]
+        steps += [(node, number, slot.loops[-1] if slot.loops else None) for node in moved]
+    return steps
+
+
+def is_surely(slot: Slot, node: Node) -> bool:
+    if slot.label is None:
+        return markup(node) is not NO_MARKUP and slot.likeness.same_markup(markup(node))
+    if slot.element.label_place == "start" and not may_hold(node, slot.label):
+        return False
+    label = label_at(node, slot.element.label_place)
+    return label is not None and label.key == slot.label

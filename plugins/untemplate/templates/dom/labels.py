@@ -1,0 +1,160 @@
+"""The labels that a node may have: at its own start, in a sibling before it, or atop its column."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from untemplate.model.template import LabelPlace
+from untemplate.model.tree import HEADINGS, TEXT, Node, span
+from untemplate.templates.dom.node_memo import noted
+
+MAX_LABEL_LENGTH = 45  # anything longer is a sentence
+MAX_PAIR_LENGTH = 2000  # a longer node is a section, whatever it starts with
+MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
+LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
+_WHOLE_LABELS = LABEL_TAGS | HEADINGS
+_COLON = re.compile(r":(?:\s|$|(?<=[^\W\d]:)(?!/))|：")
+_CODE = re.compile(r"[^\W\d]\d{3}|\d{3}[^\W\d]|\d[^\d()]+\d+[^\d()]+\d|^\W*\d+ \w+,? \d")
+_NAMING_NUMBER = re.compile(r"^[A-Z]{2,}[- ]?(\d\d?)\W*$")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+class Label(NamedTuple):
+    key: str  # in a form that case, counts and plurals don't change
+    text: str
+    explicit: bool  # a colon or the markup says that it is a label
+    alone: bool  # it is all of its node's text
+    node: Node
+
+
+@lru_cache(maxsize=8192)
+def label_key(text: str) -> str:
+    if _CODE.search(text):
+        return ""
+    words = _WORD.findall(text.casefold().replace("(s)", ""))
+    # A number that is part of the name, as in "ISBN-13", tells it from its siblings. A count doesn't.
+    return " ".join(words + _NAMING_NUMBER.findall(text)).removesuffix("s")
+
+
+def label_at(node: Node, place: LabelPlace) -> Label | None:
+    if place == "start":
+        return start_label(node)
+    return label_before(node) if place == "before" else column_label(node)
+
+
+def first_texts(node: Node, count: int) -> tuple[Node, ...]:
+    """Builds no more of the tree than it takes to find them."""
+    if node.tag == TEXT:
+        return (node,)
+    notes = node.memo = node.memo or {}
+    asked, found = notes.get(first_texts, (0, ()))
+    if count > asked == len(found):
+        found = ()
+        for child in node.children:
+            found += first_texts(child, count - len(found))
+            if len(found) == count:
+                break
+        notes[first_texts] = (count, found)
+    return found[:count]  # type: ignore[no-any-return]
+
+
+def may_hold(node: Node, key: str) -> bool:
+    """A test on the parser's own text, which spares building the node's tree."""
+    return node.element is None or all(map(node.element.text.casefold().__contains__, key.split()))
+
+
+@noted
+def start_label(node: Node) -> Label | None:
+    leaves = first_texts(node, 2)
+    if not leaves:
+        return None
+    text, rest = leaves[0].text, [leaf.text for leaf in leaves[1:]]
+    holder = _holder(leaves[0], node, _WHOLE_LABELS) if rest else None
+    if holder is not None and 1 < len(own := first_texts(holder, 4)) < 4 and ":" not in text and label_key(text):
+        text, rest = holder.text, [leaf.text for leaf in first_texts(node, len(own) + 2)[len(own) :]]
+    if colon := _COLON.search(text, 0, MAX_LABEL_LENGTH + 2):
+        text, explicit, alone = text[: colon.start()], True, colon.end() == len(text) and not rest
+    elif rest and rest[0][0] in ":：":
+        explicit, alone = True, len(rest[0]) == 1 and len(first_texts(node, 3)) == 2
+    else:
+        explicit, alone = _within(leaves[0], node, LABEL_TAGS), not rest
+    key = label_key(text) if len(text) <= MAX_LABEL_LENGTH else ""
+    return Label(key, text.strip(), explicit, alone, leaves[0]) if key else None
+
+
+def is_heading(label: Label, top: Node) -> bool:
+    return _within(label.node, top, HEADINGS)
+
+
+def is_linked(label: Label, top: Node) -> bool:
+    return _within(label.node, top, frozenset("a"))
+
+
+def _within(leaf: Node, top: Node, tags: frozenset[str]) -> bool:
+    return _holder(leaf, top, tags) is not None
+
+
+def _holder(leaf: Node, top: Node, tags: frozenset[str]) -> Node | None:
+    node: Node | None = leaf
+    while node is not None and node.tag not in tags and node is not top:
+        node = node.parent
+    return node if node is not None and node.tag in tags else None
+
+
+def label_before(node: Node) -> Label | None:
+    return _labels_before(node.parent)[node.index] if node.parent else None
+
+
+@noted
+def _labels_before(parent: Node) -> list[Label | None]:
+    """An explicit label or a heading holds until the next; any other short text only for the node after it."""
+    found: list[Label | None] = []
+    holding = last = None
+    for child in parent.children:
+        is_section = child.element is not None and len(child.element.text) > MAX_PAIR_LENGTH
+        own = None if is_section else start_label(child)
+        if own and (own.explicit or child.tag in HEADINGS):
+            found.append(None)
+            holding = last = own if own.alone else None
+        elif child.tag in HEADINGS or child.tag == "hr":
+            found.append(None)
+            holding = last = None
+        else:
+            found.append(holding or last)
+            if own or is_section or any(leaf.text.strip(":： ") for leaf in first_texts(child, 2)):
+                last = own if own and own.alone else None
+    return found
+
+
+def column_label(cell: Node) -> Label | None:
+    group = cell.parent.parent if cell.parent and cell.tag in ("td", "th") else None
+    if group is None or group.parent is None:
+        return None
+    heading_row, labels = table_headings(group.parent)
+    if cell.parent is heading_row or (cell.column == 0 and len(cell.parent.children if cell.parent else ()) == 1):
+        return None
+    return labels.get(cell.column)
+
+
+@noted
+def table_headings(table: Node) -> tuple[Node | None, dict[int, Label]]:
+    """The row of a table's column headings, and the heading of each column that has one of its own."""
+    rows = [row for group in table.children if group.tag != "caption" for row in group.children[:MAX_TITLE_ROWS]]
+    heading_rows = [row for row in rows[: MAX_TITLE_ROWS + 1] if _heads_columns(row)]
+    if not heading_rows:
+        return None, {}
+    labels: dict[int, Label] = {}
+    for cell in heading_rows[-1].children:
+        key = " ".join(re.findall(r"[^\W_]+", cell.text.casefold()))
+        if key and span(cell, "colspan") == 1:
+            labels[cell.column] = Label(key, cell.text, True, True, cell)
+    keys = [label.key for label in labels.values()]
+    return heading_rows[-1], {column: label for column, label in labels.items() if keys.count(label.key) == 1}
+
+
+def _heads_columns(row: Node) -> bool:
+    cells = [cell for cell in row.children if cell.tag == "th" or cell.text]
+    in_head = row.parent is not None and row.parent.tag == "thead"
+    return len(cells) > 1 and (in_head or all(cell.tag == "th" for cell in cells))

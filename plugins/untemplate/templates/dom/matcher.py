@@ -1,0 +1,123 @@
+"""Matches a page with a DOM template, visiting only the nodes on the way to its fields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from untemplate.model.memo import per_template
+from untemplate.model.page import Page
+from untemplate.model.template import DomTemplate, Element, Field
+from untemplate.model.tree import TEXT, Node
+from untemplate.templates.dom.alignment import Step, align
+from untemplate.templates.dom.search import seek
+from untemplate.templates.dom.slots import Loop, Slot
+
+Aligner = Callable[[Slot, list[Node]], list[Step]]
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """One item of a set, or the page itself."""
+
+    set_id: str | None = None
+    parent: Item | None = None
+    nodes: list[Node] = field(default_factory=list)
+    fields: dict[Field, list[Node]] = field(default_factory=dict)  # several nodes are one running text
+    sets: dict[str, list[Item]] = field(default_factory=dict)
+
+    def add_item(self, set_id: str) -> Item:
+        item = Item(set_id, self)
+        self.sets.setdefault(set_id, []).append(item)
+        return item
+
+    def descendants(self) -> Iterator[Item]:
+        for items in self.sets.values():
+            for item in items:
+                yield item
+                yield from item.descendants()
+
+
+@dataclass(eq=False)
+class Match:
+    top: Item
+    placed: list[tuple[Element, Node]] = field(default_factory=list)  # the elements that hold or lead to fields
+
+    def strays(self) -> list[Node]:
+        """The nodes that have no slot in the template, though their parents have."""
+        return [stray for element, node in self.placed if element.children for stray in _unplaced(Slot(element), node)]
+
+
+def match(template: DomTemplate, page: Page) -> Match:
+    """Made once for each page and template, and shared by the verifiers and the extractor."""
+    key = ("match", id(template.root))
+    if key not in page.memo:
+        page.memo[key] = (
+            template.root,
+            match_by(template, page, align),
+        )  # holding the root keeps its id from being used again
+    known: Match = page.memo[key][1]
+    return known
+
+
+def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
+    found = Match(Item(nodes=[page.root]))
+    _visit(_compiled(template), page.root, found.top, found, aligner)
+    return found
+
+
+@per_template
+def _compiled(template: DomTemplate) -> Slot:
+    return Slot(template.root)
+
+
+def _visit(slot: Slot, node: Node, item: Item, found: Match, aligner: Aligner) -> None:
+    found.placed.append((slot.element, node))
+    for own in slot.element.fields:
+        if own not in item.fields:
+            item.fields[own] = [node]
+        elif slot.tag == TEXT:
+            item.fields[own].append(node)
+    if not slot.wanted_slots:
+        return
+    steps = aligner(slot, node.children)
+    for child, child_slot, child_item in _in_items(slot, steps, item):
+        if child_slot.wanted:
+            _visit(child_slot, child, child_item, found, aligner)
+    filled = {number for _, number, _ in steps}
+    for number in slot.wanted_slots:
+        lost = slot.slots[number]
+        if number not in filled and lost.required and not lost.loops:
+            # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
+            wanted = {child for child, at, _ in steps if slot.slots[at].wanted}
+            has_id = any(mark.startswith(".#") for mark in lost.likeness.marks)
+            among = [child for child in node.children if child not in wanted] if has_id else _unplaced(slot, node)
+            for moved, where in seek(lost, among):
+                _visit(moved, where, item, found, aligner)
+
+
+def _unplaced(slot: Slot, node: Node) -> list[Node]:
+    known = {step[0] for step in align(slot, node.children, thorough=True)}
+    return [child for child in node.children if child not in known]
+
+
+def _in_items(parent: Slot, steps: list[Step], outer: Item) -> Iterator[tuple[Node, Slot, Item]]:
+    """Each aligned node with its slot, and the item that it belongs to."""
+    opened: list[tuple[Loop, Item]] = []
+    for node, number, again in steps:
+        slot = parent.slots[number]
+        if not slot.loops:
+            opened = []
+            yield node, slot, outer
+            continue
+        kept = 0
+        while kept < min(len(opened), len(slot.loops)) and opened[kept][0] is slot.loops[kept] is not again:
+            kept += 1
+        del opened[kept:]
+        for loop in slot.loops[kept:]:
+            item = (opened[-1][1] if opened else outer).add_item(loop.id)
+            item.fields = dict.fromkeys(loop.fields, item.nodes)
+            opened.append((loop, item))
+        for _, item in opened:
+            item.nodes.append(node)
+        yield node, slot, opened[-1][1]

@@ -1,1 +1,0 @@
-"""Pages as sequences of tokens, and templates as regular expressions over them."""
