@@ -17,6 +17,7 @@ from untemplate.model.errors import PluginError, SpecError, UntemplateError
 
 GROUP = "untemplate"
 STAGES = ("fetch", "rich_block", "induce", "label_assign", "verify", "extract")
+EXTENSIONS = ("template",)  # entry points that are no stage: here, the kinds of template
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,21 @@ class Configured:
         return PluginError(f"the {self.plugin.stage} plugin {self.name!r} failed: {type(error).__name__}: {error}")
 
 
-@cache
 def installed() -> Mapping[str, Mapping[str, EntryPoint]]:
     """The entry points of each stage, by plugin name."""
-    found: dict[str, dict[str, EntryPoint]] = {stage: {} for stage in STAGES}
+    return {stage: entries()[stage] for stage in STAGES}
+
+
+@cache
+def entries() -> Mapping[str, Mapping[str, EntryPoint]]:
+    """All entry points, by the two parts of their names."""
+    found: dict[str, dict[str, EntryPoint]] = {stage: {} for stage in (*STAGES, *EXTENSIONS)}
     for entry in entry_points(group=GROUP):
         stage, _, name = entry.name.partition(".")
         if stage not in found or not name:
-            raise PluginError(f"the entry point {entry.name!r} must be named STAGE.NAME, with a stage of {STAGES}")
+            raise PluginError(
+                f"the entry point {entry.name!r} must be named STAGE.NAME, with a stage of {tuple(found)}"
+            )
         first = found[stage].setdefault(name, entry)
         if first.value != entry.value:
             raise PluginError(
@@ -82,14 +90,14 @@ def installed() -> Mapping[str, Mapping[str, EntryPoint]]:
 
 @cache
 def load(stage: str, name: str) -> Plugin:
-    entries = installed()[stage]
-    if name not in entries:
-        nearest = "".join(f"did you mean {close!r}? " for close in difflib.get_close_matches(name, entries, 1))
-        raise SpecError(f"no {stage} plugin is named {name!r}; {nearest}installed: {', '.join(sorted(entries))}")
+    known = entries()[stage]
+    if name not in known:
+        nearest = "".join(f"did you mean {close!r}? " for close in difflib.get_close_matches(name, known, 1))
+        raise SpecError(f"no {stage} plugin is named {name!r}; {nearest}installed: {', '.join(sorted(known))}")
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(hookspecs)
     try:
-        module = entries[name].load()
+        module = known[name].load()
         manager.register(module, name)
         manager.check_pending()
     except Exception as error:

@@ -43,7 +43,7 @@ def test_a_second_run_learns_nothing_and_replaces_the_table(shop):
 
 
 def test_bad_pages_are_recorded_and_cost_no_other(shop, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_PAGE_BYTES", 1_000_000)
+    monkeypatch.setattr("untemplate.page.files.MAX_PAGE_BYTES", 1_000_000)
     shop.show(*stock(2), b"", b"\x89PNG\r\n\x1a\n" + bytes(500))
     (shop.pages / "5.html.gz").write_bytes(gzip.compress(page([("zipped", "$1.00")]).encode()))
     (shop.pages / "6.html.gz").write_bytes(gzip.compress(page(stock(1)[0]).encode())[:-20])

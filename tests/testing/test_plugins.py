@@ -7,6 +7,7 @@ import pytest
 
 from tests.cli.driver import answer, call, rows, said, tea_pages, tea_site
 from untemplate import registry
+from untemplate.templates.kinds import kind_named
 from untemplate.testing import check_plugin
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "untemplate-phrases"
@@ -14,7 +15,8 @@ HEAD = '"""A test plugin."""\nfrom untemplate.hookspecs import hookimpl\n'
 
 
 def forget_plugins():
-    registry.installed.cache_clear()
+    registry.entries.cache_clear()
+    kind_named.cache_clear()
     registry.load.cache_clear()
 
 

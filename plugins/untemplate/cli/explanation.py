@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import untemplate
 from untemplate import values
-from untemplate.cli import sources, terminal
+from untemplate.cli import terminal
 from untemplate.cli.terminal import inert, say
 from untemplate.engine.reader import unfit
 from untemplate.engine.typed_rows import label
@@ -14,6 +14,7 @@ from untemplate.model.errors import SpecError
 from untemplate.model.page import Page, PageRef
 from untemplate.model.verdict import Reading, Verdict
 from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.pipeline import spec_source
 from untemplate.report import columns
 from untemplate.report.origins import Traced, reader_for, trace
 from untemplate.report.words import clipped, counted
@@ -102,7 +103,7 @@ def _origin(reading: Reading, value: Traced) -> Origin:
 
 
 def _find(site: str, home: Home, given: str, run_id: str | None) -> tuple[Page, Recorded | None]:
-    archive, path = Archive(home, site), sources.local_path(given)
+    archive, path = Archive(home, site), spec_source.local_path(given)
     is_file = path.is_file()
     recorded = _recorded(site, home, path.as_uri() if is_file else given, run_id)
     if is_file and not (run_id and recorded):

@@ -87,8 +87,9 @@ def report(
 ) -> None:
     """Write one HTML file with the sites' health, columns and repairs."""
     from untemplate.cli import sources
+    from untemplate.engine.atomic_file import replacing
     from untemplate.report.document import build
-    from untemplate.storage.home import Home, replacing
+    from untemplate.storage.home import Home
 
     page = build(sources.site_specs(site, Home(home)), Home(home))
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -27,8 +27,8 @@ def run(
     json: JsonOption = False,
 ) -> None:
     """Fetch a site, learn or verify its pages, and publish its tables."""
-    from untemplate.cli import sources, summary
-    from untemplate.pipeline import runner
+    from untemplate.cli import summary
+    from untemplate.pipeline import runner, spec_source
     from untemplate.storage.home import Home
 
     specs, fetch = _specs(source, home, name, max_pages)
@@ -37,7 +37,7 @@ def run(
         with progress.shown(spec.name) as advance:
             result = runner.run(spec, home, workers, advance)
         if result.status == "ok":
-            sources.note_source(Home(home), spec.name, fetch)
+            spec_source.note_source(Home(home), spec.name, fetch)
         _close(result, home, json, preview=fetch is not None)
         if fetch is not None and result.status == "ok" and not json and len(source) == 1:
             summary.suggest("Write a spec", terminal.command("init", source[0], "--name", spec.name))
@@ -70,19 +70,16 @@ def _specs(
 ) -> tuple[list[Spec], dict[str, Any] | None]:
     """The specs that were given, or else one made for the pages, with its `fetch`."""
     from untemplate.cli import sources
+    from untemplate.pipeline import spec_source
     from untemplate.spec.load import load_spec
     from untemplate.storage.home import Home
 
-    if all(map(sources.is_spec, given)):
+    if all(map(spec_source.is_spec, given)):
         if name or max_pages:
             raise SpecError("--name and --max-pages are for a run with no spec; a spec has `name` and `max_pages`")
         return [load_spec(path) for path in sources.spec_files(given)], None
-    if given[0] in sources.known_sites(Home(home)) and not sources.local_path(given[0]).exists():
-        raise SpecError(f"{given[0]} is a site's name; give its spec, its address or its folder")
-    if sources.holds_only_specs(given[0]):
-        raise SpecError(f"{given[0]} holds specs; name them, as in {given[0].rstrip('/')}/*.yaml, or a folder of pages")
-    fetch = sources.fetch_key(given, max_pages)
-    return [sources.spec_for(fetch, name, Home(home))], fetch
+    spec, fetch = spec_source.spec_for_pages(given, Home(home), name, max_pages)
+    return [spec], fetch
 
 
 def _close(result: RunResult, home: str | None, json: bool, preview: bool = False) -> None:

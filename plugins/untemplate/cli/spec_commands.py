@@ -27,15 +27,17 @@ def init(
     import tempfile
 
     import untemplate
-    from untemplate.cli import sources, starter, summary
+    from untemplate.cli import starter, summary
+    from untemplate.engine.atomic_file import replacing
+    from untemplate.pipeline import spec_source
     from untemplate.spec.load import load_spec
-    from untemplate.storage.home import Home, replacing
+    from untemplate.storage.home import Home
     from untemplate.storage.wrappers import WrapperStore
 
-    fetch = sources.fetch_key([source], max_pages)
-    spec = load_spec({"name": name or sources.default_name(fetch), "fetch": fetch})
+    fetch = spec_source.fetch_key([source], max_pages)
+    spec = load_spec({"name": name or spec_source.default_name(fetch), "fetch": fetch})
     target = output if output and not output.is_dir() else Path(output or "", f"{spec.name}.yaml")
-    if not sources.is_spec(target.name):
+    if not spec_source.is_spec(target.name):
         raise SpecError(f"a spec's file ends in .yaml, and {target} doesn't")
     if target.exists() and not force:
         raise SpecError(
@@ -68,6 +70,7 @@ def check(
     from json import dumps
 
     from untemplate.cli import sources
+    from untemplate.pipeline import spec_source
     from untemplate.spec.load import load_spec
     from untemplate.spec.schema import json_schema
 
@@ -75,7 +78,7 @@ def check(
         say(dumps(json_schema(), indent=2))
         return
     given = spec or ["."]
-    paths = [*sources.spec_files(given), *(p for p in given if not sources.is_spec(p) and not Path(p).is_dir())]
+    paths = [*sources.spec_files(given), *(p for p in given if not spec_source.is_spec(p) and not Path(p).is_dir())]
     if not paths:
         raise SpecError(f"there is no spec in {', '.join(given)}; `untemplate init` writes one")
     mistakes: dict[str, list[str]] = {}

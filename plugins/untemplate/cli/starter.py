@@ -13,6 +13,7 @@ from untemplate.cli.terminal import inert
 from untemplate.engine.reader import Reader
 from untemplate.model.records import Row, texts
 from untemplate.model.wrapper import Column
+from untemplate.pipeline import spec_source
 from untemplate.spec.site import Spec
 from untemplate.storage.wrappers import WrapperStore
 
@@ -29,7 +30,7 @@ def spec_text(spec: Spec, fetch: dict[str, Any], store: WrapperStore, target: Pa
     lines = [
         f"name: {_yaml(spec.name)}",
         "fetch:",
-        *_fetch(fetch, sources.local_path(str(target)).parent),
+        *_fetch(fetch, spec_source.local_path(str(target)).parent),
         "",
         "# All that follows is optional. To use a line, take out its '# '.",
         '# schedule: "@daily"  # for Airflow',

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import untemplate
 from untemplate.cli import terminal
-from untemplate.cli.sources import quoted
 from untemplate.cli.terminal import command, inert, say
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.pipeline.spec_source import quoted
 from untemplate.report.words import counted, outcomes, shown
 from untemplate.storage import sql
 from untemplate.storage.audit import RunResult

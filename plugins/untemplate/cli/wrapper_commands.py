@@ -126,8 +126,9 @@ def _store(site: str, home: str | None) -> WrapperStore:
 
 
 def _in_force(store: WrapperStore, version: int, site: str, home: str | None) -> None:
-    from untemplate.cli import sources, summary
+    from untemplate.cli import summary
+    from untemplate.pipeline import spec_source
 
     say(f"{store.site}: version {version} is in force.", "good")
-    spec = site if sources.is_spec(site) else "SPEC"
+    spec = site if spec_source.is_spec(site) else "SPEC"
     summary.suggest("Apply it", terminal.command("replay", spec, home=home))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -17,11 +17,17 @@ class StorageError(RunError):
     """A stored file is damaged, missing or too new."""
 
 
+class SpecKeys(msgspec.Struct):
+    """The keys on learning and reading that are kept with a wrapper."""
+
+    spec: dict[str, Any] = {}
+
+
 class _Header(msgspec.Struct):
     format: int
 
 
-def encode(value: msgspec.Struct, *, indent: int = 0) -> bytes:
+def encode(value: msgspec.Struct | dict[str, Any], *, indent: int = 0) -> bytes:
     content = {"format": FORMAT, **msgspec.to_builtins(value)}
     return msgspec.json.format(msgspec.json.encode(content), indent=indent) + b"\n"
 
@@ -34,4 +40,8 @@ def decode(data: bytes, kind: type[T], place: str) -> T:
             raise StorageError(f"{place} has format {found}, and this untemplate reads up to {FORMAT}; upgrade it")
         return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise StorageError(f"{place} is damaged ({error}); restore it from git or a backup") from error
+        raise damaged(place, error) from error
+
+
+def damaged(place: str, error: Exception | str) -> StorageError:
+    return StorageError(f"{place} is damaged ({error}); restore it from git or a backup")

@@ -17,8 +17,7 @@ from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.page import notices
 from untemplate.spec.rounds import table_spec
 from untemplate.spec.site import Spec
-
-__all__ = ["Judgement", "Tally", "check", "judge"]
+from untemplate.templates.kinds import kind_of
 
 
 @dataclass
@@ -31,11 +30,17 @@ class Judgement:
 
 
 def judge(
-    spec: Spec, wrapper: Wrapper, tally: Tally, load: Callable[[int], Page], round: str = MAIN_TABLE
+    spec: Spec,
+    wrapper: Wrapper,
+    tally: Tally,
+    load: Callable[[int], Page],
+    round: str = MAIN_TABLE,
+    widens: bool = True,
 ) -> Judgement:
+    """Unless it `widens`, the table keeps just the columns that it has."""
     revision = Revision(spec, wrapper, round, load)
     is_download = round not in (MAIN_TABLE, spec.follow and spec.follow.table)
-    if not spec.repair or is_download or revision.table.layouts[0].templates[0].kind == "image":
+    if not spec.repair or is_download or kind_of(revision.table.layouts[0].templates[0]).fits_any_page:
         return Judgement()
     passed = tally.pages_passed
     if any(finding.columns for finding in tally.findings(revision.keys, revision.table)):
@@ -51,7 +56,8 @@ def judge(
     if passed:
         with suppress(PageError):  # a page may be readable on the way to its fields, and nowhere else
             rescue(revision, tally.lacking, passed)
-            widen(revision, tally)
+            if widens:
+                widen(revision, tally)
     if not revision.sample:
         return Judgement(warnings=revision.warnings)
     if spec.repair == "review":

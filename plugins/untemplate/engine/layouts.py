@@ -19,9 +19,10 @@ from untemplate.model.wrapper import Column, Layout, Source, Template
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 from untemplate.stages.defaults import plugins
+from untemplate.templates.kinds import kind_of
 from untemplate.values import infer_type
 
-_JSON_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def free_ids(columns: Collection[Column]) -> Iterator[str]:
@@ -33,18 +34,17 @@ def column_of(
     spec: Spec, column_id: str, draft: Draft, name: Name, pages: Sequence[Page], forced: TypeName | None = None
 ) -> tuple[Column, list[str]]:
     """A new column, with the warnings that deciding its type gave."""
-    value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced, draft.template.kind)
+    value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced, draft.template)
     profile = profile_of(draft, pages)
     return Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence), warnings
 
 
 def type_of(
-    spec: Spec, texts: Sequence[str], name: str, attribute: str | None, forced: TypeName | None, kind: str
+    spec: Spec, texts: Sequence[str], name: str, attribute: str | None, forced: TypeName | None, template: Template
 ) -> tuple[ValueType, list[str]]:
     if not spec.types and forced is None:
         return ValueType(), []
-    # JSON writes numbers in one way, whatever the site's locale.
-    is_plain = kind == "json" and all(map(_JSON_NUMBER.fullmatch, texts))
+    is_plain = kind_of(template).plain_numbers and all(map(_PLAIN_NUMBER.fullmatch, texts))
     return infer_type(texts, name=name, attribute=attribute, locale="en-US" if is_plain else spec.locale, forced=forced)
 
 

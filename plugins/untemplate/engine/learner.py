@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
+from untemplate.engine import page_sample
 from untemplate.engine.layouts import extended, fitted, free_ids, type_of
 from untemplate.engine.reader import Reader
 from untemplate.engine.table_learner import TableLearner
@@ -35,6 +36,12 @@ class Learned:
 
 def is_current(spec: Spec, wrapper: Wrapper, round: str = MAIN_TABLE) -> bool:
     return _settings(spec, round).items() <= wrapper.settings.items()
+
+
+def sample_for(spec: Spec, count: int, load: Callable[[int], Page], round: str = MAIN_TABLE) -> dict[int, Page]:
+    """The pages to learn from, by number, among so many."""
+    examples = [text for field in table_spec(spec, round).wanted() for example in field.examples for text in example]
+    return page_sample.choose(count, load, SAMPLE_SIZE, examples)
 
 
 def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, round: str = MAIN_TABLE) -> Learned:
@@ -169,10 +176,10 @@ def _retyped(learner: TableLearner, table: Table, previous: Wrapper) -> Table:
             values = [text for row in rows for text in texts(row.get(column.id))] or list(column.profile.samples)
             given = learner.keys.fields.get(column.name)
             source = table.layouts[0].sources.get(column.id)
-            kind = table.layouts[0].templates[source.template if source else 0].kind
+            template = table.layouts[0].templates[source.template if source else 0]
             attribute = "src" if column.type.name == "image" else None
             value_type, warnings = type_of(
-                learner.spec, values, column.name, attribute, given.type if given else None, kind
+                learner.spec, values, column.name, attribute, given.type if given else None, template
             )
             learner.warnings += warnings
             column = replace(column, type=value_type)

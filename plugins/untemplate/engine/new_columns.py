@@ -18,14 +18,13 @@ from untemplate.learning.column_names import name_drafts
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.records import Row, texts
-from untemplate.model.template import DomTemplate
 from untemplate.model.tree import LINE, Node
 from untemplate.model.verdict import Reading
 from untemplate.model.wrapper import Column, Table
 from untemplate.stages.defaults import plugins
 from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.dom.labels import label_before, start_label
-from untemplate.templates.dom.matcher import match
+from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import measure, resemblance
 
 PAGES_SEARCHED = 24
@@ -97,7 +96,7 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
     keys = revision.keys.model_copy(update={"records": "list" if layout.templates[0].is_list else "page"})
     task, rows = task_for(keys, pages), [row for number in numbers for row in readings[number].rows]
     fitting = (each for each in propose(keys, task) if len(each.record_pages) == len(rows))
-    candidate = next((each for each in fitting if isinstance(each.template, DomTemplate)), None)
+    candidate = next((each for each in fitting if kind_of(each.template).finds_strays), None)
     if candidate is None:
         return
     parts = {node for found in strays.values() for node in found if not Sample.of(task).in_frame(node)}
@@ -130,12 +129,12 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
 def _new_parts(reading: Reading) -> Iterator[Node]:
     """The unplaced nodes that may be a field: in a list's record or, on a page, beside a value and named."""
     template = reading.layout.templates[0]
-    if not isinstance(template, DomTemplate):
+    if not kind_of(template).finds_strays:
         return
     values = {node for found in reading.records for each in found for nodes in each.origins.values() for node in nodes}
     holders = {above for node in values for above in node.ancestors()}
     records = {node for record in reading.records[0] for node in record.nodes}
-    for node in match(template, reading.page).strays():
+    for node in kind_of(template).strays(template, reading.page):
         if node in values or node in holders or not 0 < len(node.text) <= LONGEST_PART:
             continue
         if _is_in(node, records) if template.is_list else node.parent in holders and _is_named(node):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from untemplate.model.errors import PageError
@@ -15,6 +16,7 @@ from untemplate.spec.rounds import table_spec
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 from untemplate.stages.defaults import plugins
+from untemplate.templates.kinds import kind_of
 from untemplate.templates.rows import bind
 
 OK = Verdict()
@@ -107,8 +109,8 @@ class Reader:
         if verdict and verdict.outcome == "empty" and not template.is_list:
             verdict = Verdict("gone", verdict.reason) if result.reading is None else None
         if verdict is None and result.reading is None:
-            if template.kind == "image":
-                verdict = Verdict("empty", "the page has no images")
+            if kind_of(template).fits_any_page:
+                verdict = Verdict("empty", f"the page has no {template.kind}s")
             elif template.is_list and not any(each.reading.rows for each in self.explain(page)):
                 verdict = notices.no_results(page)
         return PageResult(verdict) if verdict else result
@@ -119,7 +121,7 @@ class Reader:
                 found: list[Record] | None = each.call("extract", template=template, page=page, artefacts=artefacts)
                 if found is not None:
                     return found
-        return []
+        return kind_of(template).read(template, page)
 
     def _verdicts(self, reading: Reading) -> Iterator[tuple[str, Verdict]]:
         for verifier in self._verifiers:
@@ -137,6 +139,13 @@ def unfit(page: Page) -> Verdict | None:
         return notices.notice(page)
     except PageError as error:
         return Verdict("error", str(error))
+
+
+def commonest_rejection(verdicts: Sequence[tuple[str, Verdict]]) -> str:
+    """The commonest of these pages' verdicts, with the first address that has it."""
+    (outcome, reason), count = Counter((each.outcome, each.reason) for _, each in verdicts).most_common(1)[0]
+    example = next(url for url, each in verdicts if (each.outcome, each.reason) == (outcome, reason))
+    return f"{outcome}: {reason} ({example}{f' and {count - 1} more' if count > 1 else ''})"
 
 
 def contract_of(keys: TableSpec, table: Table) -> Contract:
@@ -167,7 +176,7 @@ def _is_binary(page: Page) -> bool:
 
 def _is_doubtful(reading: Reading) -> bool:
     """Whether a reading that passed may yet be of a notice whose lines stand where the values did."""
-    if len(reading.rows) > 1 or reading.layout.templates[0].kind == "image":
+    if len(reading.rows) > 1 or kind_of(reading.layout.templates[0]).fits_any_page:
         return False
     (row,) = reading.rows
     lacking = len(reading.lacking)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -99,6 +99,18 @@ class _Member:
             lost[place] = text
             return (None,) * len(self.fields)
         return (value.amount, value.currency) if len(self.fields) == 2 else (value,)
+
+
+def unparsed_warnings(table: Table, counts: Mapping[str, int], kept: pa.ChunkedArray | None = None) -> list[str]:
+    """`counts` are by column label. With the column `_unparsed`, each warning quotes a text from it."""
+    entries = (entry for row in kept.to_pylist() for entry in row or ()) if counts and kept else ()
+    examples = {_without_places(key): text for key, text in entries}
+    return [
+        f"{table.name}.{name}: {counts[name]} of its texts didn't parse as {column.type.name}"
+        + (f", such as {examples[name][:60]!r}" if name in examples else "; see _unparsed")
+        for column in table.columns
+        if counts.get(name := label(column))
+    ]
 
 
 def label(column: Column) -> str:

@@ -79,8 +79,7 @@ def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
     """The draft's names, the best first."""
     by_name: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals:
-        # A name that a column had before stays as it was.
-        if name := proposal.name if draft.column and proposal.score >= 1 else _name_from(proposal.name, draft):
+        if name := _name_from(proposal.name, draft):
             by_name[name].append(proposal)
     own = {name: _combined([each.score for each in found]) for name, found in by_name.items()}
     votes = [
@@ -145,16 +144,16 @@ def _hand_out(
 ) -> dict[Draft, _Vote]:
     chosen = {draft: _Vote(draft.name, 1, ("the spec's `fields`",)) for draft in drafts if draft.name}
     used.update(vote.name for vote in chosen.values())
-    bases = {draft: base for draft in drafts if draft.column is None and (base := _base(draft, drafts))}
+    bases = {draft: base for draft in drafts if (base := _base(draft, drafts))}
 
-    def rank(draft: Draft) -> tuple[bool, int, float]:
+    def rank(draft: Draft) -> tuple[int, float]:
         best = votes[draft][0].score if votes[draft] else 0.0
         # A piece with a label of its own competes as any column does: "12" is a better `pages` than "Pages: 12".
         waits = int(draft in bases and not _own_votes(draft, bases[draft], votes))
         if draft not in bases and draft.attribute == "href":
             waits = 2  # `url` is first the title's link
         weight = 0 if waits == 1 else 0.8 + 0.1 * min(draft.worth, 2) + 0.05 * draft.many  # pieces go in page order
-        return draft.column is None, waits, -best * weight
+        return waits, -best * weight
 
     for draft in sorted((draft for draft in (*drafts, *leaders) if draft not in chosen), key=rank):
         options = votes[draft]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from untemplate.model.induction import Induction, Region
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.page import frame
 from untemplate.templates.dom.labels import first_texts
 from untemplate.values.patterns import squeezed
 
@@ -16,12 +16,6 @@ LENGTH_POWER = 0.7  # a text twice as long is not twice as much data
 ON_EVERY_PAGE = 0.1
 IN_FRAME = 0.15
 IN_LINK = 0.8
-_FRAME_TAGS = frozenset({"nav", "footer", "aside", "head", "dialog"})
-_FRAME_WORDS = re.compile(
-    r"(?:^|[-_ ])(?:nav|navbar|navigation|menu|megamenu|footer|sidebar|breadcrumbs?|pagination|pager|facets?|filters"
-    r"|cookies?|consent|modal|dropdown|related|recommendations|similar|comments|share|social|ads?|advert|sponsored)"
-    r"(?:$|[-_ ])"
-)
 MIN_TITLE, MAX_TITLE = 6, 250
 TITLE_BLOCK = 500  # characters around a title that are about the same thing
 MAX_FRAME_SHARE = 0.6  # a part with more of the page's text is no frame, whatever it is called
@@ -103,9 +97,6 @@ class Sample:
 
 
 def _is_frame(node: Node) -> bool:
-    if node.tag in _FRAME_TAGS or node.attr("role") in ("navigation", "contentinfo", "complementary", "dialog"):
-        return True
     if node.attr("hidden") is not None or "display:none" in (node.attr("style") or "").replace(" ", ""):
         return True
-    names = f"{node.attr('class') or ''} {node.attr('id') or ''}"
-    return len(names) > 1 and bool(_FRAME_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()))
+    return frame.is_landmark(node) or frame.is_named(node, frame.FRAME_WORDS, frame.SIDE_BOX_WORDS)

@@ -16,6 +16,7 @@ from msgspec.structs import replace as replace_stored
 
 from untemplate.model.induction import Draft
 from untemplate.model.wrapper import Source
+from untemplate.page.currencies import SYMBOL
 from untemplate.templates.dom.labels import label_key
 from untemplate.templates.rows import cut_text, shaped
 from untemplate.values.patterns import outline
@@ -35,11 +36,11 @@ DATE = (
     rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{2,4}}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?, ?\d{{4}}"
     rf"|\d{{1,2}}\.? {_MONTH},? (?:19|20)\d\d"
 )
-MONEY = r"(?:[A-Z]{0,3}[$€£¥₹] ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?[€£])"
+MONEY = rf"(?:[A-Z]{{0,3}}{SYMBOL} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?{SYMBOL}(?! ?\d))"
 TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{2,3}T\b| UTC)?"
 PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
 _TOKEN = re.compile(
-    rf"(?<![\w)])[-–−+][$€£]?\d(?:[\d.,]*\d)?|(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
+    rf"(?<![\w)])[-–−+]{SYMBOL}?\d(?:[\d.,]*\d)?|(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
     r"|[^\W\d_]{2,}:(?!/)|[^\W_]+(?:(?:[-'’./&_]|(?<=\d)[,:](?=\d))[^\W_]+)*|\S"
 )
 _STRONG = frozenset("|•·›»")
@@ -274,7 +275,7 @@ def _literal(tokens: Sequence[str]) -> str:
             # "1 review" has the delimiter of "2 reviews".
             escaped = rf"\b{escaped}" + "?" * (len(token) > 3 and token[-1] == "s") + r"\b" * token[-1].isalnum()
         elif token in "-–":
-            escaped = rf"(?:(?<!\w){escaped}(?![$€£]?\d)|{escaped}(?![\w$€£]))"
+            escaped = rf"(?:(?<!\w){escaped}(?!{SYMBOL}?\d)|{escaped}(?!\w|{SYMBOL}))"
         elif token == "/":
             escaped = r"(?:(?<!\w)/|/(?!\w))"
         elif token in ",:":

@@ -32,6 +32,7 @@ class Page:
     error: str | None = None  # why there is no body
     meta: dict[str, Any] = field(default_factory=dict)  # from the fetcher; JSON values only
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # work that plugins share, such as a match
+    dated: bool = True  # `fetched_at` is when the site sent it, and not just when a saved copy was read
 
     @cached_property
     def text(self) -> str:

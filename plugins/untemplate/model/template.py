@@ -6,7 +6,7 @@ A template is a tree of elements that mirrors `model.tree`. A Python tuple of pa
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -16,6 +16,21 @@ LabelPlace: TypeAlias = Literal["start", "before", "column"]
 
 class Stored(msgspec.Struct, frozen=True, omit_defaults=True):
     """A value that is kept as JSON in a wrapper."""
+
+
+class PluginTemplate(Stored, frozen=True, tag="plugin", dict=True):
+    """The base of a plugin's own kind of template. Its `tag` must be its `kind`; see docs/plugins.md."""
+
+    kind: ClassVar[str] = "plugin"
+
+    @property
+    def is_list(self) -> bool:
+        """Whether a page holds several records. Otherwise the page is the record."""
+        return True
+
+    def keeping(self, fields: Collection[str]) -> Self:
+        """The template less all that is not needed to read these fields."""
+        return self
 
 
 class Field(Stored, frozen=True):

@@ -8,13 +8,13 @@ from untemplate.model.image_template import ImageTemplate
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.profile import Profile
 from untemplate.model.selector_template import SelectorTemplate
-from untemplate.model.template import DomTemplate, Stored
+from untemplate.model.template import DomTemplate, PluginTemplate, Stored
 from untemplate.model.text_template import TextTemplate
 from untemplate.model.value_type import ValueType
 
 MAIN_TABLE = "records"
 
-Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate | ImageTemplate
+Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate | ImageTemplate | PluginTemplate
 
 
 class Source(Stored, frozen=True):

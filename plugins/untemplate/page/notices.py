@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, Node
 from untemplate.model.verdict import Verdict
-from untemplate.page import notice_phrases
+from untemplate.page import frame, notice_phrases
+from untemplate.page.currencies import SYMBOL
 from untemplate.page.notice_phrases import Kind, compiled
 
 LONGEST_NOTICE = 200
@@ -23,12 +24,10 @@ OPENING_LINES = 3
 LIST_OPENING_LINES = 15  # headings and filters stand before the results
 WALL_LINES = 2  # beside its form: a heading and an instruction
 
-_FRAME_TAGS = frozenset({"head", "nav", "header", "footer", "aside"})
-_FRAME_WORDS = re.compile(r"(?:^|[-_ ])(?:nav|navbar|menu|header|footer|sidebar|breadcrumbs?|cart|basket)(?:$|[-_ ])")
 _UNSEEN = re.compile(r"display: ?none|(?:^| )(?:hidden|hide|d-none)(?: |$)")
 _EMPTY_MARK = re.compile(r"no[-_]?(?:results?|items|products|matches)|(?:^| )empty(?:[-_]?(?:state|results?))?(?: |$)")
 _TITLE_MARKS = re.compile(r" [-|–—·»/:]+ |\|")
-_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]")
+_PRICE = re.compile(rf"{SYMBOL} ?\d|\d ?{SYMBOL}")
 _WALLS = {
     notice_phrases.LOGIN: "input[type=password]",
     notice_phrases.HUMAN_CHECK: ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, "
@@ -66,7 +65,7 @@ def notice(page: Page, mismatched: bool = False) -> Verdict | None:
     words = [line.text for line in beside if not line.link]
     if len(beside) <= FEW_LINES and len(words) <= WALL_LINES and not re.search(r"\d", "".join(words)):
         for kind, css in _WALLS.items():
-            if any(each.closest("nav, header, footer, aside") is None for each in page.document.select(css)):
+            if any(each.closest(frame.FRAME_SELECTOR) is None for each in page.document.select(css)):
                 return _verdict(kind, "and nothing else")
     if len(every) <= FEW_LINES and not priced:
         return _saying(notice_phrases.NO_RESULTS, lines[:OPENING_LINES])
@@ -123,7 +122,7 @@ def _lines(parent: Node, headline: bool, link: bool, in_form: bool, empty: bool)
             linked = sum(len(inner.text) for inner in node.walk() if inner.tag == "a")
             if node.text:
                 yield _Line(node.text, headline, link or 2 * linked > len(node.text), in_form, empty)
-        elif not _is_unseen(node, names) and not _is_frame(node, names):
+        elif not _is_unseen(node, names) and not _is_frame(node):
             is_empty = empty or bool(_EMPTY_MARK.search(names))
             is_form = in_form or (node.tag == "form" and len(node.text) <= LONGEST_NOTICE)  # some hold a whole page
             yield from _lines(node, headline or node.tag == "h1", link or node.tag == "a", is_form, is_empty)
@@ -134,9 +133,11 @@ def _is_unseen(node: Node, names: str) -> bool:
     return bool(hidden) and node.tag != "body"
 
 
-def _is_frame(node: Node, names: str) -> bool:
-    if node.tag in _FRAME_TAGS:
-        return node.tag != "header" or all(above.tag not in ("main", "article") for above in node.ancestors())
-    if node.tag == "body" or node.element is None or not _FRAME_WORDS.search(names):
+def _is_frame(node: Node) -> bool:
+    if node.tag == frame.MASTHEAD:
+        return all(above.tag not in ("main", "article") for above in node.ancestors())
+    if node.tag in frame.FRAME_TAGS:
+        return True
+    if node.tag == "body" or node.element is None or not frame.is_named(node, frame.FRAME_WORDS, frame.MASTHEAD_WORDS):
         return False
     return node.element.select_one("h1, main, article") is None

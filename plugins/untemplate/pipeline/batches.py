@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import io
-import json
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 import msgspec
 import pyarrow as pa
 
+from untemplate.engine import reader
 from untemplate.engine.gc_pause import collect_last_page, collector_paused
 from untemplate.engine.reader import Reader, unfit
+from untemplate.engine.table_writer import OWN_COLUMNS, TableWriter
 from untemplate.engine.tally import Tally
-from untemplate.engine.typed_rows import INSTANT, TEXT_MAP, Converter
+from untemplate.engine.typed_rows import TEXT_MAP
 from untemplate.model.fetching import CHAIN_END, LED_TO
 from untemplate.model.page import Page
-from untemplate.model.records import Row
-from untemplate.model.verdict import REJECTED, Verdict
+from untemplate.model.verdict import REJECTED, Outcome, Verdict
 from untemplate.model.wrapper import Table, Wrapper
 from untemplate.pipeline.state import State
 from untemplate.storage.audit import PageRow
-
-ROWS_AT_ONCE = 5000  # rows wait as Python objects until there are this many
-OWN_COLUMNS = ("_url", "_page", "_position", "_fetched_at", "_unparsed", "_run_id", "_wrapper_version")
 
 
 class Summary(msgspec.Struct):
@@ -51,7 +46,7 @@ class Extractor:
     @collector_paused()
     def extract(self, batch: int) -> None:
         summary = Summary([], Tally())
-        writers = {table.name: _TableWriter(table, self.meta) for table in self.tables}
+        writers = {table.name: TableWriter(table, self.meta) for table in self.tables}
         for number in self.batches[batch]:
             page = self.state.page(self.round, number)
             result = self.reader.read(page)
@@ -71,45 +66,6 @@ class Extractor:
             summary.filled |= {f"{table}.{column}": count for column, count in writer.converter.filled.items()}
             summary.unparsed |= {f"{table}.{column}": count for column, count in writer.converter.unparsed.items()}
         self.state.put(name, summary)
-
-
-class _TableWriter:
-    def __init__(self, table: Table, meta: dict[str, pa.DataType]) -> None:
-        self.converter = Converter(table)
-        self.count = 0
-        self._types = {"_url": pa.string(), "_page": pa.int32(), "_fetched_at": INSTANT, **meta}
-        self._meta = meta
-        self._rows: list[Row] = []
-        self._origins: list[tuple[Any, ...]] = []
-        self._positions: list[int] = []
-        self._buffer = io.BytesIO()
-        self._stream: Any = None
-
-    def add(self, number: int, page: Page, rows: list[Row]) -> None:
-        meta = (_meta_cell(page.meta.get(key), type) for key, type in self._meta.items())
-        self._rows += rows
-        self._origins += [(page.url, number, page.fetched_at, *meta)] * len(rows)
-        self._positions += range(1, len(rows) + 1)
-        self.count += len(rows)
-        if len(self._rows) >= ROWS_AT_ONCE:
-            self._flush()
-
-    def finish(self) -> bytes:
-        if self._rows or self._stream is None:
-            self._flush()
-        self._stream.close()
-        return self._buffer.getvalue()
-
-    def _flush(self) -> None:
-        arrays = self.converter.convert(self._rows)
-        system = {"_unparsed": arrays.pop("_unparsed"), "_position": pa.array(self._positions, pa.int32())}
-        for place, (name, type) in enumerate(self._types.items()):
-            system[name] = pa.array([origin[place] for origin in self._origins], type)
-        order = [name for name in (*OWN_COLUMNS, *self._meta) if name in system]
-        part = pa.RecordBatch.from_pydict(arrays | {name: system[name] for name in order})
-        self._stream = self._stream or pa.ipc.new_stream(self._buffer, part.schema)
-        self._stream.write_batch(part)
-        self._rows, self._origins, self._positions = [], [], []
 
 
 def tables_of(wrapper: Wrapper, round: str) -> list[Table]:
@@ -139,9 +95,9 @@ def survey(state: State, round: str) -> Iterator[PageRow]:
 
 
 def commonest_rejection(pages: list[PageRow]) -> str:
-    (outcome, reason), count = Counter((page.outcome, page.reason) for page in pages).most_common(1)[0]
-    example = next(page.url for page in pages if (page.outcome, page.reason) == (outcome, reason))
-    return f"{outcome}: {reason} ({example}{f' and {count - 1} more' if count > 1 else ''})"
+    return reader.commonest_rejection(
+        [(page.url, Verdict(cast("Outcome", page.outcome), page.reason or "")) for page in pages]
+    )
 
 
 def _breaks_chain(page: Page, verdict: Verdict) -> bool:
@@ -167,12 +123,6 @@ def _meta_columns(state: State, round: str) -> dict[str, pa.DataType]:
             if key.startswith("_") and key not in OWN_COLUMNS:
                 only_maps[key] = only_maps.get(key, True) and isinstance(value, dict | None)
     return {key: TEXT_MAP if only_maps[key] else pa.string() for key in sorted(only_maps)}
-
-
-def _meta_cell(value: Any, type: pa.DataType) -> Any:
-    if isinstance(value, dict) and type == TEXT_MAP:
-        return [(key, _meta_cell(inner, pa.string())) for key, inner in value.items()]
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _name(round: str, batch: int, again: bool) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from untemplate.engine import judgement
 from untemplate.engine.tally import Tally
-from untemplate.engine.typed_rows import label
+from untemplate.engine.typed_rows import label, unparsed_warnings
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches
@@ -67,10 +67,8 @@ class Outcome:
                 self.fill_rates[name] = filled[name] / self.rows[table.name]
                 if not filled[name] and column.profile.fill >= MISSED_FILL:
                     self.lost_columns.append(name)
-                if count := self.unparsed[name]:
-                    self.warnings.append(
-                        f"{name}: {count} of its texts didn't parse as {column.type.name}; see _unparsed"
-                    )
+            unparsed = {label(each): self.unparsed[f"{table.name}.{label(each)}"] for each in table.columns}
+            self.warnings += unparsed_warnings(table, unparsed)
 
     def compare(self, before: Mapping[str, int]) -> None:
         """With the rows that this run's take the place of. Every page may be right, and most pages missing."""

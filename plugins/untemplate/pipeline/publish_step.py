@@ -16,6 +16,7 @@ from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline import batches
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
+from untemplate.spec.engine_keys import engine_keys
 from untemplate.storage import audit, manifest, wrappers
 from untemplate.storage.audit import RunResult
 from untemplate.storage.home import Home
@@ -118,6 +119,8 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 break
     with suppress(OSError):  # the run is published, and the next one tidies up
         finish(home, spec.name, published)
+        if wrapper:
+            state.store.keep_keys(engine_keys(spec))
     return result
 
 

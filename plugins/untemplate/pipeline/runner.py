@@ -7,15 +7,18 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from untemplate.model.errors import SpecError, UntemplateError
+from untemplate.page.files import MARKUP
+from untemplate.pipeline import spec_source
 from untemplate.pipeline import workers as pool
 from untemplate.pipeline.steps import Progress, Run
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest
 from untemplate.storage.audit import RunResult
+from untemplate.storage.home import Home
 
 Address: TypeAlias = str | os.PathLike[str] | None
 SpecSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Spec
@@ -26,7 +29,21 @@ log = logging.getLogger("untemplate")
 def run(
     spec: SpecSource, home: Address = None, workers: int | None = None, progress: Progress | None = None
 ) -> RunResult:
-    return drive(Run(_loaded(spec), home, progress=progress), workers)
+    if not _names_pages(spec):
+        return drive(Run(_loaded(spec), home, progress=progress), workers)
+    made, fetch = spec_source.spec_for_pages([os.fspath(cast("str", spec))], Home(home))
+    result = drive(Run(made, home, progress=progress), workers)
+    if result.status == "ok":
+        spec_source.note_source(Home(home), made.name, fetch)
+    return result
+
+
+def _names_pages(source: SpecSource) -> bool:
+    """Any other file is a spec, whatever its suffix."""
+    if not isinstance(source, str | os.PathLike) or spec_source.is_spec(given := os.fspath(source)):
+        return False
+    is_page = given.lower().removesuffix(".gz").endswith((*MARKUP, *spec_source.WARC_SUFFIXES))
+    return is_page or "://" in given or "*" in given or spec_source.local_path(given).is_dir()
 
 
 def replay(
@@ -47,7 +64,7 @@ def replay(
 
 
 def _loaded(spec: SpecSource) -> Spec:
-    return spec if isinstance(spec, Spec) else load_spec(spec if isinstance(spec, Mapping) else os.fspath(spec))
+    return spec if isinstance(spec, Spec) else load_spec(os.fspath(spec) if isinstance(spec, os.PathLike) else spec)
 
 
 def drive(run: Run, workers: int | None, replay: str | None = None) -> RunResult:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
+from untemplate.engine import wrapper_codec
 from untemplate.model.errors import RunError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import Wrapper
@@ -63,7 +64,7 @@ class State:
     def get(self, name: str, kind: type[T]) -> T | None:
         value: T | None = self._remembered.get(name)
         if value is None and (data := self.home.read(f"{self.folder}/{name}")):
-            value = msgspec.msgpack.decode(data, type=kind)
+            value = cast("T", _decision(data)) if kind is Decision else msgspec.msgpack.decode(data, type=kind)
             if isinstance(value, Begun | Decision):
                 self._remembered[name] = value
         return value
@@ -130,6 +131,14 @@ class State:
     def batches(self, round: str) -> list[range]:
         count, size = len(self.index(round).refs), self.learned(round).batch_size
         return [range(first, min(first + size, count)) for first in range(0, count, size)]
+
+
+def _decision(data: bytes) -> Decision:
+    """Its wrapper may have templates of a plugin's kind."""
+    plain = msgspec.msgpack.decode(data)
+    decision = msgspec.convert(plain | {"wrapper": None}, Decision)
+    decision.wrapper = plain["wrapper"] and wrapper_codec.from_plain(plain["wrapper"])
+    return decision
 
 
 def staging(site: str) -> str:

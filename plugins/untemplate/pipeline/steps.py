@@ -16,14 +16,13 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from untemplate.engine import judgement, learner, page_sample
+from untemplate.engine import judgement, learner
 from untemplate.engine.tally import Tally
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline import batches, fetch_step, publish_step
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, Decision, State
-from untemplate.spec import rounds
 from untemplate.spec.site import Spec
 from untemplate.storage import audit, manifest, wrappers
 from untemplate.storage.audit import RunResult
@@ -111,9 +110,7 @@ class Run:
         decision = Decision(batch_size=max(self.batch_size, -(-count // MAX_BATCHES)))
         if count and not (previous and learner.is_current(self.spec, previous, round)):
             self.progress("learn", round, 0, None)
-            wanted = rounds.table_spec(self.spec, round).wanted()
-            examples = [text for field in wanted for example in field.examples for text in example]
-            sample = page_sample.choose(count, partial(state.page, round), learner.SAMPLE_SIZE, examples)
+            sample = learner.sample_for(self.spec, count, partial(state.page, round), round)
             try:
                 learned = learner.learn(self.spec, list(sample.values()), previous, round) if sample else None
             except RunError:

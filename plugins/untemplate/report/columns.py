@@ -6,15 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from untemplate.engine.typed_rows import label
-from untemplate.model.json_template import JsonTemplate, spelled
-from untemplate.model.selector_template import SelectorTemplate
-from untemplate.model.template import DomTemplate, Element, Part, inner
-from untemplate.model.text_template import TextTemplate
-from untemplate.model.wrapper import Column, Layout, Table, Template, Wrapper
-
-PATH_STEPS = 3  # enough to know a place by
-USUAL_CUE = 0.6
-_UNTELLING = ("#line", "thead", "tbody")
+from untemplate.model.wrapper import Column, Layout, Table, Wrapper
+from untemplate.templates.kinds import kind_of
 
 
 @dataclass(frozen=True)
@@ -91,36 +84,5 @@ def place(layout: Layout, column: Column) -> str | None:
         return None
     item = "" if source.item is None else f", text {source.item + 1}"
     cut = ", split" if source.separator else ", a part" if source.pattern else ""
-    return _field_place(layout.templates[source.template], source.field) + item + cut
-
-
-def _field_place(template: Template, field: str) -> str:
-    if isinstance(template, SelectorTemplate):
-        return template.fields[field].expression
-    if isinstance(template, JsonTemplate):
-        return f"JSON {spelled((*(template.records or ()), *template.fields[field].path))}"
-    if isinstance(template, TextTemplate):
-        return f'{template.path[-1] if template.path else "text"} by "{template.fields[field]}"'
-    if isinstance(template, DomTemplate) and (found := _path(template.root, field)):
-        *above, last = found
-        steps = [*(element for element in above if element.tag not in _UNTELLING), last][-PATH_STEPS:]
-        attribute = next(each.attribute for each in last.fields if each.id == field)
-        anchor = next((element.label for element in reversed(found[-PATH_STEPS - 1 :]) if element.label), None)
-        return (
-            " > ".join(map(_step, steps)) + (f" @{attribute}" if attribute else "") + (f' by "{anchor}"' * bool(anchor))
-        )
-    return f"{template.kind} field {field}"
-
-
-def _path(part: Part, field: str) -> list[Element]:
-    own = [part] if isinstance(part, Element) else []
-    if own and any(each.id == field for each in own[0].fields):
-        return own
-    return next((own + below for child in inner(part) if (below := _path(child, field))), [])
-
-
-def _step(element: Element) -> str:
-    classes = [cue for cue, share in element.cues.items() if share >= USUAL_CUE and cue[0] == "." and cue[1:]]
-    name = max(sorted(classes), key=len, default="")
-    name = f"[{name[1:]}]" if "=" in name else name.replace(".#", "#")
-    return "text" if element.tag.startswith("#") else element.tag + name
+    template = layout.templates[source.template]
+    return kind_of(template).describe(template, source.field) + item + cut

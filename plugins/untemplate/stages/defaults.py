@@ -1,4 +1,4 @@
-"""The plugins of each stage: the spec's, or else the defaults. No other part of the pipeline names a plugin."""
+"""The plugins of each stage: the spec's, or else the defaults. No other part of the engine names a plugin."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from untemplate.spec.table import TableSpec
 DEFAULTS = {
     "rich_block": ("dse",),
     "induce": ("fivatech", "dela", "roadrunner", "plain_text", "json"),
-    "label_assign": ("previous", "examples", "json_keys", "form", "header", "affix", "markup", "format"),
+    "label_assign": ("examples", "json_keys", "form", "header", "affix", "markup", "format"),
     "verify": ("template", "json", "rapture", "contract"),
     "extract": ("crf", "tree", "json", "automaton"),
 }

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import IO
 
 import msgspec
 
@@ -24,15 +24,13 @@ from untemplate.model.errors import PageError
 from untemplate.model.fetching import META_HEADER
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.page.files import PIECE_BYTES, limited, page_in
 from untemplate.storage import manifest
 from untemplate.storage.home import Home
 
-MAX_PAGE_BYTES = 50_000_000  # a page's tree takes some ten times its bytes
-PIECE_BYTES = 120_000  # a larger buffer would cost the allocator a system call
 ERROR_HEADER = "Untemplate-Error"
 UNKNOWN_TYPE = "application/octet-stream"
 WEB = ("http:", "https:")
-_CONTENT_TYPES = {"json": "application/json", "txt": "text/plain"}
 
 
 class Index(msgspec.Struct, omit_defaults=True):
@@ -68,7 +66,7 @@ class Archive:
         local = os.path.isabs(ref.path)
         try:
             with open(ref.path, "rb") if local else self._opened(ref.path) as file:
-                page = _from_file(ref, file) if ref.offset is None else _from_warc(ref.offset, file)
+                page = page_in(file, ref.path, ref.url) if ref.offset is None else _from_warc(ref.offset, file)
         except (OSError, EOFError, zlib.error, PageError) as error:
             if self.home.remote and not local and not isinstance(error, FileNotFoundError | PageError):
                 raise  # the store's fault, not the page's
@@ -87,22 +85,6 @@ class Archive:
         return nullcontext(self._last[path])
 
 
-def _from_file(ref: PageRef, file: IO[bytes]) -> Page:
-    name = ref.path.lower()
-    body = _limited(gzip.GzipFile(fileobj=file) if name.endswith(".gz") else file)
-    content_type = _CONTENT_TYPES.get(name.removesuffix(".gz").rpartition(".")[2])
-    return Page(ref.url, body, content_type, error=None if body else "the file is empty")
-
-
-def _limited(stream: Any) -> bytes:
-    pieces, size = [], 0
-    while piece := stream.read(PIECE_BYTES):
-        pieces.append(piece)
-        if (size := size + len(piece)) > MAX_PAGE_BYTES:
-            raise PageError(f"it is over the limit of {MAX_PAGE_BYTES // 1_000_000} MB for a page")
-    return b"".join(pieces)
-
-
 def _from_warc(offset: int, file: IO[bytes]) -> Page:
     from warcio.exceptions import ArchiveLoadFailed
 
@@ -118,7 +100,7 @@ def read_pages(file: IO[bytes]) -> Iterator[Page]:
 
     for record in ArchiveIterator(file):
         header, http = record.rec_headers.get_header, record.http_headers
-        page = Page(header("WARC-Target-URI"), _limited(record.content_stream()), error=header(ERROR_HEADER))
+        page = Page(header("WARC-Target-URI"), limited(record.content_stream()), error=header(ERROR_HEADER))
         while record.raw_stream.read(PIECE_BYTES):
             pass
         if record.length is None or record.raw_stream.tell() < max(record.length, record.rec_type == "response"):

@@ -14,8 +14,8 @@ from typing import IO, TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from untemplate.engine.atomic_file import replacing
 from untemplate.model.errors import SpecError
-from untemplate.storage.home import replacing
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation

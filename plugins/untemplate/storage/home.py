@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +10,10 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, NamedTuple, cast
 
+from untemplate.engine.atomic_file import replacing
 from untemplate.model.errors import SpecError
 
 READ_AHEAD = 4_000_000  # about a batch of compressed pages
-PARTIAL = ".partial"  # a suffix that no reader's pattern matches
 
 
 class Stat(NamedTuple):
@@ -112,21 +111,6 @@ class Home:
 
     def _local(self, path: str) -> Path:
         return Path(self.locate(path))
-
-
-@contextmanager
-def replacing(target: Path, *, new: bool = False, durable: bool = True) -> Iterator[IO[bytes]]:
-    """Writes a local file under another name, and gives it its own once it is whole."""
-    partial = target.with_name(f"{target.name}.{secrets.token_hex(4)}{PARTIAL}")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        (os.link if new else os.replace)(partial, target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _file_system(address: str) -> Any:

@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from untemplate.engine.atomic_file import PARTIAL
 from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.storage import keyed_history, sql
 from untemplate.storage import manifest as manifests
 from untemplate.storage.audit import PAGES, RUNS
-from untemplate.storage.home import PARTIAL, Home
+from untemplate.storage.home import Home
 from untemplate.storage.manifest import Manifest, Schema
 from untemplate.storage.sql import Query, name
 

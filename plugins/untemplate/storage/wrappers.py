@@ -5,25 +5,27 @@ It stands alone, so that a team can keep it in git. A folder counts once its wra
 
 from __future__ import annotations
 
-import hashlib
 import io
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from msgspec.structs import replace
 
-from untemplate.engine import formats
+from untemplate.engine import formats, wrapper_codec
+from untemplate.engine.atomic_file import PARTIAL
 from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.storage import manifest
 from untemplate.storage.archive import read_pages, warc_record
-from untemplate.storage.home import PARTIAL, Home
+from untemplate.storage.home import Home
 
 ROOT = "wrapper_store"
 WRAPPER = "wrapper.json"
+KEYS = "spec.json"
 CANDIDATE = "candidate"
 NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)  # the same pages give the same files, whenever they were fetched
 
@@ -48,7 +50,7 @@ def files_of(wrapper: Wrapper, samples: Mapping[str, Iterable[Page]]) -> Files:
 
 
 def _encoded(wrapper: Wrapper) -> bytes:
-    return formats.encode(replace(wrapper, artefacts={}), indent=1)
+    return formats.encode(wrapper_codec.to_plain(replace(wrapper, artefacts={})), indent=1)
 
 
 class WrapperStore:
@@ -77,6 +79,18 @@ class WrapperStore:
             if data := self._read(folder, f"{round}.warc.gz"):
                 return list(read_pages(io.BytesIO(data)))
         return []
+
+    def keys(self) -> dict[str, Any]:
+        """The spec's keys on learning and reading, as the last good run had them."""
+        path = f"{ROOT}/{self.site}/{KEYS}"
+        data = self.home.read(path)
+        return formats.decode(data, formats.SpecKeys, self.home.locate(path)).spec if data else {}
+
+    def keep_keys(self, keys: dict[str, Any]) -> None:
+        """So that a wrapper that is loaded by its site's name verifies as the site's runs do."""
+        path, data = f"{ROOT}/{self.site}/{KEYS}", formats.encode(formats.SpecKeys(keys), indent=1)
+        if (self.home.read(path) or formats.encode(formats.SpecKeys({}), indent=1)) != data:
+            self.home.write(path, data)
 
     def add(self, version: int, files: Files) -> None:
         """Adding the same version twice is harmless."""
@@ -130,18 +144,10 @@ class WrapperStore:
         data = self._read(version, WRAPPER)
         if data is None:
             return None
-        wrapper = formats.decode(data, Wrapper, self.home.locate(f"{self._folder(version)}/{WRAPPER}"))
-        keys = {key for table in wrapper.tables for layout in table.layouts for key in layout.artefacts.values()}
-        return replace(wrapper, artefacts={key: self._artefact(version, key) for key in sorted(keys)})
-
-    def _artefact(self, version: int | str, key: str) -> bytes:
-        # CRFsuite crashes the process on a damaged model, so none gets that far.
-        data = self._read(version, key)
-        if data is None or hashlib.sha256(data).hexdigest() != key.partition(".")[0]:
-            fault = "is missing" if data is None else "is empty" if not data else "doesn't match its checksum"
-            place = self.home.locate(f"{self._folder(version)}/{key}")
-            raise StorageError(f"{place} {fault}; restore it from git, or roll the wrapper back to another version")
-        return data
+        folder = self.home.locate(self._folder(version))
+        return wrapper_codec.decode(
+            data, f"{folder}/{WRAPPER}", lambda key: (self._read(version, key), f"{folder}/{key}")
+        )
 
     def _write(self, version: int | str, files: Files) -> None:
         for name in sorted(files, key=lambda name: name == WRAPPER):

@@ -20,6 +20,7 @@ _ENGLISH = locales.Calendar(
     {name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)},
     frozenset(name[:length] for name in _WEEKDAYS.split() for length in (3, 4, 5, 9)),
 )
+ENGLISH_MONTH = rf"(?:{'|'.join(sorted(_ENGLISH.months, key=len, reverse=True))})\.?"  # in lower case
 _OF_THE_HOUR = frozenset({"at", "à", "a", "um", "uhr", "las", "às", "alle", "ore", "om", "kl", "в", "h"})
 _FILLERS = _OF_THE_HOUR | frozenset(
     {"st", "nd", "rd", "th", "of", "the", "on", "t", "de", "del", "er", "º", "le", "den", "r", "г", "года"}

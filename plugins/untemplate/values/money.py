@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from untemplate.page.currencies import CODES, SHARED_SIGNS, SIGNS
 from untemplate.values import locales
 from untemplate.values.numbers import MAGNITUDE, MAX_TEXT, NUMERAL, plain
 
@@ -36,24 +37,6 @@ class Price(NamedTuple):
         return found[1] if found and found[1] not in _ONE_PIECE else None
 
 
-# Codes that are also English words or common abbreviations (ALL, TOP, CUP, PEN, MAD) are left out.
-_CODES = (
-    "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK DZD EGP EUR GBP GHS HKD HUF IDR ILS INR ISK JOD JPY KES "
-    "KRW KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX "
-    "USD UYU VND XAF XOF ZAR"
-)
-_SIGNS = {
-    sign: code
-    for code, signs in {
-        "EUR": "€ euro euros Euro Euros eur", "GBP": "£", "USD": "US$ U$S", "CAD": "CA$ CAN$ CDN$", "AUD": "A$ AU$",
-        "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "PLN": "zł", "CZK": "Kč",
-        "HUF": "Ft", "RON": "lei", "BGN": "лв", "RUB": "₽ руб", "UAH": "₴ грн", "TRY": "₺ TL", "INR": "₹",
-        "JPY": "円", "KRW": "₩ 원", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
-        "MYR": "RM", "KZT": "₸", "GEL": "₾", "BDT": "৳", "CNY": "RMB",
-    }.items()
-    for sign in signs.split()
-} | {code: code for code in _CODES.split()}  # fmt: skip
-_SHARED_SIGNS = ("$", "C$", "¥", "￥", "元", "kr", "Kr", "Rs", "Fr")
 # Where these stand before a numeral, a comma in it is never a decimal mark.
 _COMMA_GROUPS = frozenset({"$", "US$", "£", "¥", "￥", "₹", "₩"})
 
@@ -62,10 +45,10 @@ def _any_of(signs: list[str]) -> str:
     return "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
 
 
-_ALL = [*_SIGNS, *_SHARED_SIGNS]
+_ALL = [*SIGNS, *SHARED_SIGNS]
 _WORDS = [sign for sign in _ALL if sign[0].isalpha() and ord(sign[0]) < 0x500]
 _CURRENCY = (
-    rf"(?<![^\W\d])(?:(?:{_any_of(_CODES.split())}|US|AU|CA|NZ) ?\$|(?:{_any_of(_WORDS)})(?![^\W\d]))"
+    rf"(?<![^\W\d])(?:(?:{_any_of(CODES.split())}|US|AU|CA|NZ) ?\$|(?:{_any_of(_WORDS)})(?![^\W\d]))"
     rf"|{_any_of([sign for sign in _ALL if sign not in _WORDS])}"
 )
 _PRICE = re.compile(
@@ -109,13 +92,13 @@ def find_price(text: str, *, loose: bool = False) -> Price | None:
     elif match["before"] in _COMMA_GROUPS and re.fullmatch(r"[1-9]\d{0,2},\d{3}", numeral):
         numeral += ".00"
     signs = [_code(sign) for sign in (match["before"], match["after"]) if sign]
-    currency = max(signs, key=lambda sign: sign in _SIGNS, default=None)  # in "$5 CAD" the code tells more
+    currency = max(signs, key=lambda sign: sign in SIGNS, default=None)  # in "$5 CAD" the code tells more
     return Price("-" if match["minus"] or match["inner"] else "", numeral, currency, f"{before} {after}".strip(" .*"))
 
 
 def local_currency(sign: str | None, locale: str | None) -> str | None:
     """The code for a shared sign such as "$", if it is the sign of the locale's own currency."""
-    if sign in _SHARED_SIGNS and locale and (own := locales.currency(locale)):
+    if sign in SHARED_SIGNS and locale and (own := locales.currency(locale)):
         spelling = {"￥": "¥", "元": "¥"}
         if spelling.get(sign, sign).lower() == spelling.get(own[1], own[1]).lower().rstrip("."):
             return own[0]
@@ -124,4 +107,4 @@ def local_currency(sign: str | None, locale: str | None) -> str | None:
 
 def _code(sign: str) -> str:
     sign = sign.replace(" ", "")
-    return _SIGNS.get(sign) or _SIGNS.get(sign.removesuffix("$")) or sign
+    return SIGNS.get(sign) or SIGNS.get(sign.removesuffix("$")) or sign

@@ -1,14 +1,8 @@
-from dataclasses import replace
-
-from tests.engine.designs import NEW, OLD, Learned, as_page, books
-from untemplate.engine.induction import propose, task_for
-from untemplate.learning.column_names import name_drafts
-from untemplate.stages.defaults import FOR_REPAIR, plugins
+import untemplate
+from tests.engine.designs import OLD, books
 
 
-def test_a_draft_that_continues_a_column_gets_its_name():
-    shop = Learned(OLD.listing(books(1)), rename={"price": "list_price"})
-    task = replace(task_for(shop.spec, [as_page(NEW.listing(books(3)))]), previous=shop.wrapper.table())
-    candidate = propose(shop.spec, task, FOR_REPAIR)[0]
-    names = name_drafts(plugins(shop.spec, "label_assign"), candidate, task)
-    assert {names[draft].name: draft.texts[0] for draft in candidate.drafts}["list_price"] == books(3)[0]["price"]
+def test_a_spec_that_names_it_gets_the_same_columns():
+    pages = [OLD.listing(books(1))]
+    named = untemplate.learn(pages, label_assign=["previous", "markup", "format"])
+    assert named.columns == untemplate.learn(pages, label_assign=["markup", "format"]).columns

@@ -16,6 +16,7 @@ from typing import TypeAlias
 from untemplate.model.induction import Region
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, LINE, Node
+from untemplate.page.frame import FRAME_TAGS
 
 RICH_SHARE = 0.4  # the paper's threshold
 MENU_LINKS = 0.6  # the share of a menu's text that is in links
@@ -86,7 +87,7 @@ def _frame(page: Page, beside: list[Node]) -> list[Node]:
     def is_frame(node: Node) -> bool:
         if any(node in around for around in around_titles):
             return False
-        return node.depth < content_depth or node.tag in ("nav", "footer", "aside") or _link_share(node) >= MENU_LINKS
+        return node.depth < content_depth or node.tag in FRAME_TAGS or _link_share(node) >= MENU_LINKS
 
     return list(filter(is_frame, beside))
 

@@ -8,11 +8,8 @@ from urllib.parse import quote
 from untemplate.hookspecs import hookimpl
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import PageRef
+from untemplate.page.files import PAGE_SUFFIXES
 from untemplate.stages.fetch.paths import PathOptions, expand
-
-MARKUP = (".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp")
-DATA = (".json", ".txt")
-NO_SUFFIX = ("",)
 
 
 class Options(PathOptions):
@@ -23,6 +20,5 @@ class Options(PathOptions):
 def fetch(options: Options, job: FetchJob) -> Iterator[PageRef | Notice]:
     if job.addresses is not None:
         return  # a page's links never choose a file to read
-    # Beside HTML pages, a .txt or .json file is a note or a list of addresses, not a page.
-    for found in expand(options.paths, job.folder, MARKUP, DATA, NO_SUFFIX):
+    for found in expand(options.paths, job.folder, *PAGE_SUFFIXES):
         yield found if isinstance(found, Notice) else PageRef(f"file://{quote(found)}", found)

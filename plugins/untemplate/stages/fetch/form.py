@@ -19,6 +19,7 @@ from untemplate.hookspecs import hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import QUERY, FetchJob, Notice
 from untemplate.model.page import Page
+from untemplate.page.frame import FRAME_SELECTOR
 from untemplate.spec.base import listed
 from untemplate.spec.mistakes import nearest
 
@@ -119,7 +120,7 @@ def _likeness(form: Form, names: list[str]) -> float:
     says_search = bool(_SEARCH.search(form.element.html))
     if not named and (form.element.select(_SENDS_SOMETHING) or not elements or (posts and not says_search)):
         return 0.0
-    in_frame = form.element.closest("header, nav, footer") is not None
+    in_frame = form.element.closest(FRAME_SELECTOR) is not None
     return 100 * named + 3 * says_search + min(len(elements), 5) + 2 * (not in_frame)
 
 

@@ -1,13 +1,12 @@
 """The local files that a spec names."""
 
 # A spec may list many thousands of files, and strings cost less than paths.
-# ruff: noqa: PTH100, PTH112, PTH113, PTH118, PTH122, PTH207
+# ruff: noqa: PTH100, PTH112, PTH113, PTH118, PTH207
 
 from __future__ import annotations
 
 import glob
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,7 @@ from pydantic import Field, model_validator
 
 from untemplate.hookspecs import PluginOptions
 from untemplate.model.fetching import Notice
-
-NO_PAGES = ("warehouse", "wrapper_store", "__MACOSX")  # our own folders, and what unzipping leaves
+from untemplate.page.files import files_in, natural_order
 
 
 class PathOptions(PluginOptions):
@@ -45,13 +43,13 @@ def expand(entries: Iterable[str], folder: Path, *kinds: Collection[str]) -> Ite
         if os.path.isfile(path):
             found = [path]
         elif os.path.isdir(path):
-            found = _inside(path, kinds)
+            found = files_in(path, kinds)
         elif any(sign in entry for sign in "*?["):
             matches = (os.path.normpath(os.path.join(root, m)) for m in glob.glob(entry, root_dir=root, recursive=True))
             found = [
                 file
-                for match in sorted(matches, key=_natural)
-                for file in (_inside(match, kinds) if os.path.isdir(match) else [match])
+                for match in sorted(matches, key=natural_order)
+                for file in (files_in(match, kinds) if os.path.isdir(match) else [match])
             ]
         else:
             found = [path]  # reading it will record that it is missing
@@ -65,22 +63,3 @@ def expand(entries: Iterable[str], folder: Path, *kinds: Collection[str]) -> Ite
                 yield file
             else:
                 yield Notice(f"{shown} was passed over, since its name is not UTF-8; rename it")
-
-
-def _inside(folder: str, kinds: Iterable[Collection[str]]) -> list[str]:
-    files: list[str] = []
-    for parent, folders, names in os.walk(folder):
-        # A browser saves a page's images and frames in PAGE_files.
-        passed_over = {*NO_PAGES, *(f"{name.rpartition('.')[0]}_files" for name in names)}
-        folders[:] = [name for name in folders if name[0] != "." and name not in passed_over]
-        files += (os.path.join(parent, name) for name in names if name[0] != ".")
-    for suffixes in kinds:
-        if chosen := [file for file in files if os.path.splitext(file.lower().removesuffix(".gz"))[1] in suffixes]:
-            return sorted(chosen, key=_natural)
-    return []
-
-
-def _natural(path: str) -> tuple[list[str | int], str]:
-    """Puts page2 before page10."""
-    pieces = re.split(r"([0-9]+)", path.casefold())
-    return [int(piece) if number % 2 else piece for number, piece in enumerate(pieces)], path

@@ -9,6 +9,8 @@ from untemplate.hookspecs import hookimpl
 from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import TEXT
+from untemplate.page.currencies import SYMBOL
+from untemplate.values.dates import ENGLISH_MONTH
 
 LABEL = 0.95  # "Price:"
 LEADING_WORDS = 0.6  # "Published"
@@ -18,9 +20,9 @@ SHARED = 0.8  # of the values; a few may be worded otherwise
 MAX_WORDS = 4  # more make a sentence
 
 _LINKING = frozenset({"a", "an", "and", "as", "at", "for", "from", "in", "is", "of", "on", "or", "the", "to"})
-_MONTH = re.compile(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(\.|r?uary|ch|il|e|y|ust|t?ember|ober)?")
+_MONTH = re.compile(rf"(?=[A-Z][a-z])(?i:{ENGLISH_MONTH})")
 # Part of the value: a code's letters, a currency, a scheme, "versus", a form of address.
-_NO_LABEL = re.compile(r"^[A-Z]{0,3}[$€£]?$|(?i:^https?$|\bvs?\.?$|^([a-z]|[ap]m|mrs?|ms|dr|hon|prof)\.?$)")
+_NO_LABEL = re.compile(rf"^[A-Z]{{0,3}}{SYMBOL}?$|(?i:^https?$|\bvs?\.?$|^([a-z]|[ap]m|mrs?|ms|dr|hon|prof)\.?$)")
 
 
 @hookimpl

@@ -10,7 +10,7 @@ from statistics import fmean
 from untemplate.hookspecs import hookimpl
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.values.addresses import IMAGE_FILE
-from untemplate.values.dates import find_moment
+from untemplate.values.dates import ENGLISH_MONTH, find_moment
 from untemplate.values.money import find_price
 
 SHARED = 0.7  # of the values must have the format
@@ -38,7 +38,6 @@ def _like(expression: str) -> Callable[[str], object]:
     return re.compile(expression, re.IGNORECASE).fullmatch
 
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _STREETS = "st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway|pkwy|pl|place|sq|square|ct"
 # The first format that fits names the column. The more particular it is, the greater its score.
 _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
@@ -49,7 +48,7 @@ _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
     ("isbn", 0.8, _is_isbn),
     ("date", 0.55, find_moment),
     ("date", 0.45, _like(r"(\d+|an?) \w+ ago|today|yesterday|\d\d?/\d\d?/\d{2,4}")),
-    ("date", 0.45, _like(rf"(\d\d? )?{_MONTH}( \d\d?|,? \d{{4}})|\d\d? {_MONTH}")),
+    ("date", 0.45, _like(rf"(\d\d? )?{ENGLISH_MONTH}( \d\d?|,? \d{{4}})|\d\d? {ENGLISH_MONTH}")),
     ("phone", 0.65, _like(r"tel:.+|\+\d[\d ().-]{7,}|(1[ .-])?\(?\d{3}\)?[ ./-]*\d{3}[ .-]\d{4}( ?(x|ext).{1,7})?")),
     ("price", 0.55, _is_price),
     ("time", 0.35, _like(r"\d\d?:\d\d(:\d\d)?( ?[ap]\.?m\.?)?")),

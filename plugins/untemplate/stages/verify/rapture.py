@@ -17,6 +17,7 @@ from untemplate.model.records import Row, texts
 from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verdict
 from untemplate.model.wrapper import Column
 from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, label_key
+from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import (
     digit_share,
     format_of,
@@ -26,8 +27,6 @@ from untemplate.values.profiles import (
     seen_before,
     value_key,
 )
-
-accepts = ("dom", "selector", "json", "text")
 
 NUMERIC = 0.25  # the share of digits from which a column is one of numbers, codes or dates
 WORDY = 0.12
@@ -50,6 +49,8 @@ _NO_VALUE = re.compile(
 
 @hookimpl
 def verify(reading: Reading) -> Verdict | None:
+    if kind_of(reading.layout.templates[0]).fits_any_page:
+        return None
     rows = reading.rows[:: 1 + len(reading.rows) // GLANCE]
     columns = [each for each in reading.table.columns if each.profile.length and not each.profile.attribute]
     found = {each.id: [text for row in rows for text in texts(row.get(each.id))[:GLANCE]] for each in columns}
@@ -70,6 +71,8 @@ def verify(reading: Reading) -> Verdict | None:
 
 @hookimpl
 def verify_run(harvest: Harvest) -> list[Finding]:
+    if kind_of(harvest.table.layouts[0].templates[0]).fits_any_page:
+        return []
     columns = [each for each in harvest.table.columns if each.profile.length]
     findings = list(_trades([each for each in columns if not each.profile.attribute], harvest.sample, ENOUGH_VALUES))
     traded = {column for finding in findings for column in finding.columns}

@@ -17,9 +17,8 @@ from untemplate.model.tree import Node
 from untemplate.model.verdict import Reading, Verdict
 from untemplate.templates.dom.cues import NO_MARKUP, Likeness, markup
 from untemplate.templates.dom.matcher import Match, match
+from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import cosine
-
-accepts = ("dom", "selector", "json", "text")
 
 MIN_FOUND = 0.4  # of the columns that the page has or should have
 MIN_KNOWN = 0.6  # of the classes and ids on the way to the fields
@@ -32,6 +31,8 @@ MAX_COMPARED = 80
 @hookimpl
 def verify(reading: Reading) -> Verdict | None:
     first = reading.layout.templates[0]
+    if kind_of(first).fits_any_page:
+        return None
     if not reading.rows:
         is_hollow = isinstance(first, DomTemplate) and _is_hollow(first, match(first, reading.page))
         return Verdict("empty", "the list is there, and has no records") if is_hollow else None

@@ -1,1 +1,1 @@
-"""x"""
+"""Matching a page's tree with a DOM template."""

@@ -1,1 +1,1 @@
-"""x"""
+"""A page's images as records."""

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.tree import Node
+from untemplate.page.frame import FRAME_TAGS, MASTHEAD
 from untemplate.page.json.blocks import is_json
 from untemplate.page.json.blocks import objects as json_objects
 from untemplate.templates.dom.records import image_address
@@ -101,7 +102,7 @@ def _noise(image: Node, address: str) -> str | None:
         return "advert"
     if named := _named(" ".join(map(_names, (image, *above[:2]))), address):
         return named
-    in_frame = any(box.tag in ("header", "nav", "footer") for box in above)
+    in_frame = any(box.tag == MASTHEAD or box.tag in FRAME_TAGS for box in above)
     return "frame" if in_frame and not any(box.tag in ("article", "main", "li") for box in above) else None
 
 

@@ -1,1 +1,1 @@
-"""x"""
+"""Reading records from the JSON that a page carries."""

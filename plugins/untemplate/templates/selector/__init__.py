@@ -1,1 +1,1 @@
-"""x"""
+"""CSS and XPath selectors in parsel's dialect, run on the browser's tree."""

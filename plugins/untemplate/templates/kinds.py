@@ -1,0 +1,88 @@
+"""The kinds of template. Each is a module that an entry point names as `template.KIND`; see docs/plugins.md.
+
+The engine, the store and the report ask a template's kind, and know none by name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from untemplate import registry
+from untemplate.model.errors import PluginError, UntemplateError
+from untemplate.model.page import Page
+from untemplate.model.records import Record
+from untemplate.model.tree import Node
+from untemplate.model.wrapper import Template
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind's module, with defaults for what it leaves out."""
+
+    name: str
+    package: str  # what to install to have it
+    module: Any
+
+    @property
+    def template_type(self) -> type[Template]:
+        found: type[Template] = self.module.Template
+        return found
+
+    @property
+    def fits_any_page(self) -> bool:
+        """Its templates describe no design, so no page mismatches them and there is nothing to repair."""
+        return bool(getattr(self.module, "fits_any_page", False))
+
+    @property
+    def plain_numbers(self) -> bool:
+        """Its numbers are written as programs write them, whatever the site's locale."""
+        return bool(getattr(self.module, "plain_numbers", False))
+
+    @property
+    def finds_strays(self) -> bool:
+        return hasattr(self.module, "strays")
+
+    def read(self, template: Template, page: Page) -> list[Record]:
+        return list(self._call("read", template, page))
+
+    def describe(self, template: Template, field: str) -> str:
+        """Where a field is read, for people."""
+        if not hasattr(self.module, "describe"):
+            return f"{self.name} field {field}"
+        return str(self._call("describe", template, field))
+
+    def strays(self, template: Template, page: Page) -> Iterable[Node]:
+        """The nodes that stand among those that the template knows, and that it has no part for."""
+        return self._call("strays", template, page) if self.finds_strays else ()
+
+    def _call(self, function: str, *arguments: Any) -> Any:
+        try:
+            return getattr(self.module, function)(*arguments)
+        except UntemplateError:
+            raise
+        except Exception as error:
+            raise PluginError(f"the template plugin {self.name!r} failed: {type(error).__name__}: {error}") from error
+
+
+def kind_of(template: Template) -> Kind:
+    return kind_named(template.kind)
+
+
+@cache
+def kind_named(name: str, package: str | None = None) -> Kind:
+    """`package` is the one that a stored wrapper says that the kind came from."""
+    entry = registry.entries()["template"].get(name)
+    if entry is None:
+        remedy = f"pip install {package}" if package else f"install the package with the entry point 'template.{name}'"
+        raise PluginError(f"the wrapper has a template of the kind {name!r}, whose plugin is not installed; {remedy}")
+    try:
+        kind = Kind(name, entry.dist.name if entry.dist else "", entry.load())
+        names = {kind.template_type.kind, kind.template_type.__struct_config__.tag}
+    except Exception as error:
+        raise PluginError(f"the template plugin {name!r} can't be loaded: {type(error).__name__}: {error}") from error
+    if names != {name}:
+        raise PluginError(f"the template plugin {name!r} must give its Template that name as its `tag` and its `kind`")
+    return kind
