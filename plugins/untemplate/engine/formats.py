@@ -8,7 +8,7 @@ import msgspec
 
 from untemplate.model.errors import RunError
 
-FORMAT = 1
+FORMAT = 2  # it only adds keys to 1, so one decoder reads both
 
 T = TypeVar("T")
 

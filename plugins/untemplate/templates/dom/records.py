@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
-from untemplate.model.template import DomTemplate, Field
-from untemplate.model.tree import LINE, Node, joined
+from untemplate.model.template import DomTemplate
+from untemplate.model.tree import LINE
+from untemplate.page.field_values import value_of
 from untemplate.templates.dom.matcher import Item, match
 
 MIN_USUAL = 0.45  # an item with less of a record's usual fields is an advert, a pager or a heading
 MIN_USUAL_AT_ENDS = 0.6  # where no element bounds a list of lines, the lines around it are easily taken for items
-ADDRESS_ATTRIBUTES = frozenset({"href", "src"})
-_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy")
-_PLACEHOLDER = re.compile(
-    r"^data:|(?:^|/)(?:placeholder|blank|spacer|pixel|loading|lazy|transparent|1x1)(?:[-_]?(?:image|img|load))?\.\w+(?:\?.*)?$",
-    re.I,
-)
-_CANDIDATE = re.compile(r"\s*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 
 
 def records(template: DomTemplate, page: Page) -> list[Record]:
@@ -84,31 +76,3 @@ def _read(item: Item, page: Page) -> Record:
             record.values[name] = [*earlier, *values] if isinstance(earlier, list) else values
             record.origins[name] = record.origins.get(name, []) + [n for e in inner for n in e.origins.get(name, ())]
     return record
-
-
-def value_of(field: Field, nodes: list[Node], page: Page) -> str | None:
-    node = nodes[0]
-    if field.attribute is None:
-        return node.text if len(nodes) == 1 else " ".join(joined(nodes).split())
-    value = image_address(node) if field.attribute == "src" and node.tag == "img" else node.attr(field.attribute)
-    if value and field.attribute in ADDRESS_ATTRIBUTES:
-        return None if value.lstrip().lower().startswith("javascript:") else page.absolute(value)
-    return " ".join(value.split()) if value else None
-
-
-def image_address(image: Node) -> str | None:
-    """The picture that a reader ends up seeing, not the placeholder that lazy loading leaves in `src`."""
-    for name in _LAZY_SOURCES:
-        if (address := (image.attr(name) or "").strip()) and not address.startswith("data:"):
-            return address
-    if (address := (image.attr("src") or "").strip()) and not _PLACEHOLDER.search(address):
-        return address
-    picture = image.parent.element if image.parent and image.parent.tag == "picture" else None
-    for element in (image.element, *(picture.select("source") if picture else ())):
-        if element and (candidates := element.attr("data-srcset") or element.attr("srcset")):
-            sized: list[tuple[float, str]] = [
-                (float(size or 1), address) for address, size in _CANDIDATE.findall(candidates)
-            ]
-            if sized and not (largest := max(sized)[1]).startswith("data:"):
-                return largest
-    return None if address.startswith("data:") else address

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.tree import Node
+from untemplate.page.field_values import image_address
 from untemplate.page.frame import FRAME_TAGS, MASTHEAD
 from untemplate.page.json.blocks import is_json
 from untemplate.page.json.blocks import objects as json_objects
-from untemplate.templates.dom.records import image_address
 from untemplate.values.addresses import IMAGE_FILE
 
 DESCRIPTION = "application/vnd.untemplate.image+json"  # a page that holds one downloaded image's record

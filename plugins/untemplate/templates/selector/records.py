@@ -8,7 +8,7 @@ from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.selector_template import Selection, SelectorTemplate
 from untemplate.model.tree import Node
-from untemplate.templates.dom.records import image_address
+from untemplate.page.field_values import image_address
 from untemplate.templates.selector.matches import Copy, Match, Originals, elements, select, upwards
 
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "action", "poster", "data-src", "data-href", "data-original"})
