@@ -24,6 +24,8 @@ class System:
     examples: list[tuple[Path, Record]]
     list_fields: Collection[str] = ()
     repair: bool = True
+    names: Collection[str] = ()  # fields that are asked for by name alone
+    said: frozenset[str] = frozenset()  # whatever the last run told its user was amiss
 
     def run(self, paths: list[Path]) -> Rows:
         raise NotImplementedError
@@ -36,8 +38,8 @@ def flatten(value: object, name: str, into: Record) -> Record:
     elif isinstance(value, (list, tuple)):
         for inner in value:
             flatten(inner, name, into)
-    elif value is not None:
-        into.setdefault(name, []).append(str(value))
+    else:  # a null keeps its column's place in the order
+        into.setdefault(name, []).extend([] if value is None else [str(value)])
     return into
 
 
@@ -56,7 +58,7 @@ def zip_columns(columns: Record, is_list: bool) -> list[Record]:
 
 class Untemplate(System):
     def spec(self, paths: list[Path]) -> dict:
-        fields: dict[str, dict] = {}
+        fields: dict[str, dict] = {n: {"many": True} if n in self.list_fields else {} for n in self.names}
         for _, record in self.examples:
             for name, values in record.items():
                 if values:
@@ -74,7 +76,10 @@ class Untemplate(System):
     def run(self, paths: list[Path]) -> Rows:
         import untemplate
 
-        if untemplate.run(self.spec(paths), home=self.home, workers=1).status == "failed":
+        result = untemplate.run(self.spec(paths), home=self.home, workers=1)
+        outcomes = [outcome for outcome, count in dict(result.pages).items() if count and outcome != "ok"]
+        self.said = frozenset(filter(None, [*result.warnings, *outcomes, result.reason]))
+        if result.status == "failed":
             return {}
         with untemplate.connect(self.home) as db:
             cursor = db.execute("SELECT * FROM bench.records")
@@ -88,12 +93,11 @@ class Untemplate(System):
         return rows
 
 
-def with_inducer(name: str) -> type[System]:
-    class OneInducer(Untemplate):
-        def spec(self, paths: list[Path]) -> dict:
-            return super().spec(paths) | {"induce": name}
+class Typed(Untemplate):
+    """With column types, as a user gets them. The trials compare text, so a typed value can score less than it deserves."""
 
-    return OneInducer
+    def spec(self, paths: list[Path]) -> dict:
+        return super().spec(paths) | {"types": True}
 
 
 class AutoScraper(System):
@@ -261,10 +265,10 @@ class ReadHtml(System):
 
 SYSTEMS = {
     "untemplate": Untemplate,
+    "typed": Typed,
     "autoscraper": AutoScraper,
     "scrapling": Scrapling,
     "sluicer": Sluicer,
     "extruct": Extruct,
     "read_html": ReadHtml,
 }
-SYSTEMS |= {name: with_inducer(name) for name in ("fivatech", "dela", "roadrunner", "plain_text", "json")}
