@@ -1,4 +1,4 @@
-"""Tells people of failures, repairs and lost columns, by e-mail or through any Airflow callback or notifier."""
+"""Tells people of failures, repairs, doubts and lost columns, by e-mail or through any Airflow callback or notifier."""
 
 from __future__ import annotations
 
@@ -28,6 +28,10 @@ def news_of(result: RunResult) -> dict[Event, str]:
         news["review"] = "a repair awaits review; see `untemplate wrappers`"
     if result.lost_columns:
         news["lost_column"] = f"these columns have lost their values: {', '.join(result.lost_columns)}"
+    if result.doubts:
+        counts = ", ".join(f"{count} in {name}" for name, count in result.doubts.items())
+        first = next((each for each in result.warnings if each.startswith(tuple(f"{n}:" for n in result.doubts))), "")
+        news["doubt"] = f"there are doubts ({counts}), which {result.site}._doubts lists. {first}".strip()
     return news
 
 

@@ -10,7 +10,7 @@ from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline.spec_source import quoted
 from untemplate.report.words import counted, outcomes, shown
 from untemplate.storage import sql
-from untemplate.storage.audit import RunResult
+from untemplate.storage.audit import DOUBTS, RunResult
 
 PREVIEW_ROWS = 5
 READABLE_WIDTH = 18  # with less room than this for each column, the preview turns on its side
@@ -68,6 +68,9 @@ def next_steps(result: RunResult, home: str | None) -> None:
         suggest("Accept it", command("wrappers", "approve", site, home=home))
     if result.wrapper_version and (REJECTED & result.pages.keys() or result.lost_columns):
         suggest("See why", command("report", site, home=home))
+    if result.doubts:
+        query = f"SELECT * FROM {quoted(site)}.{DOUBTS} WHERE _run_id = '{result.run_id}'"
+        suggest("Its doubts", command("sql", query, home=home))
     if result.wrapper_change in ("learned", "edited"):
         suggest("Its columns", command("show", site, home=home))
     if result.status == "ok":

@@ -15,11 +15,13 @@ from msgspec.structs import replace
 
 from untemplate.engine import formats, judgement, learner, wrapper_codec
 from untemplate.engine.atomic_file import replacing
+from untemplate.engine.doubt_warnings import doubt_warnings
 from untemplate.engine.given_pages import NO_ADDRESS, GivenPage, GivenPages, page_from, pages_from
 from untemplate.engine.reader import Reader, commonest_rejection, unfit
 from untemplate.engine.table_writer import TableWriter
 from untemplate.engine.tally import Tally
 from untemplate.engine.typed_rows import unparsed_warnings
+from untemplate.model.doubt import Doubt
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.page import Page
 from untemplate.model.verdict import REJECTED, Outcome, Verdict
@@ -42,6 +44,7 @@ class Extraction:
     reason: str = ""  # why it is not "ok"
     warnings: list[str] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)  # typed values by column name
+    doubts: list[Doubt] = field(default_factory=list)  # each of those that the warnings sum up
 
 
 class SiteWrapper:
@@ -78,8 +81,10 @@ class SiteWrapper:
         writer = TableWriter(result.reading.table, {})
         writer.add(0, page, result.reading.rows)
         rows = _finished(writer)
-        told = unparsed_warnings(result.reading.table, writer.converter.unparsed, rows["_unparsed"])
-        return Extraction("ok", "", told, rows.select(_data_columns(rows)).to_pylist())
+        doubts = result.doubts.get(MAIN_TABLE, [])
+        told = doubt_warnings(MAIN_TABLE, [(page.url, each) for each in doubts])
+        told += unparsed_warnings(result.reading.table, writer.converter.unparsed, rows["_unparsed"])
+        return Extraction("ok", "", told, rows.select(_data_columns(rows)).to_pylist(), doubts)
 
     def table(self, pages: GivenPages, name: str = MAIN_TABLE) -> pa.Table:
         """The rows of the pages that pass. Each thing that a run would warn of is a Python warning.
@@ -88,11 +93,13 @@ class SiteWrapper:
         """
         table = self._table_named(name)
         writer, tally, verdicts = TableWriter(table, {}), Tally(), list[tuple[str, Verdict]]()
+        doubts: list[tuple[str, Doubt]] = []
         for number, page in enumerate(pages_from(pages)):
             result = self._reader.read(page)
             tally.add(number, result)
             writer.add(number, page, result.rows.get(name, []))
             verdicts.append((page.url, result.verdict))
+            doubts += [(page.url, each) for each in result.doubts.get(name, ())]
         failures, told = judgement.check(self._spec, self._wrapper, tally) if verdicts else ([], [])
         if verdicts and not any(verdict.outcome in ("ok", "empty") for _, verdict in verdicts):
             cause = commonest_rejection(verdicts)
@@ -102,6 +109,7 @@ class SiteWrapper:
         if rejected := [(url, verdict) for url, verdict in verdicts if verdict.outcome in REJECTED]:
             told.insert(0, f"{len(rejected)} of {len(verdicts)} pages were rejected; {commonest_rejection(rejected)}")
         rows = _finished(writer)
+        told += doubt_warnings(name, doubts)
         for message in (*told, *unparsed_warnings(table, writer.converter.unparsed, rows["_unparsed"])):
             warnings.warn(message, TableWarning, stacklevel=2)
         addresses = [None if url.startswith(NO_ADDRESS) else url for url in rows["_url"].to_pylist()]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Row, texts
@@ -31,6 +32,7 @@ class PageResult:
     rows: dict[str, list[Row]] = field(default_factory=dict)  # by table; none unless the page is ok
     layout: int | None = None  # its place in the round's table
     reading: Reading | None = None  # by that layout
+    doubts: dict[str, list[Doubt]] = field(default_factory=dict)  # by table
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ class Reader:
                 result = self._reconsidered(page, result)
             if result.reading is not None:
                 for table in self._further:
-                    result.rows.update(self.read_table(page, table).rows)
+                    further = self.read_table(page, table)
+                    result.rows.update(further.rows)
+                    result.doubts.update(further.doubts)
         except PageError as error:
             return PageResult(Verdict("error", str(error)))
         return result

@@ -19,7 +19,7 @@ from untemplate.model.page import Page
 from untemplate.model.verdict import REJECTED, Outcome, Verdict
 from untemplate.model.wrapper import Table, Wrapper
 from untemplate.pipeline.state import State
-from untemplate.storage.audit import PageRow
+from untemplate.storage.audit import DoubtRow, PageRow
 
 
 class Summary(msgspec.Struct):
@@ -29,6 +29,7 @@ class Summary(msgspec.Struct):
     rows: dict[str, int] = {}  # by table
     filled: dict[str, int] = {}  # by TABLE.COLUMN
     unparsed: dict[str, int] = {}
+    doubts: list[DoubtRow] = []
 
 
 class Extractor:
@@ -57,6 +58,8 @@ class Extractor:
                 summary.gaps.append(f"the chain of pages breaks off at {page.url} ({result.verdict.reason})")
             for name, rows in result.rows.items():
                 writers[name].add(number, page, rows)
+            for name, doubts in result.doubts.items():
+                summary.doubts += [DoubtRow(name, number, page.url, each) for each in doubts]
             del page, result
             collect_last_page()
         name = _name(self.round, batch, self.again)

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from untemplate.engine import judgement
+from untemplate.engine.doubt_warnings import doubt_warnings
 from untemplate.engine.tally import Tally
 from untemplate.engine.typed_rows import label, unparsed_warnings
 from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches
 from untemplate.pipeline.state import State
-from untemplate.storage.audit import PageRow
+from untemplate.storage.audit import DoubtRow, PageRow
 
 MISSED_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
 SHRUNK = 0.5  # a site seldom loses more of its records between two runs; a crawl that misses its next link does
@@ -26,11 +27,16 @@ class Outcome:
     rows: Counter[str] = field(default_factory=Counter)
     fill_rates: dict[str, float] = field(default_factory=dict)
     unparsed: Counter[str] = field(default_factory=Counter)
+    doubts: list[DoubtRow] = field(default_factory=list)
     lost_columns: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     complete: bool = True
     whole_rounds: set[str] = field(default_factory=set)  # those in which a record that is absent is really gone
+
+    @property
+    def doubt_counts(self) -> dict[str, int]:
+        return dict(Counter(".".join(filter(None, (each.table, each.doubt.column))) for each in self.doubts))
 
     def add_fetch(self, state: State, round: str, gaps: Sequence[str] = ()) -> None:
         index = state.index(round)
@@ -43,10 +49,12 @@ class Outcome:
     def add_round(self, state: State, round: str) -> None:
         """For a round that was judged, and extracted again if that changed the wrapper."""
         tally, pages, gaps, filled = Tally(), list[PageRow](), list[str](), Counter[str]()
+        doubts: list[DoubtRow] = []
         for summary in batches.summaries(state, round, batches.is_extracted_again(state, round)):
             tally.merge(summary.tally)
             pages += summary.pages
             gaps += summary.gaps
+            doubts += summary.doubts
             filled.update(summary.filled)
             self.rows.update(summary.rows)
             self.unparsed.update(summary.unparsed)
@@ -55,6 +63,7 @@ class Outcome:
         self.failures += state.judged(round).failures
         self.warnings += [*state.learned(round).warnings, *state.judged(round).warnings]
         self._check_pages(state, round, pages)
+        self._check_doubts(state, round, doubts)
         wrapper = state.wrapper(round, "judge")
         if wrapper is None or not pages:
             return
@@ -93,3 +102,18 @@ class Outcome:
             self.whole_rounds.add(round)
         if round == MAIN_TABLE and not any(page.outcome in ("ok", "empty") for page in pages):
             self.failures.append(f"none of the {len(pages)} pages has data; {batches.commonest_rejection(pages)}")
+
+    def _check_doubts(self, state: State, round: str, doubts: list[DoubtRow]) -> None:
+        self.doubts += doubts
+        told = [
+            warning
+            for table in dict.fromkeys(each.table for each in doubts)
+            for warning in doubt_warnings(table, [(each.url, each.doubt) for each in doubts if each.table == table])
+        ]
+        limit = state.spec.publish.max_doubts
+        if told and limit is not None and len(self.doubts) > limit:
+            self.failures.append(f"more doubts than publish.max_doubts ({limit}): {len(self.doubts)}; {told.pop(0)}")
+        self.warnings += told
+        if any(each.doubt.loses_records for each in doubts):
+            self.whole_rounds.discard(round)
+            self.complete &= round != MAIN_TABLE

@@ -86,12 +86,14 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
             tables = {table: writer.write(table, parts) for table, parts in _tables(state, wrapper)}
             outcome.warnings += writer.key_warnings(tables[MAIN_TABLE], spec.publish.key)
             if spec.publish.missing == "retire" and MAIN_TABLE not in outcome.whole_rounds:
-                outcome.warnings.append("no record was retired, since pages were missing or rejected")
+                outcome.warnings.append("no record was retired, since pages or records were missing or rejected")
         result = _result(state, begun, outcome, wrapper)
         audits = {
             audit.RUNS: writer.write(audit.RUNS, [audit.run_table(result)]),
             audit.PAGES: writer.write(audit.PAGES, [audit.page_table(state.id, outcome.pages)]),
         }
+        if outcome.doubts:
+            audits[audit.DOUBTS] = writer.write(audit.DOUBTS, [audit.doubt_table(state.id, outcome.doubts)])
         while True:
             published = manifest.load(home, spec.name)
             if (earlier := published.entry(state.id)) and earlier.status == "ok":
@@ -173,4 +175,5 @@ def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | Non
         unparsed=dict(outcome.unparsed),
         scores=[score for decision in decisions for score in decision.scores],
         replay_of=begun.pages_of,
+        doubts=outcome.doubt_counts,
     )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from untemplate.spec.base import SpecModel, listed
 
-Event: TypeAlias = Literal["failure", "repair", "review", "lost_column"]
+Event: TypeAlias = Literal["failure", "repair", "review", "lost_column", "doubt"]
 
 # Written as in Airflow's templates.
 SECRET = re.compile(
@@ -60,7 +60,8 @@ class Airflow(SpecModel):
     email: Annotated[tuple[Annotated[str, AfterValidator(_address)], ...], BeforeValidator(listed)] = ()
     """The addresses to notify, through the Connection `smtp_default`."""
     notify_on: Annotated[tuple[Event, ...], BeforeValidator(listed)] = get_args(Event)
-    """What to notify of: a failed task, a repair, a repair that awaits review, a column that has lost its values."""
+    """What to notify of: a failed task, a repair, a repair that awaits review, a column that has lost its values,
+    values or records in doubt."""
 
     @field_validator("timezone")
     @classmethod

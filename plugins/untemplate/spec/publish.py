@@ -16,6 +16,8 @@ class Publish(SpecModel):
     """Under `merge`, whether a record that the site no longer shows stays in the table. History keeps it either way."""
     max_rejected: float = Field(0.2, ge=0, le=1)
     """The run fails when a greater share of its pages is blocked, an error or a mismatch."""
+    max_doubts: int | None = Field(None, ge=0)
+    """The run fails when more cells and blocks than this are in doubt. By default it only warns of them."""
     allow_partial: bool = False
     """Publish even though the crawl broke off and pages were lost."""
 

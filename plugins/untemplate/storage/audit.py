@@ -1,4 +1,4 @@
-"""The audit tables: a row of `_runs` for each run, and a row of `_pages` for each of its pages."""
+"""The audit tables: a row of `_runs` for each run, of `_pages` for each page, and of `_doubts` for each doubt."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from untemplate.model.doubt import Doubt
 from untemplate.storage import manifest
 from untemplate.storage.home import Home
 
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
 
 RUNS = "_runs"
 PAGES = "_pages"
+DOUBTS = "_doubts"
+DOUBT_COLUMNS = {
+    **dict.fromkeys(("_run_id", "table_name", "column_name", "url"), "VARCHAR"),
+    **dict.fromkeys(("page", "position"), "INTEGER"),
+    **dict.fromkeys(("cause", "reason", "text", "remedy"), "VARCHAR"),
+}
 
 
 class RunResult(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,7 +37,7 @@ class RunResult(msgspec.Struct, frozen=True, kw_only=True):
     finished_at: datetime
     pages: dict[str, int] = {}  # by outcome
     rows: dict[str, int] = {}  # published, by table
-    complete: bool = False  # the fetch lost no page, and didn't stop early
+    complete: bool = False  # the fetch lost no page and didn't stop early, and no record was left unread
     wrapper_version: int | None = None
     wrapper_change: str | None = None  # "learned", "edited", "widened" or "repaired", if this run stored the version
     pending_review: bool = False
@@ -40,6 +47,7 @@ class RunResult(msgspec.Struct, frozen=True, kw_only=True):
     unparsed: dict[str, int] = {}
     scores: list[dict[str, Any]] = []  # of the inducers' candidates, if this run learned
     replay_of: str | None = None
+    doubts: dict[str, int] = {}  # of cells by column, and of records by table
 
 
 class PageRow(msgspec.Struct, array_like=True):
@@ -55,6 +63,13 @@ class PageRow(msgspec.Struct, array_like=True):
     fetched_at: datetime
 
 
+class DoubtRow(msgspec.Struct, array_like=True):
+    table: str
+    page: int
+    url: str
+    doubt: Doubt
+
+
 def run_table(result: RunResult) -> pa.Table:
     import pyarrow as pa
 
@@ -62,7 +77,7 @@ def run_table(result: RunResult) -> pa.Table:
     types = {
         **dict.fromkeys(RunResult.__struct_fields__, text),
         **dict.fromkeys(("started_at", "finished_at"), instant),
-        **dict.fromkeys(("pages", "rows", "unparsed"), pa.map_(text, pa.int64())),
+        **dict.fromkeys(("pages", "rows", "unparsed", "doubts"), pa.map_(text, pa.int64())),
         **dict.fromkeys(("complete", "pending_review"), pa.bool_()),
         **dict.fromkeys(("lost_columns", "warnings"), pa.list_(text)),
         "wrapper_version": pa.int32(),
@@ -82,6 +97,18 @@ def page_table(run_id: str, pages: Sequence[PageRow]) -> pa.Table:
     }
     columns = {name: [getattr(page, name) for page in pages] for name in PageRow.__struct_fields__}
     return pa.Table.from_pydict({"_run_id": [run_id] * len(pages), **columns}, pa.schema(types))
+
+
+def doubt_table(run_id: str, doubts: Sequence[DoubtRow]) -> pa.Table:
+    import pyarrow as pa
+
+    rows = [
+        (run_id, each.table, it.column, each.url, each.page, it.position, it.cause, it.reason, it.text, it.remedy)
+        for each in doubts
+        for it in [each.doubt]
+    ]
+    schema = pa.schema({name: pa.int32() if type == "INTEGER" else pa.string() for name, type in DOUBT_COLUMNS.items()})
+    return pa.Table.from_pylist([dict(zip(DOUBT_COLUMNS, row, strict=True)) for row in rows], schema)
 
 
 def result_of(home: Home, site: str, entry: manifest.Entry) -> RunResult:

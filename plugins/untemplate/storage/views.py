@@ -14,7 +14,7 @@ from untemplate.model.errors import SpecError
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.storage import keyed_history, sql
 from untemplate.storage import manifest as manifests
-from untemplate.storage.audit import PAGES, RUNS
+from untemplate.storage.audit import DOUBT_COLUMNS, DOUBTS, PAGES, RUNS
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Manifest, Schema
 from untemplate.storage.sql import Query, name
@@ -85,6 +85,11 @@ def _views(home: Home, site: str, manifest: Manifest) -> Iterator[tuple[str, Que
         yield from ((view, query) for view, query in derived.items() if view not in tables)
     for table in (RUNS, PAGES):
         yield table, sql.scan(home, site, manifest, [entry.audit[table] for entry in manifest.runs])
+    if files := [entry.audit[DOUBTS] for entry in manifest.runs if DOUBTS in entry.audit]:
+        yield DOUBTS, sql.scan(home, site, manifest, files)
+    else:
+        cells = ", ".join(f"NULL::{type} AS {name(column)}" for column, type in DOUBT_COLUMNS.items())
+        yield DOUBTS, Query(f"SELECT {cells} LIMIT 0", {**DOUBT_COLUMNS})
 
 
 def _flat(query: Query) -> Query:

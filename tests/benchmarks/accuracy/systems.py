@@ -94,7 +94,7 @@ class Untemplate(System):
 
 
 class Typed(Untemplate):
-    """With column types, as a user gets them. The trials compare text, so a typed value can score less than it deserves."""
+    """With column types, as a user gets them. The trials compare text, so a typed value may score too little."""
 
     def spec(self, paths: list[Path]) -> dict:
         return super().spec(paths) | {"types": True}
