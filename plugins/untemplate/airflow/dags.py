@@ -82,7 +82,7 @@ def _files(folder: Path, wanted: str | None) -> Iterator[_File]:
 
 def _read(path: Path) -> _File:
     try:
-        spec = load_spec(path)
+        spec = load_spec(path, check_sql=False)  # the first task does that
         return _File(path, spec.name, spec)
     except UntemplateError as error:
         return _File(path, broken_spec.name_of(path), error)

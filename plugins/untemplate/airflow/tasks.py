@@ -26,7 +26,7 @@ def site_tasks(
 ) -> TaskGroup:
     """Adds a site's run to the current DAG, as a task group that is named after the site. Raises `SpecError`."""
     path = Path(spec).absolute()
-    loaded = load_spec(path)
+    loaded = load_spec(path, check_sql=False)
     with TaskGroup(group_id or loaded.name) as group:
         add_tasks(path, loaded, home, notify)
     return group

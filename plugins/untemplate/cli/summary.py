@@ -45,6 +45,9 @@ def outcome(result: RunResult) -> None:
         _fact("pages", outcomes(result.pages))
     if len(result.rows) > 1:
         _fact("tables", ", ".join(f"{table} ({counted(count, 'row')})" for table, count in result.rows.items()))
+    if result.filtered:
+        left_out = ", ".join(f"{counted(count, 'row')} of {table}" for table, count in result.filtered.items())
+        _fact("filtered", f"{left_out}, by transform.where")
     if result.wrapper_version:
         change = f"{result.wrapper_change} in this run" if result.wrapper_change else "unchanged"
         _fact("wrapper", f"version {result.wrapper_version}, {change}")

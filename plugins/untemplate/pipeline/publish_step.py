@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from untemplate.model.errors import RunError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline import batches
+from untemplate.pipeline import batches, transform
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
 from untemplate.spec.engine_keys import engine_keys
@@ -87,7 +87,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
             outcome.warnings += writer.key_warnings(tables[MAIN_TABLE], spec.publish.key)
             if spec.publish.missing == "retire" and MAIN_TABLE not in outcome.whole_rounds:
                 outcome.warnings.append("no record was retired, since pages or records were missing or rejected")
-        result = _result(state, begun, outcome, wrapper)
+        result = _result(state, begun, outcome, wrapper, {name: written.rows for name, written in tables.items()})
         audits = {
             audit.RUNS: writer.write(audit.RUNS, [audit.run_table(result)]),
             audit.PAGES: writer.write(audit.PAGES, [audit.page_table(state.id, outcome.pages)]),
@@ -105,13 +105,13 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 state.id,
                 result.status,
                 begun.as_of,
-                {name: published.file(*written) for name, written in audits.items()},
-                {name: published.file(*written, _renamed(wrapper, name)) for name, written in tables.items()},
+                {name: published.file(*written[:2]) for name, written in audits.items()},
+                {name: published.file(*written[:2], _renamed(wrapper, name)) for name, written in tables.items()},
                 spec.publish.mode,
                 [table.name for table in wrapper.tables if table.round in outcome.whole_rounds] if wrapper else [],
                 result.wrapper_version,
                 begun.pages_of,
-                result.rows,
+                dict(outcome.rows) if wrapper else {},
             )
             published.add(entry)
             if wrapper:
@@ -137,14 +137,9 @@ def _stage_version(state: State, wrapper: Wrapper) -> wrappers.Files:
 
 
 def _tables(state: State, wrapper: Wrapper) -> Iterator[tuple[str, Iterable[pa.RecordBatch]]]:
-    def stamped(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for part in parts:
-            part = part.append_column("_run_id", pa.repeat(state.id, len(part)))
-            yield part.append_column("_wrapper_version", pa.repeat(pa.scalar(wrapper.version, pa.int32()), len(part)))
-
     for round in state.rounds:
         for table in batches.tables_of(wrapper, round) if state.index(round).refs else ():
-            yield table.name, stamped(batches.staged(state, round, table.name))
+            yield table.name, transform.shaped(state, round, table.name, wrapper.version)
 
 
 def _renamed(wrapper: Wrapper | None, name: str) -> manifest.Renamed:
@@ -153,9 +148,11 @@ def _renamed(wrapper: Wrapper | None, name: str) -> manifest.Renamed:
     return tuple((column.learned_as, column.name) for column in columns if column.learned_as and not column.group)
 
 
-def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | None) -> RunResult:
+def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | None, rows: dict[str, int]) -> RunResult:
     decisions = [decision for _, decision in state.decisions()]
     changes = [decision.wrapper.reason for decision in decisions if decision.wrapper] if wrapper else []
+    filtered = {table: outcome.rows[table] - count for table, count in rows.items() if outcome.rows[table] > count}
+    emptied = [f"transform.where left out all {filtered[name]} rows of {name}" for name in filtered if not rows[name]]
     return RunResult(
         site=state.spec.name,
         run_id=state.id,
@@ -164,16 +161,17 @@ def _result(state: State, begun: Begun, outcome: Outcome, wrapper: Wrapper | Non
         started_at=begun.started_at,
         finished_at=datetime.now(UTC),
         pages=dict(Counter(page.outcome for page in outcome.pages)),
-        rows=dict(outcome.rows) if wrapper else {},
+        rows=rows,
         complete=outcome.complete and bool(outcome.pages),
         wrapper_version=wrapper.version if wrapper else begun.pinned,
         wrapper_change=wrapper.reason if wrapper and changes else None,
         pending_review=any(decision.pending for decision in decisions),
         lost_columns=outcome.lost_columns,
-        warnings=list(dict.fromkeys(outcome.warnings)),
+        warnings=list(dict.fromkeys([*outcome.warnings, *emptied])),
         fill_rates=outcome.fill_rates,
         unparsed=dict(outcome.unparsed),
         scores=[score for decision in decisions for score in decision.scores],
         replay_of=begun.pages_of,
         doubts=outcome.doubt_counts,
+        filtered=filtered,
     )

@@ -12,19 +12,22 @@ from pydantic import ValidationError
 
 from untemplate import registry
 from untemplate.model.errors import SpecError, UntemplateError
+from untemplate.spec import expressions
 from untemplate.spec.base import Key
 from untemplate.spec.document import Document, read_document
 from untemplate.spec.mistakes import explain, nearest
 from untemplate.spec.site import Spec
 from untemplate.spec.stage import Use, uses
+from untemplate.spec.table import TableSpec
+from untemplate.spec.transform import Transform
 
 DEFAULTS_FILE = "_defaults.yaml"
 
 
-def load_spec(spec: str | Path | Mapping[str, Any], *, check_options: bool = True) -> Spec:
+def load_spec(spec: str | Path | Mapping[str, Any], *, check_options: bool = True, check_sql: bool = True) -> Spec:
     """The spec in a file, over the defaults beside it, or in a mapping. Raises `SpecError`.
 
-    Without `check_options`, plugins' names are checked but no plugin is imported.
+    Without `check_options`, plugins' names are checked but no plugin is imported. Without `check_sql`, nor is DuckDB.
     """
     if isinstance(spec, Mapping):
         document, folder = Document("spec", dict(spec)), Path.cwd()
@@ -44,9 +47,22 @@ def load_spec(spec: str | Path | Mapping[str, Any], *, check_options: bool = Tru
     except ValidationError as failure:
         for key, message in explain(failure, Spec, document.data):
             document.blame(key, message)
+    else:
+        if check_options and check_sql:
+            _check_transforms(document, loaded)
     if document.mistakes:
         raise document.error()
     return loaded
+
+
+def _check_transforms(document: Document, table: TableSpec | None) -> None:
+    above: Key = ()
+    while table is not None:
+        if (transform := getattr(table, "transform", Transform())) != Transform():
+            columns = list(table.fields) or None
+            for key, message in expressions.mistakes(transform, columns):
+                document.blame((*above, "transform", *key), message)
+        table, above = getattr(table, "follow", None), (*above, "follow")
 
 
 def _stage(key: Any) -> str | None:

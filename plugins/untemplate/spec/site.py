@@ -17,6 +17,7 @@ from untemplate.spec.names import MAX_NAME, column_name
 from untemplate.spec.publish import Publish
 from untemplate.spec.stage import Stage
 from untemplate.spec.table import TableSpec
+from untemplate.spec.transform import Transform
 
 # DuckDB's own catalogs and schemas, which `NAME.records` would reach instead.
 RESERVED_NAMES = frozenset({"main", "memory", "system", "temp", "information_schema", "pg_catalog"})
@@ -44,6 +45,8 @@ class Spec(TableSpec):
     values leave open."""
     repair: bool | Literal["review"] = True
     """`false` never changes the stored wrapper; `review` stores a repair and waits for approval."""
+    transform: Transform = Transform()
+    """Columns to compute and rows to leave out, before publishing."""
     publish: Publish = Publish.model_validate({})
     """What a run does to the tables."""
     airflow: Airflow = Airflow()

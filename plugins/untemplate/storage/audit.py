@@ -48,6 +48,7 @@ class RunResult(msgspec.Struct, frozen=True, kw_only=True):
     scores: list[dict[str, Any]] = []  # of the inducers' candidates, if this run learned
     replay_of: str | None = None
     doubts: dict[str, int] = {}  # of cells by column, and of records by table
+    filtered: dict[str, int] = {}  # the rows that `transform.where` left out, by table
 
 
 class PageRow(msgspec.Struct, array_like=True):
@@ -77,7 +78,7 @@ def run_table(result: RunResult) -> pa.Table:
     types = {
         **dict.fromkeys(RunResult.__struct_fields__, text),
         **dict.fromkeys(("started_at", "finished_at"), instant),
-        **dict.fromkeys(("pages", "rows", "unparsed", "doubts"), pa.map_(text, pa.int64())),
+        **dict.fromkeys(("pages", "rows", "unparsed", "doubts", "filtered"), pa.map_(text, pa.int64())),
         **dict.fromkeys(("complete", "pending_review"), pa.bool_()),
         **dict.fromkeys(("lost_columns", "warnings"), pa.list_(text)),
         "wrapper_version": pa.int32(),

@@ -38,7 +38,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     whole: list[str] = []  # the tables with no page missing or rejected, so that an absent record is really gone
     wrapper_version: int | None = None
     pages_of: str | None = None  # the run that a replay took its pages from
-    rows: dict[str, int] = {}  # by table
+    rows: dict[str, int] = {}  # read, by table, with those that a transform left out
 
 
 class Manifest(msgspec.Struct):

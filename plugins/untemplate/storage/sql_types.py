@@ -28,6 +28,25 @@ def sql_schema(schema: pa.Schema) -> Schema:
     }
 
 
+def stored_type(type: pa.DataType, inner: bool = False) -> pa.DataType | None:
+    """The type that a table has for such values, if it has any."""
+    if pa.types.is_list(type) and not inner:
+        if not pa.types.is_struct(type.value_type):
+            item = stored_type(type.value_type, inner=True)
+            return None if item is None else pa.list_(item)
+        members = {member.name: stored_type(member.type, inner=True) for member in type.value_type}
+        return None if None in members.values() or "" in members else pa.list_(pa.struct(members))
+    if pa.types.is_integer(type):
+        return pa.decimal128(38, 0) if type == pa.uint64() else pa.int64()
+    if pa.types.is_floating(type):
+        return pa.float64()
+    if pa.types.is_timestamp(type):
+        return INSTANT if type.tz else pa.timestamp("us")
+    if pa.types.is_null(type) or pa.types.is_dictionary(type):
+        return pa.string()
+    return type if type in _SQL or pa.types.is_decimal(type) else None
+
+
 def _sql_type(type: pa.DataType) -> str:
     if pa.types.is_map(type):
         return f"MAP({_sql_type(type.key_type)}, {_sql_type(type.item_type)})"

@@ -26,6 +26,7 @@ MERGE_ROWS = 50_000  # read from DuckDB at once
 class Written(NamedTuple):
     path: str
     schema: Schema
+    rows: int
 
 
 class Writer:
@@ -55,8 +56,9 @@ class Writer:
             self.home.writing(f"{manifests.folder(self.site)}/{path}") as file,
             pq.ParquetWriter(file, first.schema, compression="zstd", store_schema=False) as parquet,
         ):
-            waiting, size = [], 0
+            waiting, size, rows = [], 0, 0
             for part in chain([first], parts):
+                rows += len(part)
                 waiting.append(pa.table(part))
                 size += part.get_total_buffer_size()
                 if size > ROW_GROUP_BYTES:
@@ -64,7 +66,7 @@ class Writer:
                     waiting, size = [], 0
             if waiting:
                 parquet.write_table(pa.concat_tables(waiting))
-        return Written(path, sql_schema(first.schema))
+        return Written(path, sql_schema(first.schema), rows)
 
     def key_warnings(self, written: Written, key: Sequence[str]) -> list[str]:
         if not key:
@@ -74,7 +76,9 @@ class Writer:
             raise RunError(f"publish.key: no column {unknown[0]!r} can identify a record; choose from {columns}, _url")
         alone = Manifest()
         with sql.database(self.home) as db:
-            return keyed_history.key_warnings(db, sql.scan(self.home, self.site, alone, [alone.file(*written)]), key)
+            return keyed_history.key_warnings(
+                db, sql.scan(self.home, self.site, alone, [alone.file(*written[:2])]), key
+            )
 
     def merge(self, manifest: Manifest, wanted: bool, retire: bool) -> None:
         """Gives each of the manifest's tables its merged file, or none."""
@@ -89,7 +93,7 @@ class Writer:
                 reader = db.sql(query.sql).to_arrow_reader(MERGE_ROWS)
                 assert reader is not None
                 written = self.write(f"{table}-merged", chain([reader.schema.empty_table()], reader))
-            manifest.merged[table] = manifest.file(*written, files[-1].renamed)
+            manifest.merged[table] = manifest.file(*written[:2], files[-1].renamed)
 
     def commit(self, manifest: Manifest) -> bool:
         if manifests.commit(self.home, self.site, manifest):
