@@ -37,6 +37,12 @@ def rows(folder, *pages, **keys):
     return found
 
 
+def learned(*pages, **keys):
+    """The pages' rows as texts, by a wrapper that the library learns from them."""
+    wrapper = untemplate.learn(list(pages), **{"types": False} | keys)
+    return [record for page in pages for record in wrapper.extract(page).records]
+
+
 def columns(found):
     """Each column's values. A member of a list of structs is a column of lists."""
     table = [[row[name] for row in found] for name in found[0]]

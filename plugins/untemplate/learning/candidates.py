@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from untemplate.learning.column_filter import sift
 from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.heading_rows import heading_rows
 from untemplate.learning.sample import Sample
 from untemplate.learning.struct_columns import group
 from untemplate.learning.table_score import rate
@@ -22,7 +23,6 @@ from untemplate.model.wrapper import Source
 from untemplate.templates.dom.matcher import match
 from untemplate.templates.dom.records import only_records, read_items
 from untemplate.templates.rows import shaped
-from untemplate.values.patterns import outline
 
 LISTS_TRIED = 5
 LISTS_TRIED_WHEN_GUIDED = 12
@@ -76,11 +76,9 @@ def _candidate(
     if set_id is not None:
         own = [name for name, place in places.items() if set_id in place.sets]
         template = replace(template, usual=_usual([record for _, record in found], own, places))
-        heading_rows = _heading_rows(_records(template, found), list(template.usual))
-        headings = {
-            name: " ".join(texts(v)) for row in heading_rows[:1] for name, v in row.values.items() if name in own
-        }
-        heading_texts = {" ".join(node.text for node in row.nodes) for row in heading_rows}
+        titles = heading_rows(_records(template, found), list(template.usual))
+        headings = {name: " ".join(texts(v)) for row in titles[:1] for name, v in row.values.items() if name in own}
+        heading_texts = {" ".join(node.text for node in row.nodes) for row in titles}
         template = replace(template, headings=tuple(sorted(heading_texts)))
     found = _records(template, found)
     records = [record for _, record in found]
@@ -115,32 +113,6 @@ def _usual(records: Sequence[Record], names: Sequence[str], places: dict[str, Fi
         if len(leaves := [name for name in choice if name not in holders]) >= least:
             break
     return {name: round(fills[name] / len(records), 2) for name in leaves}
-
-
-def _heading_rows(found: Sequence[tuple[int, Record]], names: Sequence[str]) -> list[Record]:
-    """A first row that is unlike the others, and has words where they have numbers, or no link where they have."""
-    firsts = list(dict(reversed(found)).values())[::-1]
-    rest = [record for _, record in found if all(record is not first for first in firsts)]
-    if len(rest) < 2 or len(names) < 2:
-        return []
-    numeric = [
-        name
-        for name in names
-        if sum("9" in outline(" ".join(texts(r.values.get(name)))) for r in rest) >= 0.8 * len(rest)
-    ]
-    linked = sum(map(_has_link, rest[:50])) >= 0.9 * len(rest[:50])
-
-    def is_heading(row: Record) -> bool:
-        cells = [" ".join(texts(row.values.get(name))) for name in names]
-        if any(len(cell) > 40 or "9" in outline(cell) for cell in cells):
-            return False
-        return any(name in row.values for name in numeric) or (linked and not _has_link(row))
-
-    return [row for row in firsts if is_heading(row)]
-
-
-def _has_link(record: Record) -> bool:
-    return any(inner.tag == "a" for node in record.nodes for inner in node.walk())
 
 
 def _draft(

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, TypeAlias
+
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Value
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import LINE
 from untemplate.page.field_values import value_of
+from untemplate.templates.dom.controls import controls
+from untemplate.templates.dom.copies import copies
 from untemplate.templates.dom.matcher import Item, match
+from untemplate.templates.dom.totals import totals
+
+Reason: TypeAlias = Literal["heading", "control", "copy", "total", "sparse"]
 
 MIN_USUAL = 0.45  # an item with less of a record's usual fields is an advert, a pager or a heading
 MIN_USUAL_AT_ENDS = 0.6  # where no element bounds a list of lines, the lines around it are easily taken for items
@@ -35,19 +43,37 @@ def read_items(set_id: str | None, top: Item, page: Page) -> list[Record]:
 
 
 def only_records(template: DomTemplate, items: list[Record]) -> list[Record]:
-    """One page's items, less the adverts, pagers and headings among them."""
+    """One page's items, less those that are no records."""
+    reasons = left_out(template, items)
+    return [item for at, item in enumerate(items) if at not in reasons]
+
+
+def left_out(template: DomTemplate, items: Sequence[Record]) -> dict[int, Reason]:
+    """Why each of one page's items that is no record is none, by its place.
+
+    All reasons but "sparse" say what the item is instead. A sparse one only lacks the fields that records have: it may
+    be an advert, or a record in a form that the template can't read.
+    """
+    reasons: dict[int, Reason] = {at: "sparse" for at, item in enumerate(items) if not item.values}
     if not template.usual and not template.headings:
-        return [item for item in items if item.values]
+        return reasons
     total = sum(template.usual.values())
-    kept = []
-    for number, item in enumerate(items):
-        if template.headings and " ".join(node.text for node in item.nodes) in template.headings:
-            continue
-        loose_end = number in (0, len(items) - 1) and item.nodes[0].tag in (LINE, "p") and len(items) > 2
+    for at, item in enumerate(items):
+        loose_end = at in (0, len(items) - 1) and item.nodes[0].tag in (LINE, "p") and len(items) > 2
         filled = sum(weight for name, weight in template.usual.items() if name in item.values)
-        if item.values and filled >= (MIN_USUAL_AT_ENDS if loose_end else MIN_USUAL) * total:
-            kept.append(item)
-    return kept
+        if template.headings and " ".join(node.text for node in item.nodes) in template.headings:
+            reasons[at] = "heading"
+        elif filled < (MIN_USUAL_AT_ENDS if loose_end else MIN_USUAL) * total:
+            reasons[at] = "sparse"
+
+    def mark(reason: Reason, find: Callable[[list[Record]], Iterable[int]]) -> None:
+        places = [at for at in range(len(items)) if reasons.get(at, "sparse") == "sparse"]
+        reasons.update({places[at]: reason for at in find([items[at] for at in places])})
+
+    mark("control", controls)
+    mark("copy", lambda rest: copies(rest, template.usual))
+    mark("total", totals)
+    return reasons
 
 
 def _context(item: Item | None, page: Page, known: dict[Item | None, Record]) -> Record:
