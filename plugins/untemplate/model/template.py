@@ -38,6 +38,7 @@ class Field(Stored, frozen=True):
 
     id: str
     attribute: str | None = None
+    drawn: str | None = None  # read as a text what the page shows in another way; a key of `page.drawn.READERS`
 
 
 class Element(Stored, frozen=True, tag="element"):
