@@ -21,9 +21,10 @@ MAX_ROW_TEXT = 2000
 NEIGHBOURS = 4
 LABEL_AMONG = 2  # a row's first texts
 _WORDS = (
-    "(?:sub|grand )?-?tota(?:l|ls|le|les|li|ux|al|lt|is)|sum|summe|summa|suma|somme|soma|(?:ins)?gesamt(?:summe|betrag)?"
-    "|zwischensumme|sous-total|ensemble|overall|average|mean|durchschnitt|moyenne|promedio|razem|ogółem|celkem|spolu"
-    "|összesen|yhteensä|i alt|(?:genel )?toplam|ukupno|jumlah|tổng(?: cộng)?|итого|всего|усього|разом|общо|σύνολο"
+    "(?:sub|grand )?-?tota(?:l|ls|le|les|li|ux|al|lt|is)|sum|summe|summa|suma|somme|soma"
+    "|(?:ins)?gesamt(?:summe|betrag)?|zwischensumme|sous-total|ensemble|overall|average|mean|durchschnitt|moyenne|promedio"
+    "|razem|ogółem|celkem|spolu|összesen|yhteensä|i alt|(?:genel )?toplam|ukupno|jumlah|tổng(?: cộng)?"
+    "|итого|всего|усього|разом|общо|σύνολο"
     '|المجموع|الإجمالي|סה"כ|รวม|合計|合计|総計|总计|總計|小計|小计|計|합계|총계|소계'
 )
 _ONLY_WORD = re.compile(rf"\W*(?:{_WORDS})[\W\d]*", re.I)
