@@ -17,7 +17,7 @@ from untemplate.model.errors import PluginError, SpecError, UntemplateError
 
 GROUP = "untemplate"
 STAGES = ("fetch", "rich_block", "induce", "label_assign", "verify", "extract")
-EXTENSIONS = ("template",)  # entry points that are no stage: here, the kinds of template
+EXTENSIONS = ("template", "vocabulary")  # entry points that are no stage: kinds of template, and concepts
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from typing import Annotated, TypeAlias
+
+from pydantic import AfterValidator
 
 MAX_NAME = 63  # PostgreSQL cuts longer names, and tables get copied there
 
@@ -22,3 +25,12 @@ def column_name(words: str) -> str:
     kept = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in text)
     name = "_".join(kept.split())
     return (f"n_{name}" if name[:1].isdigit() else name)[:MAX_NAME].rstrip("_")
+
+
+def _column(words: str) -> str:
+    if not (name := column_name(words)):
+        raise ValueError(f"{words!r} can't name a column; use letters or digits")
+    return name
+
+
+ColumnName: TypeAlias = Annotated[str, AfterValidator(_column)]

@@ -21,15 +21,10 @@ from untemplate.model.induction import WantedField
 from untemplate.model.value_type import TypeName
 from untemplate.spec.base import SpecModel, listed
 from untemplate.spec.mistakes import nearest
+from untemplate.spec.names import ColumnName as ColumnName
 from untemplate.spec.names import column_name
 from untemplate.spec.selectors import ElementSelector, Selecting
 from untemplate.spec.stage import Stage, Use
-
-
-def _column(words: str) -> str:
-    if not (name := column_name(words)):
-        raise ValueError(f"{words!r} can't name a column; use letters or digits")
-    return name
 
 
 def _example(written: Any) -> str | tuple[str, ...]:
@@ -66,7 +61,6 @@ def _pattern(written: str) -> str:
 
 
 _Scalar: TypeAlias = str | float | bool
-ColumnName: TypeAlias = Annotated[str, AfterValidator(_column)]
 Example: TypeAlias = Annotated[
     str | tuple[str, ...], BeforeValidator(_example, json_schema_input_type=_Scalar | list[_Scalar])
 ]
