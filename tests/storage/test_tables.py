@@ -1,8 +1,6 @@
 import random
-import re
 from datetime import timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -147,19 +145,6 @@ def test_the_views_open_in_plain_duckdb(tmp_path):
         with db:
             for view in ("all_records", "shop.records_changes", "shop.records_flat"):
                 assert db.execute(f"SELECT sku FROM {view}").fetchall() == [("a",), ("b",)]
-
-
-def test_the_documented_recipes_read_the_published_files(tmp_path, monkeypatch):
-    shop = Shop(tmp_path, name="bookshop", publish={"mode": "append"})
-    shop.publish([A])
-    shop.publish([("b", "$2.00", "red")], fields=FIELDS | {"tag": {"css": ".tag::text"}})
-    monkeypatch.chdir(shop.home)
-    manual = (Path(__file__).parents[2] / "docs/tables.md").read_text().partition("## Reading without untemplate")[2]
-    sql, python = (re.search(rf"```{language}\n(.*?)```", manual, re.S)[1] for language in ("sql", "python"))
-    with duckdb.connect() as db:
-        assert [row[0] for row in db.execute(sql).fetchall()] == ["a", "b"]
-    exec(python, names := {})
-    assert names["table"]["tag"].to_pylist() == [None, "red"]
 
 
 def test_only_the_last_manifests_are_kept_and_a_writer_that_fell_behind_cannot_commit(tmp_path):

@@ -14,7 +14,7 @@ import typer
 
 from untemplate.cli import terminal
 from untemplate.cli.options import HomeOption
-from untemplate.model.errors import SpecError
+from untemplate.model.errors import RunError, SpecError, UntemplateError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -83,12 +83,12 @@ def views(
 
     _sites(home)
     if file is None:
-        terminal.say(stored.script(Home(home)).rstrip())
+        terminal.say(stored.script(Home(home), lasting=True).rstrip())
         return
     if file.exists() and _has_tables(file):
         raise SpecError(f"{file} holds more than views, and would be replaced; choose another file")
     stored.write_database(Home(home), file)
-    terminal.say(f"Wrote {file}. It shows the tables as they stand now, so write it again after a run.")
+    terminal.say(f"Wrote {file}. Its tables follow later runs; their history and audit views stay as they are now.")
 
 
 def shell(home: HomeOption = None) -> None:
@@ -153,9 +153,20 @@ def _database(home: str | None, query: str) -> Iterator[tuple[DuckDBPyConnection
                 f"{error}\nA table is SITE.records, and the sites are: {', '.join(_sites(home))}"
             ) from error
         except duckdb.Error as error:
-            raise SpecError(str(error)) from error
+            raise _explained(error, home) from error
         finally:
             _open.remove(db)
+
+
+def _explained(error: Exception, home: str | None) -> UntemplateError:
+    """A stored file that can't be read is no mistake in the query."""
+    from untemplate.storage.home import Home
+    from untemplate.storage.sql import unreadable
+
+    if re.search(r"restore it from|upgrade it", str(error)):  # a view that could not be made
+        return RunError(str(error).partition("Error: ")[2])
+    file = re.search(r"warehouse[/\\]([\w-]+)[/\\]data[/\\]", str(error))
+    return unreadable(Home(home), file[1], error) if file else SpecError(str(error))
 
 
 def interrupt() -> None:

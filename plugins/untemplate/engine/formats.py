@@ -10,6 +10,8 @@ from untemplate.model.errors import RunError
 
 FORMAT = 2  # it only adds keys to 1, so one decoder reads both
 
+RESTORE = "restore it from git or a backup"
+
 T = TypeVar("T")
 
 
@@ -32,7 +34,7 @@ def encode(value: msgspec.Struct | dict[str, Any], *, indent: int = 0) -> bytes:
     return msgspec.json.format(msgspec.json.encode(content), indent=indent) + b"\n"
 
 
-def decode(data: bytes, kind: type[T], place: str) -> T:
+def decode(data: bytes, kind: type[T], place: str, remedy: str = RESTORE) -> T:
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
         found = msgspec.json.decode(data, type=_Header).format
@@ -40,8 +42,8 @@ def decode(data: bytes, kind: type[T], place: str) -> T:
             raise StorageError(f"{place} has format {found}, and this untemplate reads up to {FORMAT}; upgrade it")
         return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise damaged(place, error) from error
+        raise damaged(place, error, remedy) from error
 
 
-def damaged(place: str, error: Exception | str) -> StorageError:
-    return StorageError(f"{place} is damaged ({error}); restore it from git or a backup")
+def damaged(place: str, error: Exception | str, remedy: str = RESTORE) -> StorageError:
+    return StorageError(f"{place} is damaged ({error}); {remedy}")

@@ -11,13 +11,15 @@ from datetime import UTC, datetime
 import msgspec
 import pyarrow as pa
 
+from untemplate.engine.formats import StorageError
 from untemplate.model.errors import RunError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline import batches, transform
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
 from untemplate.spec.engine_keys import engine_keys
-from untemplate.storage import audit, manifest, wrappers
+from untemplate.spec.publish import Publish
+from untemplate.storage import audit, current, manifest, merging, packs, trash, wrappers
 from untemplate.storage.audit import RunResult
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Entry, Manifest
@@ -62,16 +64,25 @@ def _unjudged_pages(state: State, round: str) -> list[audit.PageRow]:
     return [page for summary in batches.summaries(state, round, again=False) for page in summary.pages]
 
 
-def finish(home: Home, site: str, published: Manifest) -> None:
-    """Moves committed runs' wrappers into the store. If a run dies just after its commit, the next does it."""
-    for run_id in home.names(staging(site)):
-        entry = published.entry(run_id)
-        if entry and entry.status == "ok":
-            if entry.wrapper_version and (data := home.read(f"{staging(site)}/{run_id}/{NEW_VERSION}")):
-                # A version approved in the same instant has taken the number, and stays in force.
-                with suppress(wrappers.VersionTaken):
-                    wrappers.WrapperStore(home, site).add(entry.wrapper_version, msgspec.msgpack.decode(data))
-            home.remove(f"{staging(site)}/{run_id}")
+def finish(home: Home, site: str, published: Manifest) -> str | None:
+    """Moves committed runs' wrappers into the store, and their rows into current/. Gives a warning, if any.
+
+    If a run dies just after its commit, its staging folder is still there, and the next run does this.
+    """
+    runs = [entry for entry in map(published.entry, home.names(staging(site))) if entry and entry.status == "ok"]
+    for entry in runs:
+        if entry.wrapper_version and (data := home.read(f"{staging(site)}/{entry.id}/{NEW_VERSION}")):
+            # A version approved in the same instant has taken the number, and stays in force.
+            with suppress(wrappers.VersionTaken):
+                wrappers.WrapperStore(home, site).add(entry.wrapper_version, msgspec.msgpack.decode(data))
+    try:
+        if runs:
+            current.refresh(home, site)
+    except (OSError, StorageError) as error:  # which must not keep a new run from replacing a damaged table
+        return f"{home.locate(manifest.folder(site))}/current is behind until the next run: {error}"
+    for entry in runs:
+        home.remove(f"{staging(site)}/{entry.id}")
+    return None
 
 
 def _commit(state: State, outcome: Outcome) -> RunResult:
@@ -113,17 +124,42 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 begun.pages_of,
                 dict(outcome.rows) if wrapper else {},
             )
-            published.add(entry)
-            if wrapper:
-                published.key = spec.publish.key
-                writer.merge(published, spec.publish.mode == "merge", spec.publish.missing == "retire")
-            if writer.commit(published):
+            before = published.paths()
+            _add(writer, published, entry, spec.publish)
+            if writer.commit(published, before):
                 break
-    with suppress(OSError):  # the run is published, and the next one tidies up
-        finish(home, spec.name, published)
+    # The run is published whatever happens now, and the next one does what is left undone.
+    try:
+        trouble = finish(home, spec.name, published)
         if wrapper:
             state.store.keep_keys(engine_keys(spec))
-    return result
+        trash.empty(home, spec.name, published)
+        packs.compact(home, spec.name, published)
+    except (OSError, StorageError) as error:
+        trouble = f"the run is recorded, but its tidying up is left to the next: {error}"
+    return msgspec.structs.replace(result, warnings=[*result.warnings, trouble]) if trouble else result
+
+
+def _add(writer: Writer, published: Manifest, entry: Entry, keys: Publish) -> None:
+    last = published.last_published()
+    follows = last is not None and last.mode == entry.mode and last.as_of < entry.as_of and not entry.pages_of
+    keeps_columns = all(
+        (earlier.tables[name].schema, earlier.tables[name].renamed) == (file.schema, file.renamed)
+        for name, file in entry.tables.items()
+        for earlier in published.history(name)[-1:]
+    )
+    packs.add(writer, published, entry)
+    if not entry.tables:
+        return
+    if not (follows and keeps_columns and entry.mode == "append"):
+        published.epoch = f"{entry.id}-{writer.token}"
+    rules = keys.key, keys.missing == "retire"
+    follows &= rules == (published.key, published.retires)
+    published.key, published.retires = rules
+    if entry.mode == "merge":
+        merging.merge(writer, published, entry if follows else None)
+    else:
+        published.merged, published.sightings = {}, {}
 
 
 def _stage_version(state: State, wrapper: Wrapper) -> wrappers.Files:

@@ -82,7 +82,7 @@ def _plugins(data: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, st
         if stage := _stage(name):
             yield from (((*above, name, *key), stage, use) for key, use in _uses(written))
         elif name == "follow" and isinstance(written, Mapping):
-            yield from _plugins(written, (name,))
+            yield from _plugins(written, (*above, name))
 
 
 def _check_plugin(document: Document, key: Key, stage: str, use: Use, check_options: bool) -> None:

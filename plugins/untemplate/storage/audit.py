@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from untemplate.engine import formats
 from untemplate.model.doubt import Doubt
 from untemplate.storage import manifest
 from untemplate.storage.home import Home
@@ -113,8 +114,14 @@ def doubt_table(run_id: str, doubts: Sequence[DoubtRow]) -> pa.Table:
 
 
 def result_of(home: Home, site: str, entry: manifest.Entry) -> RunResult:
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with home.open(f"{manifest.folder(site)}/{entry.audit[RUNS].path}") as file:
-        (row,) = pq.ParquetFile(file).read(use_threads=False).to_pylist(maps_as_pydicts="strict")
+    path = f"{manifest.folder(site)}/{entry.audit[RUNS].path}"
+    try:
+        with home.open(path) as file:
+            runs = pq.ParquetFile(file).read(use_threads=False)
+    except (FileNotFoundError, pa.ArrowInvalid) as error:
+        raise formats.damaged(home.locate(path), error) from error
+    (row,) = runs.slice(runs["run_id"].to_pylist().index(entry.id), 1).to_pylist(maps_as_pydicts="strict")
     return msgspec.convert(row | {"scores": json.loads(row["scores"])}, RunResult)

@@ -109,6 +109,11 @@ class Home:
             else:
                 self._local(path).unlink()
 
+    def remove_if_empty(self, folder: str) -> None:
+        if not self.remote:  # an object store has no empty folders
+            with suppress(OSError):
+                self._local(folder).rmdir()
+
     def _local(self, path: str) -> Path:
         return Path(self.locate(path))
 

@@ -1,54 +1,90 @@
-"""Records followed from run to run by their key.
-
-A merged table is worked out from history alone, so that it doesn't depend on the order in which runs commit.
-"""
+"""Records followed from run to run by their key."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from untemplate.model.fetching import LINK
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.storage.manifest import Entry, Manifest
-from untemplate.storage.sql import Query, literal, name, names
+from untemplate.storage.home import Home
+from untemplate.storage.manifest import Entry, Manifest, folder
+from untemplate.storage.sql import Query, literal, name, names, parquet
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 SHOWN_KEYS = 3
+_SEEN = "coalesce(seen._first_seen, _fetched_at) AS _first_seen, _fetched_at AS _last_seen"
 
 
-def key_of(table: str, manifest: Manifest) -> Sequence[str]:
-    """In a further table, a page's rows replace those that the same page gave before."""
-    return manifest.key if table == MAIN_TABLE else ("_url",)
+def key_of(table: str, manifest: Manifest, columns: Collection[str]) -> Sequence[str]:
+    """In a further table, a link's or a page's rows replace those that it gave before."""
+    return manifest.key if table == MAIN_TABLE else (LINK,) if LINK in columns else ("_url",)
 
 
-def merged(history: Query, earlier: Query | None, manifest: Manifest, table: str, retire: bool) -> Query:
-    """For each key, its rows in the last run that had it. `earlier`, the last merge, remembers pruned runs."""
-    key = key_of(table, manifest)
-    standing = manifest.standing(table)
-    last_whole = max((number for number, entry in enumerate(standing) if table in entry.whole), default=0)
-    sightings = f"SELECT {names(key)}, _fetched_at AS _at FROM history"
-    if earlier and all(earlier.columns.get(column) == history.columns[column] for column in key):
-        sightings += f" UNION ALL SELECT {names(key)}, _first_seen FROM ({earlier.sql})"
-    same = " AND ".join(f"found.{column} = seen.{column}" for column in map(name, key))
+def runs(home: Home, site: str, entries: Sequence[Entry], table: str) -> str:
+    """The runs of these entries that gave the table, each with its `_order`, `_as_of`, and whether it was `_whole`."""
+    rows, selects, order = [], [], 0
+    for entry in entries:
+        if entry.ledger:
+            selects.append(
+                f"SELECT id, {order} + place, list_contains(whole, {literal(table)}), as_of "
+                f"FROM {parquet(home, [f'{folder(site)}/{entry.ledger}'])} "
+                f"WHERE list_contains(tables, {literal(table)})"
+            )
+        else:
+            rows.append(f"({literal(entry.id)}, {order}, {table in entry.whole}, '{entry.as_of}'::TIMESTAMPTZ)")
+        order += entry.count
+    selects += [f"FROM (VALUES {', '.join(rows)})"] if rows else []
+    return f"FROM ({' UNION ALL '.join(selects)}) AS _runs(_run_id, _order, _whole, _as_of)"
+
+
+def sightings(rows: Query, earlier: Iterable[Query], key: Sequence[str]) -> Query:
+    """Each key, and when it was first seen: among the rows, or by an earlier merge that had the same columns."""
+    selects = [f"SELECT {names(key)}, _fetched_at AS _at FROM ({rows.sql})"]
+    for other in earlier:
+        if all(other.columns.get(column) == rows.columns[column] for column in key):
+            selects.append(f"SELECT {names(key)}, _first_seen FROM ({other.sql})")
+    query = f"SELECT {names(key)}, min(_at) AS _first_seen FROM ({' UNION ALL '.join(selects)}) WHERE {_has_key(key)}"
+    return Query(f"{query} GROUP BY ALL", {})
+
+
+def merged(history: Query, standing: str, seen: Query, key: Sequence[str], retire: bool) -> Query:
+    """For each key, its rows in the last of the `standing` runs that had it."""
     query = f"""
-        WITH history AS NOT MATERIALIZED ({history.sql}),
-        found AS NOT MATERIALIZED (SELECT * FROM history JOIN {_runs(standing)} USING (_run_id)),
+        WITH runs AS ({standing}),
+        found AS NOT MATERIALIZED (
+            SELECT *, (SELECT coalesce(max(_order), 0) FROM runs WHERE _whole) AS _last_whole
+            FROM ({history.sql}) JOIN runs USING (_run_id)
+        ),
         seen AS (
-            SELECT * FROM (SELECT {names(key)}, max(_order) AS _last FROM found GROUP BY ALL)
-            JOIN (SELECT {names(key)}, min(_at) AS _first FROM ({sightings}) GROUP BY ALL) USING ({names(key)})
+            FROM (SELECT {names(key)}, max(_order) AS _last FROM found GROUP BY ALL)
+            JOIN ({seen.sql}) USING ({names(key)})
         )
-        SELECT found.* EXCLUDE (_order, _whole, _as_of),
-            coalesce(_first, _fetched_at) AS _first_seen, _fetched_at AS _last_seen
-        FROM found LEFT JOIN seen ON {same}
+        SELECT found.* EXCLUDE (_order, _whole, _as_of, _last_whole), {_SEEN}
+        FROM found LEFT JOIN seen ON {_same(key)}
         -- A row with no key can't be followed, so it stays only until a whole run comes after it.
-        WHERE if(_last IS NULL, _order >= {last_whole}, _order = _last AND _order >= {last_whole if retire else 0})
+        WHERE if(_last IS NULL, _order >= _last_whole, _order = _last AND (_order >= _last_whole OR NOT {retire}))
         ORDER BY _order DESC, _page, _position"""
-    return Query(query, history.columns | {"_first_seen": "TIMESTAMPTZ", "_last_seen": "TIMESTAMPTZ"})
+    return Query(query, {})
 
 
-def changes(history: Query, manifest: Manifest) -> Query:
+def extended(new: Query, last: Query, seen: Query, key: Sequence[str], whole: bool, retire: bool) -> Query:
+    """What `merged` gives, from the last merge and the one run since."""
+    query = f"""
+        SELECT {names(last.columns)} FROM (
+            SELECT found.*, {_SEEN}, 0 AS _place
+            FROM ({new.sql}) AS found LEFT JOIN ({seen.sql}) AS seen ON {_same(key)}
+            UNION ALL BY NAME
+            SELECT found.* FROM (SELECT *, row_number() OVER () AS _place FROM ({last.sql})) AS found
+            ANTI JOIN ({new.sql}) AS seen ON {_same(key)}
+            WHERE NOT {whole} OR (NOT {retire} AND {_has_key(key)})
+        ) ORDER BY _place, _page, _position"""
+    return Query(query, {})
+
+
+def changes(history: Query, runs: str, manifest: Manifest) -> Query:
     """A row each time that a record was added, changed, removed or returned. Null and doubled keys have none."""
     key = names(manifest.key)
     data = [column for column in history.columns if not column.startswith("_")]
@@ -58,7 +94,7 @@ def changes(history: Query, manifest: Manifest) -> Query:
         f"if({name(column)} IS DISTINCT FROM _before.{name(column)}, {literal(column)}, NULL)" for column in data
     )
     query = f"""
-        WITH runs AS (SELECT * FROM {_runs(manifest.history(MAIN_TABLE))}),
+        WITH runs AS ({runs}),
         steps AS (
             SELECT *, min(if(_whole, _order, NULL)) OVER (ORDER BY _order ROWS BETWEEN 1 FOLLOWING
                 AND UNBOUNDED FOLLOWING) AS _due FROM runs
@@ -110,9 +146,5 @@ def _has_key(key: Iterable[str]) -> str:
     return " AND ".join(f"{name(column)} IS NOT NULL" for column in key)
 
 
-def _runs(entries: Sequence[Entry]) -> str:
-    rows = (
-        f"({literal(entry.id)}, {order}, {MAIN_TABLE in entry.whole}, TIMESTAMPTZ '{entry.as_of.isoformat()}')"
-        for order, entry in enumerate(entries)
-    )
-    return f"(VALUES {', '.join(rows)}) AS _runs(_run_id, _order, _whole, _as_of)"
+def _same(key: Iterable[str]) -> str:
+    return " AND ".join(f"found.{column} = seen.{column}" for column in map(name, key))

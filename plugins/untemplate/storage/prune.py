@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import secrets
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from untemplate.engine.atomic_file import PARTIAL
 from untemplate.storage import manifest as manifests
-from untemplate.storage import sql
+from untemplate.storage import packs, sql, trash
 from untemplate.storage.home import Home, Stat
 from untemplate.storage.manifest import Manifest
+from untemplate.storage.warehouse import Writer
 
 IDLE = timedelta(days=1)  # a younger file that no manifest names may belong to a run or a query in progress
 
@@ -22,29 +25,39 @@ class Pruned(NamedTuple):
 def prune(home: Home, site: str, older_than: timedelta, history: bool = False, dry_run: bool = False) -> Pruned:
     now, root = datetime.now(UTC), manifests.folder(site)
     cutoff = now - older_than
-    while True:
-        manifest = manifests.require(home, site)
-        before = manifest.runs
-        if history:
-            needed = _needed(home, site, manifest)
-            manifest.runs = [entry for entry in before if entry.as_of >= cutoff or entry.id in needed]
-        if dry_run or manifest.runs == before or manifests.commit(home, site, manifest):
-            break
+    with Writer(home, site, f"data/pack-{secrets.token_hex(6)}", "") as writer:
+        while True:
+            manifest = manifests.require(home, site)
+            before, named = list(manifest.newest_first())[::-1], manifest.paths()
+            needed = _needed(home, site, manifest) if history else None
+            dropped = {run.id for run in before if needed and run.as_of < cutoff and run.id not in needed}
+            parts = [part for part in manifest.runs if any(run.id in dropped for run in manifest.members(part))]
+            freed = Manifest(runs=parts).paths()
+            if dry_run or not dropped:
+                break
+            packs.forget(writer, manifest, dropped)
+            if writer.commit(manifest):
+                named = manifest.paths()
+                break
+    spared = {f"{root}/{path}" for path in named - freed}
+    in_use = {f"{root}/{path}" for path in trash.waiting(home, site)}
+    runs = [run for run in before if run.id not in dropped]
 
     folders: dict[tuple[str, str], dict[str, Stat]] = defaultdict(dict)
     last_touched: dict[str, float] = defaultdict(float)
+    abandoned = []
     for path, stat in home.files(root).items():
+        if path.endswith(PARTIAL) and stat.modified < (now - IDLE).timestamp():
+            abandoned.append(path)
         kind, run_id, *rest = [*path.removeprefix(f"{root}/").split("/"), ""]
         if kind in ("archive", "data", "staging") and any(rest):
             folders[kind, run_id][path] = stat
             last_touched[run_id] = max(last_touched[run_id], stat.modified)
 
-    published = [entry for entry in manifest.runs if entry.status == "ok"]
-    recent = [entry for entry in manifest.runs if entry.as_of >= cutoff] + published[-1:]
+    published = [entry for entry in runs if entry.status == "ok"]
+    recent = [entry for entry in runs if entry.as_of >= cutoff] + published[-1:]
     archived = {run_id for entry in recent for run_id in (entry.id, entry.pages_of)}
-    named = {f"{root}/{file.path}" for file in manifest.files()}
     ended = {entry.id for entry in before}
-    dropped = ended - {entry.id for entry in manifest.runs}
     doomed: dict[str, int] = {}
     for (kind, run_id), files in folders.items():
         idle = last_touched[run_id] < (now - max(older_than, IDLE)).timestamp()
@@ -54,11 +67,19 @@ def prune(home: Home, site: str, older_than: timedelta, history: bool = False, d
             goes = idle and not any(entry.id == run_id for entry in published)
         else:
             goes = idle or run_id in dropped
-        unnamed = {path: stat.size for path, stat in files.items() if goes and path not in named}
+        unnamed = {
+            path: stat.size
+            for path, stat in files.items()
+            if path.removeprefix(f"{root}/") in freed
+            or (goes and path not in spared and (path not in in_use or run_id in dropped))
+        }
         doomed |= unnamed
         if not dry_run:
             for path in [f"{root}/{kind}/{run_id}"] if len(unnamed) == len(files) else unnamed:
                 home.remove(path)
+    if not dry_run:
+        for path in abandoned:
+            home.remove(path)
     return Pruned(len(doomed), sum(doomed.values()))
 
 
@@ -66,7 +87,7 @@ def _needed(home: Home, site: str, manifest: Manifest) -> set[str]:
     """The runs that the tables as they stand are made from."""
     needed = {manifest.runs[-1].id}
     for table in manifest.table_names():
-        standing = manifest.standing(table)
+        standing = [run for part in manifest.standing(table) for run in manifest.members(part) if table in run.tables]
         if table not in manifest.merged:
             needed.update(entry.id for entry in standing)
             continue

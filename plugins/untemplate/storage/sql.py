@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from untemplate.engine.formats import StorageError
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import DataFile, Manifest, Schema, folder
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from duckdb import DuckDBPyConnection
 
+ROWS_AT_ONCE = 50_000
 Type = str | dict[str, str]
 
 
@@ -57,6 +61,53 @@ def database(home: Home, path: str = ":memory:") -> DuckDBPyConnection:
     return db
 
 
+def batches(db: DuckDBPyConnection, query: str) -> Iterator[pa.RecordBatch | pa.Table]:
+    """A query's rows, after an empty part that gives their types."""
+    import duckdb
+
+    reader = db.sql(query).to_arrow_reader(ROWS_AT_ONCE)
+    assert reader is not None
+    yield reader.schema.empty_table()
+    try:
+        yield from reader
+    except OSError as error:  # Arrow passes DuckDB's errors on as its own
+        raise duckdb.IOException(str(error)) from error
+
+
+def is_readable(db: DuckDBPyConnection, query: Query) -> bool:
+    import duckdb
+
+    try:
+        db.execute(f"{query.sql} LIMIT 1").fetchall()
+    except duckdb.Error:
+        return False
+    return True
+
+
+@contextmanager
+def explaining(home: Home, site: str) -> Iterator[None]:
+    import duckdb
+
+    try:
+        yield
+    except duckdb.Error as error:
+        raise unreadable(home, site, error) from error
+
+
+def unreadable(home: Home, site: str, error: Exception) -> StorageError:
+    cause = re.sub(r"^[\w ]+ Error: ", "", str(error).partition("\n")[0])
+    return StorageError(
+        f"a file of {site} in {home.address} can't be read ({cause}); restore it from a backup or, if it holds a "
+        "run's rows, make them again with `untemplate replay SPEC RUN_ID`, where RUN_ID is the name of its folder"
+    )
+
+
+def parquet(home: Home, paths: Iterable[str], pattern: str = "") -> str:
+    """Reads these files or, with a pattern, the files in these folders."""
+    listed = ", ".join(literal(_unglobbed(home.locate(path)) + pattern) for path in paths)
+    return f"read_parquet([{listed}], hive_partitioning = false)"
+
+
 def scan(home: Home, site: str, manifest: Manifest, files: Sequence[DataFile]) -> Query:
     """The files' rows as one table, under the last file's names and types.
 
@@ -69,13 +120,12 @@ def scan(home: Home, site: str, manifest: Manifest, files: Sequence[DataFile]) -
         alike = list(group)[::-1]
         schema = manifest.schemas[alike[0].schema]
         wanted = {own: present.get(learned) for own, learned in _learned_names(manifest, alike[0]).items()}
-        paths = ", ".join(literal(_unglobbed(home.locate(f"{folder(site)}/{file.path}"))) for file in alike)
-        selects.append((paths, schema, _place(schema, wanted, columns)))
+        source = parquet(home, [f"{folder(site)}/{file.path}" for file in alike])
+        selects.append((source, schema, _place(schema, wanted, columns)))
     columns = dict(sorted(columns.items(), key=lambda column: column[0].startswith("_")))
     query = " UNION ALL ".join(
-        f"SELECT {', '.join(_cell(column, type, places, schema) for column, type in columns.items())} "
-        f"FROM read_parquet([{paths}], hive_partitioning = false)"
-        for paths, schema, places in reversed(selects)
+        f"SELECT {', '.join(_cell(column, type, places, schema) for column, type in columns.items())} FROM {source}"
+        for source, schema, places in reversed(selects)
     )
     return Query(query, columns)
 

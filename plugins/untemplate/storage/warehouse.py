@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
 from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from untemplate.model.errors import RunError, UntemplateError
-from untemplate.storage import keyed_history, sql
+from untemplate.storage import keyed_history, sql, trash
 from untemplate.storage import manifest as manifests
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Manifest, Schema
@@ -20,7 +20,6 @@ from untemplate.storage.sql_types import sql_schema
 
 ROW_GROUP_BYTES = 16_000_000  # held in memory at once, and large enough to scan and compress well
 OF_THE_RUN = ("_run_id", "_fetched_at", "_wrapper_version", "_unparsed")
-MERGE_ROWS = 50_000  # read from DuckDB at once
 
 
 class Written(NamedTuple):
@@ -39,10 +38,12 @@ class Writer:
         return self
 
     def __exit__(self, *error: object) -> None:
+        if not self._paths:
+            return
         with suppress(OSError, UntemplateError):
             # An interrupted commit may have gone through, which only the stored manifest can tell.
             published = self._committed or manifests.load(self.home, self.site)
-            for path in set(self._paths) - {file.path for file in published.files()}:
+            for path in set(self._paths) - published.paths():
                 self.home.remove(f"{manifests.folder(self.site)}/{path}")
 
     def write(self, table: str, parts: Iterable[pa.RecordBatch | pa.Table]) -> Written:
@@ -50,23 +51,9 @@ class Writer:
         stem = quote(table, safe="").replace("%", "")[:80].lstrip("._")  # Spark passes over names that begin with "_"
         path = f"{self.folder}/{stem}-{self.token}{len(self._paths)}.parquet"
         self._paths.append(path)
-        parts = iter(parts)
-        first = next(parts)
-        with (
-            self.home.writing(f"{manifests.folder(self.site)}/{path}") as file,
-            pq.ParquetWriter(file, first.schema, compression="zstd", store_schema=False) as parquet,
-        ):
-            waiting, size, rows = [], 0, 0
-            for part in chain([first], parts):
-                rows += len(part)
-                waiting.append(pa.table(part))
-                size += part.get_total_buffer_size()
-                if size > ROW_GROUP_BYTES:
-                    parquet.write_table(pa.concat_tables(waiting))
-                    waiting, size = [], 0
-            if waiting:
-                parquet.write_table(pa.concat_tables(waiting))
-        return Written(path, sql_schema(first.schema), rows)
+        with self.home.writing(f"{manifests.folder(self.site)}/{path}") as file:
+            schema, rows = write_parquet(file, parts)
+        return Written(path, sql_schema(schema), rows)
 
     def key_warnings(self, written: Written, key: Sequence[str]) -> list[str]:
         if not key:
@@ -80,22 +67,34 @@ class Writer:
                 db, sql.scan(self.home, self.site, alone, [alone.file(*written[:2])]), key
             )
 
-    def merge(self, manifest: Manifest, wanted: bool, retire: bool) -> None:
-        """Gives each of the manifest's tables its merged file, or none."""
-        earlier, manifest.merged = manifest.merged, {}
-        for table in filter(manifest.standing, manifest.table_names()) if wanted else ():
-            files = [entry.tables[table] for entry in manifest.history(table)]
-            history = sql.scan(self.home, self.site, manifest, files)
-            last = sql.scan(self.home, self.site, manifest, [earlier[table]]) if table in earlier else None
-            query = keyed_history.merged(history, last, manifest, table, retire)
-            with sql.database(self.home) as db:
-                db.execute("SET TimeZone = 'UTC'")
-                reader = db.sql(query.sql).to_arrow_reader(MERGE_ROWS)
-                assert reader is not None
-                written = self.write(f"{table}-merged", chain([reader.schema.empty_table()], reader))
-            manifest.merged[table] = manifest.file(*written[:2], files[-1].renamed)
-
-    def commit(self, manifest: Manifest) -> bool:
+    def commit(self, manifest: Manifest, before: Collection[str] = ()) -> bool:
+        """`before` has the paths that the manifest named when it was loaded. Those now freed go to the trash."""
+        freed = set(before) - manifest.paths()
+        note = freed and trash.put(self.home, self.site, freed)
         if manifests.commit(self.home, self.site, manifest):
             self._committed = manifest
+        elif note:
+            self.home.remove(note)
         return self._committed is not None
+
+
+def write_parquet(
+    file: IO[bytes], parts: Iterable[pa.RecordBatch | pa.Table], metadata: Mapping[bytes, bytes] | None = None
+) -> tuple[pa.Schema, int]:
+    """Gives the first part's schema, and the number of rows."""
+    parts = iter(parts)
+    first = next(parts)
+    with pq.ParquetWriter(file, first.schema, compression="zstd", store_schema=False) as parquet:
+        waiting, size, rows = [], 0, 0
+        for part in chain([first], parts):
+            waiting.append(pa.table(part))
+            size += part.get_total_buffer_size()
+            rows += len(part)
+            if size > ROW_GROUP_BYTES:
+                parquet.write_table(pa.concat_tables(waiting))
+                waiting, size = [], 0
+        if waiting:
+            parquet.write_table(pa.concat_tables(waiting))
+        if metadata:
+            parquet.add_key_value_metadata(metadata)
+    return first.schema, rows
