@@ -15,6 +15,8 @@ FIELDS = """
 <select name="many" multiple><option selected>a<option>b<option selected> c  d </select>
 <select name="one"><option disabled>x<option>y</select><textarea name="text">a
 b</textarea>"""
+ODD = """<input type="file" name="photo"><input type="hidden" name="_charset_"><input name="q" dirname="q.dir">
+<input type="submit" name="go" value="">"""
 PAGES = {
     "no action": f'<base href="/elsewhere/"><form>{FIELDS}</form>',
     "a query in the action": f'<base href="/shop/"><form action="find?old=1">{FIELDS}</form>',
@@ -22,6 +24,9 @@ PAGES = {
     "plain text": f'<form method="post" enctype="text/plain">{FIELDS}</form>',
     "multipart": f'<form method="post" enctype="multipart/form-data">{FIELDS}</form>',
     "the button's own": "<form>" + FIELDS.format(button='formaction="/own" formmethod="post"') + "</form>",
+    "a file and an empty button": f"<form>{ODD}</form>",
+    "those in a body": f'<form method="post" enctype="multipart/form-data">{ODD}</form>',
+    "a button of no type": '<form><input name="a"><button type="" name="go">Go</button></form>',
     "outside": '<input form="f" name="a" value="1"><form id="f"><button>Go</button><input form="g" name="b"></form>',
     "in a table": '<table><form><tr><td><input name="a" value="1"><button>Go</button></td></tr></form></table>',
 }
@@ -51,7 +56,7 @@ def test_a_forms_request_is_the_one_that_chromium_sends():
             site.routes["*"] = Reply(body, headers={"Content-Type": content_type})
             tab.goto(f"{site.url}/search?from=menu")
             with tab.expect_navigation():
-                tab.locator("button").first.dispatch_event("click")
+                tab.locator("button, [type=submit]").first.dispatch_event("click")
             sent = [asked for asked in site.log if asked.path != "/favicon.ico"][-1]
             ours = form_of(body, f"{site.url}/search?from=menu", content_type).request()
             assert (ours.method, ours.url) == (sent.method, site.url + sent.target), name

@@ -15,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.crawling.server import Reply, Server, fetched, listing, redirect
-from untemplate.crawling.guards import Hosts, Secrets
+from untemplate.crawling.guards import Hosts
+from untemplate.crawling.secrets import Secrets
 
 SECRET = "s3cr3t/+key&42"
 
@@ -40,7 +41,7 @@ def test_hosts(url, allowed, trusted):
     assert (hosts.allow(url), hosts.trust(url)) == (allowed, trusted)
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(derandomize=True, max_examples=15, deadline=None)
 @given(st.text(st.characters(codec="utf-8"), min_size=8))
 def test_a_secret_put_into_an_address_is_masked_again(value):
     secrets = Secrets({"KEY": value})

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from w3lib.encoding import html_to_unicode
 
 from untemplate.crawling.crawl import Crawl, Start, failure, variable
-from untemplate.crawling.guards import VARIABLE, host_of
+from untemplate.crawling.guards import host_of
 from untemplate.crawling.messages import Request
 from untemplate.crawling.options import StartOptions, checked_address
+from untemplate.crawling.secrets import VARIABLE
 from untemplate.model.errors import PageError, RunError
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page

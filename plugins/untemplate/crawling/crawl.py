@@ -11,11 +11,12 @@ from typing import Any, Self, TypeAlias
 from urllib.parse import urldefrag
 
 from untemplate.crawling.downloader import Downloader
-from untemplate.crawling.guards import VARIABLE, Hosts, host_of
+from untemplate.crawling.guards import Hosts, host_of
 from untemplate.crawling.messages import Request, Response, Setup
 from untemplate.crawling.next_page import next_request
 from untemplate.crawling.options import CrawlOptions
 from untemplate.crawling.repeats import repeats
+from untemplate.crawling.secrets import VARIABLE
 from untemplate.model.errors import PageError, RunError
 from untemplate.model.fetching import CHAIN_END, LED_TO, LINK, SECONDS, FetchJob, Notice, system_columns
 from untemplate.model.page import Page
@@ -92,7 +93,7 @@ class Crawl:
         return page
 
     def page_of(self, response: Response) -> Page:
-        self._masked += response.masked
+        self._masked += bool(response.masked)
         meta = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
         error = response.error
         if 300 <= response.status < 400:

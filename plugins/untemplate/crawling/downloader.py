@@ -8,12 +8,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import IO, cast
 
-from untemplate.crawling.guards import Secrets
-from untemplate.crawling.messages import Request, Response, Setup, receive, send
+from untemplate.crawling.messages import Grant, Request, Response, Setup, receive, send
+from untemplate.crawling.secrets import Secrets
 from untemplate.model.errors import RunError
 
 
@@ -21,7 +21,7 @@ class Downloader:
     """A process of its own, since Twisted's reactor starts only once. Secrets go to it on stdin, never in its argv."""
 
     def __init__(self, setup: Setup) -> None:
-        self._secrets = Secrets(setup.secrets)
+        self._secrets = Secrets(setup.secrets | setup.credentials)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "untemplate.crawling.scrapy_process"],
@@ -54,6 +54,14 @@ class Downloader:
             self._waiting[number] = future
             self._send((number, request))
         return future
+
+    def grant(self, grant: Grant) -> None:
+        with self._sending:
+            self._send((-1, grant))
+
+    def drain(self) -> None:
+        """Waits until no request is on its way."""
+        wait(list(self._waiting.values()))
 
     def close(self) -> None:
         self._process.kill()

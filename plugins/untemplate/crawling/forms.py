@@ -10,7 +10,7 @@ import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import urldefrag, urlencode, urlsplit
 
 from w3lib.encoding import html_to_unicode, resolve_encoding
@@ -20,11 +20,15 @@ from untemplate.crawling.messages import Request
 from untemplate.model.page import Page
 from untemplate.model.tree import Document
 
+Entries: TypeAlias = list[tuple[bytes, bytes | None]]
+
+URLENCODED = "application/x-www-form-urlencoded"
 CONTROLS = "input, select, textarea, button"
 MAX_LABEL = 60  # characters; a longer text before an element is prose
 
 _FIRST_BUTTON: Any = object()
 _NOT_FILLED = frozenset({"submit", "image", "reset", "button", "file"})
+_NO_FILE = b'; filename=""\r\nContent-Type: application/octet-stream'
 _BOUNDARY = "----untemplate-7d1f0c5b9e2a4638"
 
 
@@ -60,12 +64,12 @@ class Form:
 
         action = (self.page.absolute(setting("action")) if setting("action") else self.page.url) or setting("action")
         encoding = self._encoding()
+
+        def encoded(text: str) -> bytes:
+            return re.sub(r"\r?\n|\r", "\r\n", text).encode(encoding, "xmlcharrefreplace")
+
         entries = [
-            (
-                name.encode(encoding, "xmlcharrefreplace"),
-                re.sub(r"\r?\n|\r", "\r\n", value).encode(encoding, "xmlcharrefreplace"),
-            )
-            for name, value in self._entries(values, button)
+            (encoded(name), None if text is None else encoded(text)) for name, text in self._entries(values, button)
         ]
         own = urlsplit(self.page.url)
         headers = {"Referer": urldefrag(self.page.url).url} if host_of(action) == host_of(self.page.url) else {}
@@ -76,8 +80,9 @@ class Form:
             action, "POST", headers | {"Origin": f"{own.scheme}://{own.netloc}", "Content-Type": content_type}, body
         )
 
-    def _entries(self, values: Mapping[str, str | None], button: Any) -> list[tuple[str, str]]:
-        entries: list[tuple[str, str]] = []
+    def _entries(self, values: Mapping[str, str | None], button: Any) -> list[tuple[str, str | None]]:
+        """A file input has the value None, since no file is chosen."""
+        entries: list[tuple[str, str | None]] = []
         unentered = dict(values)
         for control in _controls(self.element):
             name, kind = control.attr("name") or "", _kind(control)
@@ -85,13 +90,18 @@ class Form:
                 if kind == "image":
                     entries += [(f"{name}.{axis}".lstrip("."), "0") for axis in "xy"]
                 elif name:
-                    entries.append((name, control.attr("value") or ("Submit" if control.tag == "input" else "")))
+                    entries.append((name, _pressed_value(control)))
+            elif name and kind == "file" and not control.matches(":disabled"):
+                entries.append((name, None))
             elif not name or control.matches(":disabled") or kind in _NOT_FILLED:
                 continue
             elif name not in values or (kind == "hidden" and len(self.element.select(_named(name))) > 1):
-                entries += _as_it_stands(control)
+                is_charset = kind == "hidden" and name.lower() == "_charset_"
+                entries += [(name, _standard_name(self._encoding()))] if is_charset else _as_it_stands(control)
             elif (value := unentered.pop(name, None)) is not None:
                 entries.append((name, value))
+            if name and control.attr("dirname") and kind not in (*_NOT_FILLED, "select", "radio", "checkbox"):
+                entries.append((control.attr("dirname"), "rtl" if control.matches(":dir(rtl)") else "ltr"))
         return entries + [(name, value) for name, value in unentered.items() if value is not None]
 
     def _encoding(self) -> str:
@@ -141,8 +151,19 @@ def is_submit(control: Any) -> bool:
 
 
 def _kind(control: Any) -> str:
-    default = {"input": "text", "button": "submit"}.get(control.tag)
-    return str((control.attr("type") or default).lower() if default else control.tag)
+    kind = str(control.attr("type") or "").lower()
+    if control.tag == "button":
+        return kind if kind in ("reset", "button") else "submit"
+    return (kind or "text") if control.tag == "input" else str(control.tag)
+
+
+def _pressed_value(button: Any) -> str:
+    value: str | None = button.attr("value")
+    return ("Submit" if button.tag == "input" else "") if value is None else value
+
+
+def _standard_name(codec: str) -> str:
+    return {"utf-8": "UTF-8", "cp932": "Shift_JIS"}.get(codec) or re.sub(r"^cp(?=125)", "windows-", codec)
 
 
 def _as_it_stands(control: Any) -> list[tuple[str, str]]:
@@ -210,19 +231,21 @@ def _beside(box: Any) -> str:
     return "" if after is None else _tidy(after.text)[:MAX_LABEL]
 
 
-def _urlencoded(entries: list[tuple[bytes, bytes]]) -> str:
-    return urlencode(entries, safe="*").replace("~", "%7E")
+def _urlencoded(entries: Entries) -> str:
+    return urlencode([(name, value or b"") for name, value in entries], safe="*").replace("~", "%7E")
 
 
-def _body(entries: list[tuple[bytes, bytes]], enctype: str) -> tuple[str, bytes]:
+def _body(entries: Entries, enctype: str) -> tuple[str, bytes]:
     if enctype == "text/plain":
-        return enctype, b"".join(b"%s=%s\r\n" % entry for entry in entries)
+        return enctype, b"".join(b"%s=%s\r\n" % (name, value or b"") for name, value in entries)
     if enctype != "multipart/form-data":
-        return "application/x-www-form-urlencoded", _urlencoded(entries).encode()
+        return URLENCODED, _urlencoded(entries).encode()
     boundary = _BOUNDARY.encode()
-    while any(boundary in value for _, value in entries):
+    while any(boundary in (value or b"") for _, value in entries):
         boundary += b"x"
-    part = b'--%s\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n'
-    names = (re.sub(rb'["\r\n]', lambda found: b"%%%02X" % found[0][0], name) for name, _ in entries)
-    parts = [part % (boundary, name, value) for name, (_, value) in zip(names, entries, strict=True)]
+    parts = []
+    for name, value in entries:
+        name = re.sub(rb'["\r\n]', lambda found: b"%%%02X" % found[0][0], name)
+        head = b'Content-Disposition: form-data; name="%s"%s' % (name, _NO_FILE if value is None else b"")
+        parts.append(b"--%s\r\n%s\r\n\r\n%s\r\n" % (boundary, head, value or b""))
     return f"{enctype}; boundary={boundary.decode()}", b"".join(parts) + b"--%s--\r\n" % boundary

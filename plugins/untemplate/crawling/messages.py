@@ -24,9 +24,11 @@ class Setup(msgspec.Struct):
     retries: int
     timeout: float
     max_size: int
+    login_addresses: list[str] = []  # one on each origin that the credentials are for
+    credentials: dict[str, str] = {}  # the login's secrets
 
 
-class Request(msgspec.Struct, frozen=True, omit_defaults=True):
+class Request(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     url: str
     method: str = "GET"
     headers: dict[str, str] = {}
@@ -34,6 +36,14 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     paced: bool = True  # False for a rendered page's parts, which a browser asks for all at once
     press: str | None = None  # in a browser: press this control on the page before, and request nothing
     adds: bool = False  # that control is a "load more" button, which turns no page
+    login: bool = False  # a step of the login, which may go to the login's origin and is not a crawler's request
+
+
+class Grant(msgspec.Struct, tag=True):
+    """What a login's token step gave, for all later requests to the spec's own hosts."""
+
+    token: str
+    headers: dict[str, str]
 
 
 class Response(msgspec.Struct, omit_defaults=True):
@@ -43,7 +53,9 @@ class Response(msgspec.Struct, omit_defaults=True):
     body: bytes = b""
     error: str | None = None
     seconds: float = 0.0
-    masked: bool = False  # the body quoted a secret
+    masked: list[str] = []  # the spec's variables whose values the body quoted
+    unended: bool = False  # it came with no length, and its markup stops with elements open
+    has_session: bool = False  # cookies went with it, or came with it
 
 
 def send(stream: IO[bytes], message: object) -> None:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, model_validator
 
-from untemplate.crawling.guards import VARIABLE, host_of
+from untemplate.crawling.guards import host_of
+from untemplate.crawling.secrets import VARIABLE
 from untemplate.hookspecs import PluginOptions
 from untemplate.spec.base import listed
 from untemplate.spec.selectors import Css, XPath
