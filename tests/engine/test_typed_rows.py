@@ -27,7 +27,8 @@ def stored(tmp_path):
         for columns, rows in runs:
             table = pa.table(Converter(Table("records", tuple(columns), ())).convert(rows))
             renamed = tuple((column.learned_as, column.name) for column in columns if column.learned_as)
-            files.append(manifest.file(*writer.write("../é", [table]), renamed))
+            written = writer.write("../é", [table])
+            files.append(manifest.file(written.path, written.schema, renamed))
         return sql.scan(home, "shop", manifest, files)
 
     return store

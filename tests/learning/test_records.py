@@ -234,7 +234,7 @@ def test_broken_markup_loses_no_record(tmp_path):
     ("head", "start"),
     [
         ("<base href='https://shop.example/a/'>", "https://shop.example/p/"),
-        ("<!-- <base href='https://x.example/'> -->", "file:///p/"),
+        ("<!-- <base href='https://x.example/'> -->", "/p/"),
     ],
 )
 def test_links_resolve_as_in_a_browser(tmp_path, head, start):

@@ -2,45 +2,49 @@
 
 A block's children are blocks and `#line`s, the runs of inline content between blocks and `<br>`s (CSS calls them
 anonymous boxes). A line's children are `#text` and inline elements. An empty line is a `br`. Scripts, styles and
-form controls are left out, and a cell that spans rows stands in each of them.
+form controls are left out, and a cell that spans rows stands in each of them. A hidden element is in the tree and has
+its own text, but that text doesn't join the shown text around it.
 """
 
 from __future__ import annotations
 
-import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import turbohtml
 from turbohtml import Element, Text
 
+from untemplate.model import deferred, xml_tree
+from untemplate.model.addresses import resolve
 from untemplate.model.errors import PageError
+from untemplate.model.hidden_text import INVISIBLE, Visibility
+from untemplate.model.joined_text import NO_SPACES, joined
+from untemplate.model.tags import FORMATTING, HEADINGS, HIDDEN, INLINE, LINE, TEXT
 
-LINE = "#line"
-TEXT = "#text"
+__all__ = [
+    "FORMATTING", "HEADINGS", "HIDDEN", "INLINE", "LINE", "MAX_DEPTH", "MAX_SPANNING_TEXT", "MIN_PARAGRAPHS", "TEXT",
+    "Document", "Node", "joined", "span",
+]  # fmt: skip
+
 MAX_DEPTH = 200  # real pages stay under 60, and the code that walks trees is recursive
 MIN_PARAGRAPHS = 3
+MAX_MARK = 30  # characters of a footnote's mark or a sort key
 MAX_SPANNING_TEXT = 300  # a longer cell spans rows for the layout's sake, and is no row's value
 
-HIDDEN = frozenset(
-    {"script", "style", "template", "noscript", "svg", "iframe", "select", "textarea", "input", "link", "base", "wbr"}
-    | {"map", "object", "embed", "canvas", "datalist", "colgroup", "noframes", "noembed", "rp", "rt", "source"}
-)
-FORMATTING = frozenset({"b", "big", "em", "font", "i", "mark", "nobr", "s", "small", "strike", "strong", "tt", "u"})
-INLINE = FORMATTING | frozenset(
-    {"a", "abbr", "acronym", "bdi", "bdo", "button", "cite", "code", "data", "del", "dfn", "img", "ins", "kbd"}
-    | {"label", "picture", "q", "ruby", "samp", "span", "sub", "sup", "time", "var", "spacer", "blink", "o:p"}
-)
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# Learning takes several calls for each level of a page.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 15 * MAX_DEPTH))
+
 _ROW_GROUPS = frozenset({"thead", "tbody", "tfoot"})
-_NO_SPACES = ("", "")
-_WORD_END = re.compile(r"[^\W_]$")
 
 
 class Node:
     """An element, a line or a text. Nodes compare by identity."""
 
-    __slots__ = ("_children", "_raw", "_text", "column", "depth", "element", "index", "memo", "parent", "spaces", "tag")
+    __slots__ = (
+        "_children", "_hidden", "_raw", "_text", "_visibility",
+        "column", "depth", "element", "index", "memo", "parent", "spaces", "tag",
+    )  # fmt: skip
 
     def __init__(
         self, tag: str, element: Element | None = None, children: list[Node] | None = None, raw: str | None = None
@@ -51,11 +55,13 @@ class Node:
         self.index = 0
         self.depth = 0
         self.column = 0  # of a table's cell
-        self.spaces = _NO_SPACES  # the white space before and after it that is in no text
+        self.spaces = NO_SPACES  # the white space before and after it that is in no text
         self.memo: Any = None  # what templates.dom.cues has worked out about this node
         self._raw = raw
         self._text: str | None = None
         self._children = children
+        self._hidden: bool | None = None
+        self._visibility: Visibility | None = None
 
     def __repr__(self) -> str:
         return f"<{self.tag} {self.attr('class') or ''} {self.text[:40]!r}>"
@@ -78,8 +84,33 @@ class Node:
     def text(self) -> str:
         """The visible text, with white space collapsed."""
         if self._text is None:
-            self._text = " ".join(self.raw.split())
+            self._text = self.tidied(self.raw)
         return self._text
+
+    @property
+    def hidden(self) -> bool:
+        """Whether its own markup, or that of all its content, hides it or makes it a footnote's mark."""
+        if self._hidden is None:
+            visibility, element = self._visibility, self.element
+            if visibility is None or self.tag == TEXT:
+                self._hidden = False
+            elif element is not None and visibility.hides(element):
+                self._hidden = True
+            elif element is not None and self.tag in ("sup", "a") and len(self.raw) < MAX_MARK:
+                self._hidden = visibility.is_note_mark(element, self.text) or self._holds_only_hidden()
+            else:
+                self._hidden = self._holds_only_hidden()
+        return self._hidden
+
+    def _holds_only_hidden(self) -> bool:
+        if not self.raw or not self._children:
+            return False
+        return all(child.hidden or not child.text for child in self._children) and bool(self.text)
+
+    def tidied(self, raw: str) -> str:
+        """A text of its page with white space collapsed, and with no soft hyphens or marks of footnotes."""
+        text = " ".join((raw if raw.isascii() else INVISIBLE.sub("", raw)).split())
+        return self._visibility.without_marks(text) if "[" in text and self._visibility else text
 
     @property
     def raw(self) -> str:
@@ -90,6 +121,8 @@ class Node:
                 self._raw = element.text
             else:
                 self._raw = joined(self.children)
+                if self.tag in ("td", "th") and len(self._raw) < MAX_MARK and self._holds_only_hidden():
+                    self._raw, self._text = "", None  # the key by which an empty cell sorts
         return self._raw
 
     @property
@@ -113,56 +146,50 @@ class Node:
     def _adopt(self, children: list[Node]) -> None:
         depth = _deeper(self.depth)
         for index, child in enumerate(children):
-            child.parent, child.index, child.depth = self, index, depth
+            child.parent, child.index, child.depth, child._visibility = self, index, depth, self._visibility
             if child._children:
                 child._adopt(child._children)
 
 
 class Document:
-    """A parsed page."""
+    """A parsed page. `as_written` leaves out no hidden text, moves nothing, and takes XML for HTML."""
 
-    def __init__(self, html: str) -> None:
-        self._document = turbohtml.parse(html, positions=False, scripting=True)
-        assert self._document.root is not None  # the HTML algorithm always makes one
-        self._html = self._document.root
+    def __init__(self, html: str, *, as_written: bool = False) -> None:
+        self._xml = None if as_written else xml_tree.parse(html, MAX_DEPTH - 3)
+        if self._xml is None:
+            parsed = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=as_written)
+            assert parsed.root is not None  # the HTML algorithm always makes one
+            self._html = parsed.root
+        else:
+            self._html = xml_tree.as_html(self._xml)
+        self._moved = not as_written and (self._xml is not None or deferred.put_in_place(self._html, html))
         self.root = Node("html", self._html)
+        self.root._visibility = None if as_written else Visibility(self._html, html)
+
+    @property
+    def is_xml(self) -> bool:
+        return self._xml is not None
+
+    @property
+    def differs_from_written(self) -> bool:
+        """Whether what has been read of it so far would read otherwise `as_written`."""
+        return self._moved or bool(self.root._visibility and self.root._visibility.has_left_out)
 
     def base_url(self, url: str) -> str:
-        return self._document.base_url(url)
+        if self._xml is not None:
+            written = self._xml.attributes.get("xml:base")
+        else:
+            written = next((each.attr("href") for each in self._html.select("base[href]")), None)
+        return (written and resolve(written.strip(), url)) or url
 
     def select(self, css: str) -> list[Element]:
         """The browser's own elements, hidden ones too, with `tag`, `text` and `attr()`."""
-        return self._document.select(css)
+        return (self._html.parent or self._html).select(css)
 
     def to_lxml(self) -> Any:
         from turbohtml import etree
 
-        return etree.to_lxml(etree.ElementView(self._html))
-
-
-def joined(nodes: list[Node]) -> str:
-    pieces: list[str] = []
-    previous = TEXT
-    for node in nodes:
-        tag, raw = node.tag, node.raw
-        if tag != TEXT and tag not in INLINE:
-            raw += "\n"
-        elif node.spaces is not _NO_SPACES:
-            raw = raw.join(node.spaces)
-        if pieces and raw[:1].isalnum() and _stands_apart(previous, tag, pieces[-1], raw):
-            raw = " " + raw
-        pieces.append(raw)
-        previous = tag
-    return "".join(pieces)
-
-
-def _stands_apart(previous: str, tag: str, before: str, raw: str) -> bool:
-    """Styles set two spans apart, and raised cents from their price, though no space is between them."""
-    if tag == "sup":
-        return raw[0].isdigit() and before[-1:].isdigit()
-    if TEXT in (previous, tag) or previous in FORMATTING or tag in FORMATTING:
-        return False
-    return bool(_WORD_END.search(before[-1:]))
+        return xml_tree.as_lxml(self._xml) if self._xml else etree.to_lxml(etree.ElementView(self._html))
 
 
 def _deeper(depth: int) -> int:

@@ -7,6 +7,8 @@ from itertools import count
 
 from untemplate.model.template import Element, Field, LabelPlace, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
+from untemplate.page import drawn
+from untemplate.page.field_values import LINK_ATTRIBUTES, PICTURE_ATTRIBUTES, image_address, link_address
 from untemplate.templates.dom.cues import shares
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
@@ -50,26 +52,34 @@ class Describer:
         some = nodes[:: 1 + len(nodes) // MAX_DESCRIBED]
         texts = {node.text for node in nodes}
         fixed = next(iter(texts)) if len(texts) == 1 < len(nodes) and not children else None
-        attributes: list[str | None] = []
+        ways: list[tuple[str | None, str | None]] = []
         if data:
-            attributes += [None] if any(texts) and _has_own_text(nodes, children) else []
-            attributes += self._attributes(some) if tag != TEXT else []
+            readers = drawn.readers_for(some, self._every_attribute) if tag != TEXT else []
+            if any(texts) and _has_own_text(nodes, children):
+                ways.append((None, drawn.AMOUNT if drawn.is_amount(some) else None))
+            ways += [(None, reader) for reader in readers]
+            ways += [(name, None) for name in self._attributes(some, bool(readers))] if tag != TEXT else []
         return Element(
             tag or nodes[0].tag,
             shares(some),
             label[1] if label else None,
             label[0] if label else "start",
             fixed[:MAX_COMPOSITE_TEXT] if fixed else None,
-            tuple(Field(f"f{next(self._numbers)}", attribute) for attribute in attributes),
+            tuple(Field(f"f{next(self._numbers)}", *way) for way in ways),
             children,
         )
 
-    def _attributes(self, nodes: Sequence[Node]) -> list[str]:
+    def _attributes(self, nodes: Sequence[Node], is_read: bool) -> list[str]:
+        """`is_read` says that what the nodes draw has a field already."""
         names = {name for node in nodes for name in node.attribute_names}
-        found = ["src"] if nodes[0].tag == "img" else []
+        has_picture = not names.isdisjoint(PICTURE_ATTRIBUTES) and any(map(image_address, nodes))
+        found = ["src"] if nodes[0].tag == "img" or has_picture else []
+        if "href" not in names and not names.isdisjoint(LINK_ATTRIBUTES) and any(map(link_address, nodes)):
+            found.append("href")
         found += [name for name in _VALUE_ATTRIBUTES if name in names]
-        if not any(node.text for node in nodes) and len({node.attr("class") for node in nodes}) > 1:
-            found.append("class")  # a rating drawn as stars
+        is_blank = not any(node.text for node in nodes) and (self._every_attribute or not is_read)
+        if is_blank and len({node.attr("class") for node in nodes}) > 1:
+            found.append("class")  # a state that only a style sheet draws
         if self._every_attribute:
             found += sorted(name for name in names - {*found, "class"} - _NEVER_VALUES if not name.startswith("on"))
         return found

@@ -1,0 +1,121 @@
+"""Values that a page shows in another way than as one element's text, and the choice of a reader for a place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.page import ratings, states
+from untemplate.page.currencies import SHARED_SIGNS, SIGNS
+
+AMOUNT = "amount"
+MAX_CONTROLS = 4  # in one element
+MOST = 0.8
+
+_NUMBER = re.compile(r"[-−(]?\d[\d.,'’ ]*(?:[-–]|\))?")
+_OPENS = frozenset({*SIGNS, *SHARED_SIGNS, "(", "($", "$(", "-$"})
+_CLOSES = frozenset({*SIGNS, *SHARED_SIGNS, ")", "%", ")%", "%)"})
+
+
+def amount(node: Node) -> str:
+    """A number with the currency sign or the bracket that stands in the element or the cell beside it."""
+    text = node.text
+    if not _NUMBER.fullmatch(text):
+        return text
+    while node.parent is not None and node.tag not in ("td", "th") and len(node.parent.children) == 1:
+        node = node.parent
+    row = [each for each in (node.parent.children if node.parent else ()) if each is node or not each.hidden]
+    at = row.index(node) if row else 0
+    # Signs stand all before or all after their numbers, and the first in the row shows which.
+    first = next((number for number, each in enumerate(row) if each.text in SIGNS or each.text in SHARED_SIGNS), 0)
+    signs_follow = first > 0 and bool(_NUMBER.fullmatch(row[first - 1].text))
+    if node.tag in ("td", "th") and row[first].text in ("$", "£"):
+        signs_follow = False
+    before = row[at - 1].text if at else ""
+    after = row[at + 1].text if at + 1 < len(row) else ""
+    if before in _OPENS and (before == "(" or not signs_follow):
+        text = f"{before}{' ' * before[-1].isalpha()}{text}"
+    if after in _CLOSES and (after[0] in ")%" or signs_follow):
+        text = f"{text}{' ' * (after[0] not in ')%')}{after}"
+    return text
+
+
+def _state(node: Node, number: int) -> str | None:
+    found = states.shown_states(node)
+    return found[number] if number < len(found) else None
+
+
+READERS: dict[str, Callable[[Node], str | None]] = {
+    AMOUNT: amount,
+    "icon": states.icon_meaning,
+    "icon or text": lambda node: states.icon_meaning(node) or node.text,
+    "control or text": lambda node: _state(node, 0) or node.text,
+    **{f"control {number + 1}": partial(_state, number=number) for number in range(MAX_CONTROLS)},
+    "rating in a label": ratings.in_label,
+    "rating in a class": ratings.in_class,
+    "rating in a class, of 50": partial(ratings.in_class, full=50),
+    "rating in a class, of 100": partial(ratings.in_class, full=100),
+    "rating in a width": ratings.in_width,
+    "lit icons": partial(ratings.in_icons, unmarked="unlit"),
+    "icons less the unlit": partial(ratings.in_icons, unmarked="lit"),
+}
+
+
+def is_amount(nodes: Sequence[Node]) -> bool:
+    """Whether these nodes' texts are numbers whose signs stand beside them."""
+    numbers = [node for node in nodes if len(node.raw) < 60 and _NUMBER.fullmatch(node.text)]
+    if len(numbers) < MOST * sum(bool(node.text) for node in nodes):
+        return False
+    completed = [text for node in numbers if (text := amount(node)) != node.text]
+    return not all(text[0] == "(" and text[-1] == ")" for text in completed) or (
+        bool(completed) and nodes[0].tag == "td"
+    )
+
+
+def readers_for(nodes: Sequence[Node], constants: bool) -> list[str]:
+    """The readers that find values in the nodes of one place. Unless `constants`, the values must vary."""
+    if nodes[0].tag in (TEXT, LINE, "html", "head", "body", "meta"):
+        return []
+    found = [_rating_reader(nodes)] if any(map(ratings.may_be_rating, nodes[:8])) else []
+    if not any(found):
+        found = [*_control_readers(nodes), _icon_reader(nodes)]
+    constants = constants or len(nodes) == 1 or nodes[0].tag in ("td", "dd")
+    return [name for name in found if name and (constants or len({*map(READERS[name], nodes)} - {None}) > 1)]
+
+
+def _rating_reader(nodes: Sequence[Node]) -> str | None:
+    """The one that finds a rating for the most nodes, and of those the most exact."""
+    rows = [row for node in nodes if (row := ratings.icon_states(node))]
+    marks = {state for row in rows for state in row}
+    names = ["rating in a label", "rating in a class", "rating in a class, of 50", "rating in a class, of 100"]
+    names.append("rating in a width")
+    if 1.0 in marks and 0.0 not in marks:
+        names.append("lit icons")
+    elif 0.0 in marks or len(set(map(len, rows))) > 1:  # equal rows of unmarked icons are coloured by a style sheet
+        names.append("icons less the unlit")
+    if max(map(len, rows), default=0) < ratings.MIN_ICONS:
+        names = names[:5]
+    values = {name: [value for node in nodes if (value := READERS[name](node))] for name in names}
+    best = max(names, key=lambda name: (len(set(values[name])) > 1, len(values[name])))
+    if best == "rating in a class" and set(values[best]) <= {"0", "10"}:
+        return None  # one star of five, or ten of ten
+    return best if values[best] else None
+
+
+def _control_readers(nodes: Sequence[Node]) -> list[str | None]:
+    counts = [len(states.shown_states(node)) for node in nodes]
+    if max(counts) == 1 and not any(node.text for node, count in zip(nodes, counts, strict=True) if count):
+        return ["control or text"]
+    return [f"control {number + 1}" for number in range(min(max(counts), MAX_CONTROLS))]
+
+
+def _icon_reader(nodes: Sequence[Node]) -> str | None:
+    short = [node for node in nodes if len(node.raw) < 200 and node.tag not in ("a", "button")]
+    meanings = {node: meaning for node in short if (meaning := states.icon_meaning(node))}
+    if nodes[0].tag not in ("td", "dd") and not {states.YES, states.NO} & set(meanings.values()):
+        return None
+    if not meanings:
+        return None
+    return "icon" if any(node.text for node in meanings) else "icon or text"
