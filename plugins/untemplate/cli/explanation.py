@@ -120,7 +120,7 @@ def _find(site: str, home: Home, given: str, run_id: str | None) -> tuple[Page, 
 
 def _recorded(site: str, home: Home, address: str, run_id: str | None) -> Recorded | None:
     """The latest page with this address, or else the only one whose address ends so."""
-    runs = [entry.id for entry in manifest.load(home, site).runs if run_id in (None, entry.id)]
+    runs = [entry.id for entry in manifest.load(home, site).newest_first() if run_id in (None, entry.id)][::-1]
     if not runs:
         return None
     query = f"""
