@@ -20,6 +20,7 @@ from pydantic import (
 from untemplate.model.induction import WantedField
 from untemplate.model.value_type import TypeName
 from untemplate.spec.base import SpecModel, listed
+from untemplate.spec.concepts import Concepts
 from untemplate.spec.mistakes import nearest
 from untemplate.spec.names import ColumnName as ColumnName
 from untemplate.spec.names import column_name
@@ -117,15 +118,30 @@ class Rows(SpecModel):
         return self
 
 
+def _by_name(written: Any) -> Any:
+    if not isinstance(written, list | tuple):
+        return written
+    entries: list[tuple[Any, Any]] = []
+    for each in written:
+        entries += each.items() if isinstance(each, Mapping) else [(str(each), {})]
+    _refuse_twins(str(name) for name, _ in entries)
+    return dict(entries)
+
+
 class TableSpec(SpecModel):
-    fields: dict[ColumnName, FieldSpec] = {}
-    """When given, the table has these columns only, in this order."""
+    fields: Annotated[
+        dict[ColumnName, FieldSpec],
+        BeforeValidator(_by_name, json_schema_input_type=dict[str, FieldSpec | None] | list[str]),
+    ] = {}
+    """When given, the table has these columns only, in this order. A list gives the names alone."""
     records: Literal["auto", "page", "list"] | ElementSelector = "auto"
     """Whether a page is one record or a list of them, or a selector for the records."""
     rename: dict[ColumnName, ColumnName] = {}
     """New names for learned columns, as `learned: new`."""
     drop: Annotated[tuple[ColumnName, ...], BeforeValidator(listed)] = ()
     """Learned columns to leave out."""
+    vocabulary: Concepts = {}
+    """More words for the concepts that columns are named after, or new concepts."""
     rows: Rows = Rows()
     """How many rows a run must give."""
     rich_block: Stage | None = Field(None, validation_alias=AliasChoices("rich_block", "rich-block"))
