@@ -12,7 +12,8 @@ TABLE = OLD.but(shape="table")
 UNRELATED = [
     framed("<h1>About us</h1><p>We have sold books since 1990.</p><p>Come and see us in the High Street.</p>"),
     "<title>Tides</title><h1>Tide table</h1><table><tr><th>Day<th>High<th>Low"
-    + "".join(f"<tr><td>{day}<td>{n}.4 m<td>0.{n} m" for n, day in enumerate(["Monday", "Tuesday", "Friday"], 1)),
+    + "".join(f"<tr><td>{day}<td>{n}.4 m<td>0.{n} m" for n, day in enumerate(["Monday", "Tuesday", "Friday"], 1))
+    + "</table>",
 ]
 
 

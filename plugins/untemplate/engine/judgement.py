@@ -10,6 +10,7 @@ from untemplate.engine.moved_columns import rescue
 from untemplate.engine.new_columns import widen
 from untemplate.engine.repair import repair
 from untemplate.engine.revision import PAGES_COMPARED, Revision
+from untemplate.engine.small_repairs import add_forms, follow_notations, notation_findings
 from untemplate.engine.tally import Tally, spread
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
@@ -43,6 +44,8 @@ def judge(
     if not spec.repair or is_download or kind_of(revision.table.layouts[0].templates[0]).fits_any_page:
         return Judgement()
     passed = tally.pages_passed
+    add_forms(revision, tally)
+    follow_notations(revision, tally)
     if any(finding.columns for finding in tally.findings(revision.keys, revision.table)):
         repair(revision, passed, [])
         passed = []
@@ -69,5 +72,5 @@ def judge(
 def check(spec: Spec, wrapper: Wrapper, tally: Tally, round: str = MAIN_TABLE) -> tuple[list[str], list[str]]:
     """The failures and the warnings that the verifiers find in the run as a whole."""
     table = wrapper.table(round)
-    findings = tally.findings(table_spec(spec, round), table) if table else []
+    findings = [*tally.findings(table_spec(spec, round), table), *notation_findings(table, tally)] if table else []
     return [each.message for each in findings if each.fails], [each.message for each in findings if not each.fails]

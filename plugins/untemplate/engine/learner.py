@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from untemplate.engine import page_sample
+from untemplate.engine.baselines import with_baselines
 from untemplate.engine.layouts import extended, fitted, free_ids, type_of
 from untemplate.engine.reader import Reader
 from untemplate.engine.table_learner import TableLearner
@@ -78,7 +79,7 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
         settings=kept | settings,
         artefacts={key: data for key, data in artefacts.items() if key in used},
     )
-    return Learned(learned, learner.scores, learner.warnings)
+    return Learned(with_baselines(spec, learned, round, pages), learner.scores, learner.warnings)
 
 
 def _settings(spec: Spec, round: str) -> dict[str, str]:

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from untemplate.engine.accounting import endings
+from untemplate.engine.accounting.account import Account, Accountant
+from untemplate.engine.accounting.entries import Entry, entries_of
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
@@ -33,6 +38,7 @@ class PageResult:
     layout: int | None = None  # its place in the round's table
     reading: Reading | None = None  # by that layout
     doubts: dict[str, list[Doubt]] = field(default_factory=dict)  # by table
+    account: Account | None = None  # of that reading
 
 
 @dataclass(frozen=True)
@@ -54,10 +60,14 @@ class Reader:
         self._extractors = plugins(keys, "extract")
         self._verifiers = plugins(keys, "verify")
         self._further = [each for each in wrapper.tables if each.round == round and each is not table]
+        self._accountants: dict[tuple[int, int], Accountant] = {}
+        self.vocabulary = partial(vocabulary, keys.vocabulary)
 
     def read(self, page: Page) -> PageResult:
         if verdict := _failed(page):
             return PageResult(verdict)
+        if reason := endings.why_cut(page, [layout.baseline for layout in self.table.layouts]):
+            return PageResult(Verdict("error", reason))
         try:
             result = self.read_table(page, self.table)
             if result.reading is None or _is_doubtful(result.reading):
@@ -72,17 +82,19 @@ class Reader:
         return result
 
     def read_table(self, page: Page, table: Table) -> PageResult:
-        """By the first layout that passes with all its usual columns, or else by the one that fills the most."""
+        """By the first layout that passes with its usual columns and no doubt, or else by the one that fills most."""
         passed: list[PageResult] = []
         objections: list[tuple[Verdict, Reading]] = []
         for number, layout in enumerate(table.layouts):
-            reading = self.reading(page, table, layout)
-            verdict = next((each for _, each in self._verdicts(reading) if each.outcome != "ok"), OK)
+            reading, account = self._accounted(page, table, layout)
+            verdict = next((each for _, each in self._verdicts(reading, account) if each.outcome != "ok"), OK)
             if verdict is not OK or not reading.rows:
                 objections.append((Verdict("mismatch", "no record was found") if verdict is OK else verdict, reading))
                 continue
-            passed.append(PageResult(OK, {table.name: reading.rows}, number, reading))
-            if number + 1 < len(table.layouts) and _has_all_usual(reading):
+            doubts = {table.name: account.doubts} if account.doubts else {}
+            reading = replace(reading, rows=account.rows) if doubts else reading
+            passed.append(PageResult(OK, {table.name: reading.rows}, number, reading, doubts, account))
+            if number + 1 < len(table.layouts) and not doubts and _has_all_usual(reading):
                 break
         if passed:
             return passed[0] if len(passed) == 1 else max(passed, key=lambda each: _filled(each.rows[table.name]))
@@ -90,17 +102,31 @@ class Reader:
 
     def explain(self, page: Page) -> list[Attempt]:
         """What each layout makes of the page. It may raise `PageError`."""
-        readings = [self.reading(page, self.table, layout) for layout in self.table.layouts]
-        return [Attempt(number, each, dict(self._verdicts(each))) for number, each in enumerate(readings)]
+        found = [self._accounted(page, self.table, layout) for layout in self.table.layouts]
+        return [Attempt(number, each[0], dict(self._verdicts(*each))) for number, each in enumerate(found)]
 
     def reading(self, page: Page, table: Table, layout: Layout) -> Reading:
+        """As the layout's templates read the page, with nothing settled or withheld."""
+        return self._entries(page, table, layout)[0]
+
+    def _entries(self, page: Page, table: Table, layout: Layout) -> tuple[Reading, list[Entry]]:
         artefacts = {name: self._wrapper.artefacts[key] for name, key in layout.artefacts.items()}
         records = [self._records(template, page, artefacts) for template in layout.templates]
         if not records[0] and not layout.templates[0].is_list:
             records[0] = [Record({})]  # the page is the record, whichever templates find its values
-        rows = [row for row in bind(table, layout, records) if row]
+        entries = [each for each in entries_of(layout, records, bind(table, layout, records)) if each.row]
         contract = self._contract if table.name == self.table.name else Contract()
-        return Reading(page, table, layout, records, rows, artefacts, contract)
+        return Reading(page, table, layout, records, [each.row for each in entries], artefacts, contract), entries
+
+    def _accounted(self, page: Page, table: Table, layout: Layout) -> tuple[Reading, Account]:
+        """The verifiers are shown the values in doubt too, since many of them are a sign of a new design."""
+        reading, entries = self._entries(page, table, layout)
+        key = id(table), id(layout)  # the accountant holds both, so their ids stay theirs
+        if key not in self._accountants:
+            self._accountants[key] = Accountant(table, layout, self.vocabulary)
+        account = self._accountants[key].account(reading, entries)
+        rows = [each.row for each in account.entries]
+        return replace(reading, rows=rows, set_aside=frozenset(account.roll.set_aside)), account
 
     def _reconsidered(self, page: Page, result: PageResult) -> PageResult:
         """A page that doesn't fit may be no data page at all."""
@@ -127,16 +153,20 @@ class Reader:
                     return found
         return kind_of(template).read(template, page)
 
-    def _verdicts(self, reading: Reading) -> Iterator[tuple[str, Verdict]]:
+    def _verdicts(self, reading: Reading, account: Account) -> Iterator[tuple[str, Verdict]]:
         for verifier in self._verifiers:
             if any(verifier.plugin.accepts(template.kind) for template in reading.layout.templates):
                 yield verifier.name, verifier.call("verify", reading=reading) or OK
+        if account.doubts and (verdict := _too_doubtful(reading, account)):
+            yield "accounting", verdict
 
 
 def unfit(page: Page) -> Verdict | None:
     """Why a page holds no data, whatever the wrapper. Such a page is never learned from."""
     if verdict := _failed(page):
         return verdict
+    if reason := endings.why_cut(page, ()):
+        return Verdict("error", reason)
     if _is_binary(page):
         return None if page.body.startswith(_IMAGES) else Verdict("error", "the file is no text, so it is no web page")
     try:
@@ -159,6 +189,21 @@ def contract_of(keys: TableSpec, table: Table) -> Contract:
         if (given := keys.fields.get(column.name))
     }
     return Contract({name: each for name, each in terms.items() if each != Terms()}, keys.rows.min, keys.rows.max)
+
+
+def _too_doubtful(reading: Reading, account: Account) -> Verdict | None:
+    """A page on which most columns are in doubt is of another design, and a required value can't be withheld."""
+    withheld = [(name, doubt) for each in account.entries for name, doubt in each.doubts.items() if doubt.withholds]
+    kept = {name for row in account.rows for name in row}
+    lost = {name: doubt for name, doubt in withheld if name not in kept and doubt.cause != "format"}
+    if len(lost) > len(kept):
+        doubt = next(iter(lost.values()))
+        return Verdict("mismatch", f"most columns are in doubt, such as {doubt.column}: {doubt.reason}")
+    for name, doubt in withheld:
+        if reading.contract.columns.get(name, Terms()).required:
+            reason = f"fields.{doubt.column} is required, and {doubt.text[:60]!r} is in doubt: {doubt.reason}"
+            return Verdict("mismatch", reason, repairable=name in lost)
+    return None
 
 
 def _failed(page: Page) -> Verdict | None:

@@ -9,6 +9,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from untemplate.engine.baselines import with_baselines
 from untemplate.engine.induction import propose, task_for
 from untemplate.engine.reader import PageResult, Reader
 from untemplate.model.errors import PageError, PluginError, RunError
@@ -56,6 +57,7 @@ class Revision:
         artefacts = {key: data for key, data in {**self.wrapper.artefacts, **files}.items() if key in used}
         reason = self.wrapper.reason if self.sample else reason
         self.wrapper = replace(self.wrapper, tables=tables, reason=reason, artefacts=artefacts)
+        self.wrapper = with_baselines(self.spec, self.wrapper, self.round, [self.load(number) for number in numbers])
         self.sample.update(numbers)
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 
 import msgspec
 
+from untemplate.engine.accounting.account import Account
 from untemplate.engine.reader import PageResult, contract_of
 from untemplate.model.records import Row, texts
 from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading
@@ -26,6 +28,10 @@ class Tally(msgspec.Struct):
     empty: list[int] = []
     lacking: dict[str, list[int]] = {}  # by the id of a usual column that the page has no value for
     overfull: dict[str, list[int]] = {}  # by the id of a plain column that has several values in one record
+    forms: dict[int, dict[str, int]] = {}  # by layout: the new forms of records that could be read, each with a page
+    proofs: dict[str, tuple[int, int]] = {}  # by column id: texts that prove its notation, and the other one
+    renotated: list[int] = []  # pages with some of the latter
+    doubted: dict[str, list[int]] = {}  # by the id of a column in which a page has no value that isn't in doubt
     rows: int = 0
     filled: dict[str, int] = {}  # rows with a value, by column id
     sample: dict[int, list[dict[str, list[str]]]] = {}  # some rows of some pages
@@ -37,7 +43,9 @@ class Tally(msgspec.Struct):
             self.empty.append(number)
         if result.reading is not None and result.layout is not None:
             self.passed.setdefault(result.layout, []).append(number)
-            self._add_rows(number, result.reading)
+            self._add_rows(number, result.reading, result.account.touched if result.account else set())
+            if result.account:
+                self._add_account(number, result.layout, result.account)
 
     def merge(self, other: Tally) -> None:
         self.mismatched += other.mismatched
@@ -45,7 +53,15 @@ class Tally(msgspec.Struct):
         self.rows += other.rows
         for layout, numbers in other.passed.items():
             self.passed.setdefault(layout, []).extend(numbers)
-        for own, theirs in ((self.lacking, other.lacking), (self.overfull, other.overfull)):
+        self.renotated += other.renotated
+        self._add_proofs(other.proofs)
+        for layout, forms in other.forms.items():
+            self._add_forms(layout, forms)
+        for own, theirs in (
+            (self.lacking, other.lacking),
+            (self.overfull, other.overfull),
+            (self.doubted, other.doubted),
+        ):
             for column, numbers in theirs.items():
                 own.setdefault(column, []).extend(numbers)
         self.filled = dict(Counter(self.filled) + Counter(other.filled))
@@ -68,18 +84,37 @@ class Tally(msgspec.Struct):
             for finding in verifier.call("verify_run", harvest=harvest) or ()
         ]
 
-    def _add_rows(self, number: int, reading: Reading) -> None:
+    def _add_account(self, number: int, layout: int, account: Account) -> None:
+        self._add_forms(layout, dict.fromkeys(account.new_forms, number))
+        self._add_proofs(account.proofs)
+        if any(each.other for each in account.proofs.values()):
+            self.renotated.append(number)
+
+    def _add_forms(self, layout: int, forms: Mapping[str, int]) -> None:
+        for form, number in forms.items():
+            known = self.forms.setdefault(layout, {})
+            known[form] = min(number, known.get(form, number))
+
+    def _add_proofs(self, proofs: Mapping[str, tuple[int, int]]) -> None:
+        for name, (own, other) in proofs.items():
+            before = self.proofs.get(name, (0, 0))
+            self.proofs[name] = (before[0] + own, before[1] + other)
+
+    def _add_rows(self, number: int, reading: Reading, touched: set[str]) -> None:
         rows = reading.rows
         self.rows += len(rows)
         counts = Counter(name for row in rows for name in row)
         for column in reading.table.columns:
             if column.id not in counts:
                 if column.profile.fill >= USUAL_FILL:
-                    self.lacking.setdefault(column.id, []).append(number)
+                    (self.doubted if column.id in touched else self.lacking).setdefault(column.id, []).append(number)
                 continue
             self.filled[column.id] = self.filled.get(column.id, 0) + counts[column.id]
             source = reading.layout.sources[column.id]
-            if not (column.many or column.group or column.profile.pieced) and source.item is None:
+            if (
+                not (column.many or column.group or column.profile.pieced or column.id in touched)
+                and source.item is None
+            ):
                 values = (record.values.get(source.field) for record in reading.records[source.template])
                 if any(type(value) is list and _are_several(texts(value), column) for value in values):
                     self.overfull.setdefault(column.id, []).append(number)

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Row
+from untemplate.model.tree import Node
 from untemplate.model.wrapper import Column, Layout, Table
 
 Outcome: TypeAlias = Literal["ok", "empty", "gone", "blocked", "error", "mismatch"]
@@ -56,6 +57,9 @@ class Reading:
     rows: list[Row]
     artefacts: Mapping[str, bytes]  # the layout's, by the names that `fit` hooks gave them
     contract: Contract = Contract()
+    set_aside: frozenset[Node] = (
+        frozenset()
+    )  # records in another design than the layout's, which don't speak for the page
 
     @cached_property
     def usual(self) -> list[Column]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
+from untemplate.model.baseline import Baseline
 from untemplate.model.image_template import ImageTemplate
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.profile import Profile
@@ -35,6 +36,7 @@ class Layout(Stored, frozen=True):
     templates: tuple[Template, ...]
     sources: dict[str, Source]  # by column id; a column with none is null in this layout
     artefacts: dict[str, str] = {}  # from the file name that a `fit` hook gave to a key of `Wrapper.artefacts`
+    baseline: Baseline | None = None
 
 
 class Column(Stored, frozen=True):

@@ -114,6 +114,6 @@ class Outcome:
         if told and limit is not None and len(self.doubts) > limit:
             self.failures.append(f"more doubts than publish.max_doubts ({limit}): {len(self.doubts)}; {told.pop(0)}")
         self.warnings += told
-        if any(each.doubt.loses_records for each in doubts):
+        if any(each.doubt.loses_records and each.table == round for each in doubts):
             self.whole_rounds.discard(round)
             self.complete &= round != MAIN_TABLE

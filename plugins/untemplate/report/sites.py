@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import cycle, islice
 
 import untemplate
 from untemplate.model.errors import PageError, UntemplateError
@@ -111,7 +111,7 @@ def gather(spec: Spec, home: Home) -> Site:
     """A site whose files are damaged says so, and costs the others nothing."""
     site, store = Site(spec.name), WrapperStore(home, spec.name)
     try:
-        entries = manifest.load(home, spec.name).runs[-RUNS_SHOWN:]
+        entries = islice(manifest.load(home, spec.name).newest_first(), RUNS_SHOWN)
         site.runs = sorted((audit.result_of(home, spec.name, entry) for entry in entries), key=lambda r: r.started_at)
         site.troubles = _troubles(site, home)
         if wrapper := store.load():

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from untemplate import registry
+from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PluginError, UntemplateError
 from untemplate.model.page import Page
 from untemplate.model.records import Record
@@ -57,6 +58,26 @@ class Kind:
     def strays(self, template: Template, page: Page) -> Iterable[Node]:
         """The nodes that stand among those that the template knows, and that it has no part for."""
         return self._call("strays", template, page) if self.finds_strays else ()
+
+    def doubts(self, template: Template, page: Page) -> list[Doubt]:
+        """What the template itself knows that it left unread."""
+        return list(self._optional("doubts", template, page) or ())
+
+    def read_among(self, template: Template, page: Page, nodes: list[Node]) -> list[Record]:
+        """The records that these siblings hold, though they don't stand where the template has its list."""
+        return list(self._optional("read_among", template, page, nodes) or ())
+
+    def dismissed(self, template: Template, page: Page) -> list[Node]:
+        """The blocks that the template left out as surely no records: a pager, a row of totals, a copy."""
+        return list(self._optional("dismissed", template, page) or ())
+
+    def value_at(self, template: Template, field: str, nodes: list[Node], page: Page) -> str | None:
+        """What a field would read on these nodes."""
+        found: str | None = self._optional("value_at", template, field, nodes, page)
+        return found
+
+    def _optional(self, function: str, *arguments: Any) -> Any:
+        return self._call(function, *arguments) if hasattr(self.module, function) else None
 
     def _call(self, function: str, *arguments: Any) -> Any:
         try:

@@ -11,22 +11,25 @@ from untemplate.model.wrapper import Layout, Source, Table
 
 def bind(table: Table, layout: Layout, records: Sequence[list[Record]]) -> list[Row]:
     """The rows of one page, from the records of each of the layout's templates."""
-    beside = [records[0]] + [
-        joined(records[0], others, template.is_list)
-        for template, others in zip(layout.templates[1:], records[1:], strict=True)
-    ]
+    added = beside(layout, records)
     rows: list[Row] = [{} for _ in records[0]]
     for column in table.columns:
         if source := layout.sources.get(column.id):
             # "12" and "345" are not the number 12345: a typed column keeps them apart, and so fails to parse them.
             apart = column.type.name != "text" and source.pattern is None and source.item is None and not column.group
-            for row, record in zip(rows, beside[source.template], strict=True):
+            for row, record in zip(rows, added[source.template], strict=True):
                 found = record.values.get(source.field)
                 several = apart and isinstance(found, list) and len(texts(found)) > 1
                 value = shaped(found, source, column.many or several, column.group is not None)
                 if value:
                     row[column.id] = value
     return rows
+
+
+def beside(layout: Layout, records: Sequence[list[Record]]) -> list[list[Record]]:
+    """For each template, what it has for each of the first template's records."""
+    further = zip(layout.templates[1:], records[1:], strict=True)
+    return [records[0], *(joined(records[0], others, template.is_list) for template, others in further)]
 
 
 def joined(records: list[Record], others: list[Record], others_are_list: bool) -> list[Record]:
@@ -43,6 +46,7 @@ def joined(records: list[Record], others: list[Record], others_are_list: bool) -
         if owner is not None:
             for field, value in other.values.items():
                 added[owner].values[field] = [*texts(added[owner].values.get(field)), *texts(value)]
+                added[owner].origins.setdefault(field, []).extend(other.origins.get(field, ()))
     return added
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from math import log
+from math import log, log2
 
 from untemplate.hookspecs import hookimpl
 from untemplate.model.profile import Profile
@@ -35,7 +35,8 @@ ENOUGH_VALUES = 3  # different ones, since "Call for price" may stand in every r
 GLANCE = 6  # rows of a page
 SEEN_WEIGHT = 6.0
 ODD_LENGTH = 1.5  # standard deviations
-NARROW_TABLE = 12  # among more columns, two single values fit each other's by chance
+CHANCE = 0.8  # more gain for each doubling of the columns, since among many some pair fits by chance
+FEW_COLUMNS = 8
 SINGLE_VALUE = 1.2
 TRADE_GAIN = 2.3  # what each of two columns must gain by the other's values, as `resemblance` counts
 GOOD_FIT = 1.0
@@ -58,14 +59,14 @@ def verify(reading: Reading) -> Verdict | None:
         if found[column.id] and _gained_label(column, found[column.id][0]):
             return Verdict("mismatch", f"{_changed(column, found[column.id])}, with its label")
     odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
-    if len(rows) < ENOUGH_VALUES and len(columns) > NARROW_TABLE:
-        odd = [each for each in odd if each.definition]  # among so many columns, one value is like another's by chance
     if not odd:
         return None
     for column in odd:
         if reason := _of_another_kind(column, columns, found):
             return Verdict("mismatch", reason)
-    findings = _trades(odd, reading.rows[: 5 * GLANCE], 1 if len(rows) < ENOUGH_VALUES else ENOUGH_VALUES)
+    is_single = len(rows) < ENOUGH_VALUES
+    crowd = CHANCE * log2(max(1.0, len(columns) / FEW_COLUMNS)) * is_single
+    findings = _trades(odd, reading.rows[: 5 * GLANCE], 1 if is_single else ENOUGH_VALUES, crowd)
     return next((Verdict("mismatch", finding.message) for finding in findings), None)
 
 
@@ -148,9 +149,9 @@ def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> boo
     return profile.fill >= USUAL_FILL and _fit(profile, measure([*words])) > 0
 
 
-def _trades(columns: Sequence[Column], rows: Sequence[Row], least: int) -> Iterator[Finding]:
+def _trades(columns: Sequence[Column], rows: Sequence[Row], least: int, crowd: float = 0.0) -> Iterator[Finding]:
     """Pairs of columns, with at least so many values, that fit each other's profiles. Fewer values must fit better."""
-    gain = TRADE_GAIN + SINGLE_VALUE / least**2
+    gain = TRADE_GAIN + SINGLE_VALUE / least**2 + crowd
     if len(columns) < 2:
         return
     now = {column.id: measure([row.get(column.id) for row in rows]) for column in columns}

@@ -6,6 +6,7 @@ and no one of them decides.
 
 from __future__ import annotations
 
+from itertools import islice
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
@@ -41,7 +42,9 @@ def verify(reading: Reading) -> Verdict | None:
     found = present / (present + len(lacking))
     needed = {0, *(reading.layout.sources[column.id].template for column in usual)}
     trees = [each for place in needed if isinstance(each := reading.layout.templates[place], DomTemplate)]
-    known, stranger = min((_known(each, match(each, reading.page)) for each in trees), default=(1.0, ""))
+    known, stranger = min(
+        (_known(each, match(each, reading.page), reading.set_aside) for each in trees), default=(1.0, "")
+    )
     if lacking and present == 1 and isinstance(first, SelectorTemplate) and not _stands_as_before(reading):
         found = 0.0
     if found >= MIN_FOUND and known >= MIN_KNOWN and found * known >= MIN_FOUND_AND_KNOWN:
@@ -61,10 +64,11 @@ def _stands_as_before(reading: Reading) -> bool:
     return column.profile.names.keys() <= now.names.keys() or cosine(column.profile.names, now.names) >= SAME_NAMES
 
 
-def _known(template: DomTemplate, found: Match) -> tuple[float, str]:
+def _known(template: DomTemplate, found: Match, set_aside: frozenset[Node]) -> tuple[float, str]:
     """The share of the placed elements that are as they were, and one that is not."""
     marks = _marks(template)
-    placed = found.placed[:MAX_COMPARED]
+    own = (pair for pair in found.placed if not set_aside or set_aside.isdisjoint((pair[1], *pair[1].ancestors())))
+    placed = list(islice(own, MAX_COMPARED))
     fits = [(each, not marks[id(each)].isdisjoint(markup(node))) for each, node in placed if id(each) in marks]
     if len(fits) < MIN_MARKED:
         fits += [(each, _is_like(each, node)) for each, node in placed if each.fields and id(each) not in marks]

@@ -66,6 +66,26 @@ def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
     return found
 
 
+def items_among(template: DomTemplate, nodes: list[Node]) -> Item:
+    """Matches siblings that stand anywhere on a page as if they stood where the template has its records."""
+    found = Match(Item())
+    if (holder := _holder_of_records(template)) is not None:
+        for child, slot, item in _in_items(holder, align(holder, nodes, thorough=True), found.top):
+            if slot.wanted:
+                _visit(slot, child, item, found, align)
+    return found.top
+
+
+@per_template
+def _holder_of_records(template: DomTemplate) -> Slot | None:
+    pending = [_compiled(template)]
+    for slot in pending:
+        if any(loop.id == template.records for each in slot.slots for loop in each.loops):
+            return slot
+        pending += slot.slots
+    return None
+
+
 @per_template
 def _compiled(template: DomTemplate) -> Slot:
     return Slot(template.root)

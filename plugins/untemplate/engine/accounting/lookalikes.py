@@ -1,0 +1,105 @@
+"""Finds the texts around a value that have its column's format, such as the other amounts beside a price."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
+
+from untemplate.model.tree import TEXT, Node
+from untemplate.page.currencies import SYMBOL
+from untemplate.values.profiles import digit_share
+
+MAX_LENGTH = 80  # a longer text is prose, in which a number may be anything
+MAX_FORMATS = 8
+MAX_FIXED_WORDS = 3  # more words than these are the names of months, or free text
+NUMERIC = 0.2  # the share of digits
+NUMERIC_AMONG_WORDS = 0.3  # a date has more, and an address less
+MOSTLY = 0.8
+_NUMBER = r"\d(?:[.,'’]?\d|\s\d{3}(?!\d))*"
+_PART = re.compile(rf"({_NUMBER})|([^\W\d_]+)|({SYMBOL})|\s+")
+_DIGIT = re.compile(r"\d")
+_LETTERS = re.compile(r"[^\W\d_]+")
+# What stands for a number, a word and a currency sign in a format. Other words stand as they are, in capitals.
+_EXPRESSIONS = {"9": _NUMBER, "a": r"[^\W\d_]+", "¤": SYMBOL, " ": r"\s?"}
+
+
+class Lookalike(NamedTuple):
+    node: Node
+    text: str
+    lead: str = ""  # the words before it in the node's text
+    tail: str = ""
+
+
+def formats_of(values: Sequence[str], holders: Sequence[str]) -> tuple[str, ...]:
+    """Of a column of amounts, dates or codes: the formats of its values, and of the texts that they are cut from."""
+    pairs = [(value, text) for value, text in zip(values, holders, strict=True) if digit_share(value) >= NUMERIC]
+    if len(pairs) < MOSTLY * len(values) or not pairs:
+        return ()
+    whole = [text for _, text in pairs if len(text) <= MAX_LENGTH]
+    is_bare = all(re.fullmatch(_NUMBER, value) for value, _ in pairs)
+    found = whole if whole and is_bare else [*whole, *(value for value, _ in pairs if len(value) <= MAX_LENGTH)]
+    fixed = len({word.casefold() for text in found for word in _LETTERS.findall(text)}) <= MAX_FIXED_WORDS
+    if not fixed and fmean(digit_share(value) for value, _ in pairs) < NUMERIC_AMONG_WORDS:
+        return ()
+    counts = Counter(_format(text, fixed) for text in found).most_common(MAX_FORMATS)
+    return tuple(sorted(form for form, _ in counts)) if sum(n for _, n in counts) >= MOSTLY * len(found) else ()
+
+
+def _format(text: str, fixed: bool) -> str:
+    def part(found: re.Match[str]) -> str:
+        return "9" if found[1] else "¤" if found[3] else " " if not found[2] else found[2].upper() if fixed else "a"
+
+    return _PART.sub(part, text)
+
+
+@lru_cache(maxsize=512)
+def expression(formats: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(formats, key=len, reverse=True)
+    each = ("".join(_EXPRESSIONS.get(sign) or re.escape(sign) for sign in form) for form in longest_first)
+    return re.compile(rf"(?<![\d.,])(?:{'|'.join(each)})(?![.,]?\d)", re.IGNORECASE)
+
+
+def lookalikes(nodes: Iterable[Node], formats: tuple[str, ...]) -> list[Lookalike]:
+    """In page order."""
+    pattern, whole_only = expression(formats), "9" in formats
+    return [found for node in nodes for found in _within(node, pattern, whole_only)]
+
+
+def _within(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Lookalike]:
+    if node.element is not None and node.tag != "#line" and not _DIGIT.search(node.element.text):
+        return []
+    if node.tag == TEXT:
+        return _in_text(node, pattern, whole_only) if len(node.text) <= MAX_LENGTH else []
+    shown = (child for child in node.children if node.hidden or not child.hidden)
+    found = [each for child in shown for each in _within(child, pattern, whole_only)]
+    if len(found) == 1 and found[0].node.text == node.text:
+        return found
+    # An amount is often in pieces: the sign, the whole and the cents.
+    if len(node.text) <= MAX_LENGTH and pattern.fullmatch(node.text):
+        return [Lookalike(node, node.text)]
+    if not found and len(node.text) <= MAX_LENGTH and not whole_only:
+        return _in_text(node, pattern, whole_only)
+    return found
+
+
+def _in_text(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Lookalike]:
+    text = node.text
+    matches = list(pattern.finditer(text))
+    if whole_only:
+        return [Lookalike(node, text) for each in matches if each[0] == text]
+    starts = [0, *(each.end() for each in matches)]
+    return [
+        Lookalike(node, each[0], text[start : each.start()].strip(), text[each.end() :].strip() * (each is matches[-1]))
+        for start, each in zip(starts, matches, strict=False)
+    ]
+
+
+def magnitude(text: str) -> float:
+    """Enough to tell the lower of two amounts that are written alike."""
+    found = re.search(_NUMBER, text)
+    whole, cents = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", found[0] if found else "0").groups()  # type: ignore[union-attr]
+    return float(f"{re.sub(r'[^0-9]', '', whole) or 0}.{cents if cents and cents.isascii() else 0}")

@@ -1,0 +1,197 @@
+"""How a value stands on its page: its markup, its label, and whether it is struck out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
+from untemplate.templates.dom.cues import NO_MARKUP, Cues, markup, stem
+from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label, first_texts
+from untemplate.templates.dom.node_memo import noted
+
+NEIGHBOURS = 4  # siblings on either side
+LEVELS = 2  # above a value, whose other children are its neighbours
+MAX_NEIGHBOUR = 400  # characters as written; a longer sibling is another part of the page
+MAX_LEAD_WORDS = 3
+STRUCK = frozenset({"del", "s", "strike"})
+_DIGITS = re.compile(r"\d+")
+_NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-label")
+
+
+class Stand(NamedTuple):
+    """A value's node, and what is said of it without a look at its meaning."""
+
+    node: Node
+    chain: list[Node]  # the nodes that hold just its text, the innermost first
+    place: str
+    label: str  # the words before it or above its column
+    explicit: bool  # a colon or the markup says that these are a label
+
+
+@noted
+def marks(node: Node) -> tuple[str, ...]:
+    """Its classes, id and the like, less their numbers and build hashes."""
+    return _stems(markup(node))
+
+
+@lru_cache(maxsize=8192)
+def _stems(cues: Cues) -> tuple[str, ...]:
+    return () if cues is NO_MARKUP else tuple(sorted({short for cue in cues if len(short := stem(cue)) > 1}))
+
+
+def signature(node: Node) -> str:
+    return "" if node.element is None else node.element.tag + "".join(marks(node))
+
+
+def short_signature(node: Node) -> str:
+    """With the first class alone, since the later ones often tell of one record."""
+    first = (node.attr("class") or "").split()[:1]
+    return (node.element.tag if node.element else node.tag) + "".join(f".{stem(each)}" for each in first)
+
+
+def holder_of(node: Node) -> Node | None:
+    """The element around a node. A line is none."""
+    parent = node.parent
+    return parent.parent if parent is not None and parent.tag == LINE else parent
+
+
+def elements_in(node: Node) -> list[Node]:
+    """The children, with lines opened up."""
+    return [inner for child in node.children for inner in (child.children if child.tag == LINE else (child,))]
+
+
+def has_text(node: Node) -> bool:
+    return bool(first_texts(node, 1))
+
+
+def is_within(node: Node, roots: Collection[Node]) -> bool:
+    return node in roots or any(above in roots for above in node.ancestors())
+
+
+def narrowed(nodes: Sequence[Node], value: str) -> Node | None:
+    """The smallest node that shows all of a value. None if the value is not in the nodes' text."""
+    node = next((each for each in nodes if value in each.text), None)
+    if node is None and (parent := nodes[0].parent) is not None and all(each.parent is parent for each in nodes):
+        node = parent if len(nodes) > 1 and value in parent.text else None
+    while node is not None and (inner := next((each for each in node.children if value in each.text), None)):
+        node = inner
+    return node
+
+
+def stand_of(node: Node, roots: Collection[Node], value: str = "") -> Stand:
+    """`roots` are the record's own nodes, which say nothing of any one of its values."""
+    chain = _chain(node, roots)
+    label, explicit = _label(chain, roots, value)
+    place = " ".join([name for each in reversed(chain) if (name := signature(each))])
+    if not place and (holder := holder_of(chain[-1])):
+        place = "in " + (signature(holder) if holder not in roots else "the record")
+    if chain[-1].tag in ("td", "th") and not explicit:
+        place += f" |{chain[-1].column}"
+    return Stand(node, chain, f"{place} [{label}]" if explicit else place, label, explicit)
+
+
+def _chain(node: Node, roots: Collection[Node]) -> list[Node]:
+    while len(inside := [each for each in node.children[:NEIGHBOURS] if has_text(each)]) == 1:
+        if len(node.children) > NEIGHBOURS:
+            break
+        node = inside[0]
+    chain = [node]
+    while node not in roots and (parent := node.parent) is not None and parent not in roots and parent.depth > 1:
+        if len(parent.children) > 1 and (
+            node.tag in ("td", "th") or any(each is not node and has_text(each) for each in parent.children)
+        ):
+            break
+        chain.append(node := parent)
+    return chain
+
+
+def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str, bool]:
+    top = chain[-1]
+    if value and (lead := chain[0].text.partition(value)[0].strip()) and len(lead) <= MAX_LABEL_LENGTH:
+        return _plain(lead), lead[-1] in ":："
+    before = None if top in roots else text_before(top)
+    if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
+        return _plain(before.text), True
+    for node in (top, top.parent, top.parent and top.parent.parent):
+        if node is not None and node.tag in ("td", "th") and (heading := column_label(node)):
+            return _plain(heading.text), True
+    return ("", False) if before is None else (_plain(before.text), before.tag in LABEL_TAGS)
+
+
+def text_before(node: Node) -> Node | None:
+    """The sibling with the last words before a node, if they are few."""
+    before = node.previous
+    for _ in range(NEIGHBOURS):
+        if before is None or (before.element is not None and len(before.element.text) > MAX_NEIGHBOUR):
+            break
+        if before.text.strip(":： "):
+            return before if len(before.text) <= MAX_LABEL_LENGTH else None
+        before = before.previous
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _plain(label: str) -> str:
+    return _DIGITS.sub("9", label.casefold()).strip(":： ")
+
+
+def wording(stand: Stand, roots: Collection[Node]) -> tuple[list[str], list[str]]:
+    """The classes and the words that speak of this value alone: its own, and those of a box with it and its label."""
+    nodes, words = list(stand.chain), [stand.label] * stand.explicit
+    while (parent := nodes[-1].parent) is not None and parent not in roots and nodes[-1] not in roots:
+        if parent.depth <= 1 or len(parent.children) > NEIGHBOURS:
+            break
+        rest = [each for each in parent.children if each is not nodes[-1] and has_text(each)]
+        if not all(map(_is_caption, rest)) or len(words) + len(rest) > 2:
+            break
+        words += [each.text for each in rest]
+        nodes.append(parent)
+    names = (name for node in nodes if node not in roots for key in _NAMING for name in (node.attr(key) or "").split())
+    return list(dict.fromkeys(names)), words
+
+
+def _is_caption(node: Node) -> bool:
+    if node.element is not None and len(node.element.text) > MAX_NEIGHBOUR:
+        return False
+    text = node.text
+    if len(text) > MAX_LABEL_LENGTH or len(text.split()) > MAX_LEAD_WORDS or _DIGITS.search(text):
+        return False
+    # A link or a heading is a value itself, and so is an element whose class doesn't call it a label.
+    inner = [each for each in node.walk() if each.element is not None]
+    is_marked = any(marks(each) and "label" not in signature(each) for each in inner)
+    return not any(each.tag == "a" or each.tag in HEADINGS for each in inner) and (text[-1:] == ":" or not is_marked)
+
+
+def is_struck(stand: Stand) -> bool:
+    above = [each for _, each in zip(range(LEVELS), stand.chain[-1].ancestors(), strict=False)]
+    return any(
+        each.tag in STRUCK or "line-through" in f"{each.attr('style')} {each.attr('class')}"
+        for each in (*stand.chain, *above)
+        if each.element is not None
+    )
+
+
+def vicinity(node: Node, roots: Collection[Node]) -> Iterator[Node]:
+    """The node, and its short neighbours on a few levels."""
+    yield node
+    levels = 0
+    while levels < LEVELS and node not in roots and (parent := node.parent) is not None:
+        for each in parent.children[max(0, node.index - NEIGHBOURS) : node.index + NEIGHBOURS + 1]:
+            if each is not node and is_short(each):
+                yield each
+        levels += parent.tag != LINE and len(parent.children) > 1
+        node = parent
+
+
+def is_short(node: Node) -> bool:
+    if node.element is None:
+        return node.tag == TEXT or len(node.children) <= 2 * NEIGHBOURS
+    written = node.element.text
+    return len(written) <= MAX_NEIGHBOUR or (len(written) < 9 * MAX_NEIGHBOUR and len(written.split()) < 40)
+
+
+def text_leaves(node: Node) -> Iterator[Node]:
+    return (each for each in node.walk() if each.tag == TEXT and each.text)
