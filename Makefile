@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install demo test lint airflow test-package test-distributed
+.PHONY: install demo test lint airflow test-package test-warehouses test-distributed
 
 install: .venv/base.installed
 
@@ -27,6 +27,10 @@ airflow: .venv/airflow.installed
 test-package: .venv/base.installed
 	scripts/check_package.sh
 
+# Needs PostgreSQL's programs. It starts a server of its own on loopback.
+test-warehouses: .venv/warehouses.installed .venv/dbt/bin/dbt
+	$(BIN)/python -m pytest -q tests/warehouses
+
 # Needs PostgreSQL's and Redis's programs. It starts servers of its own on loopback.
 test-distributed: .venv/dev.installed .venv/distributed.installed
 	$(BIN)/python -m pytest -q tests/airflow/distributed.py
@@ -34,6 +38,11 @@ test-distributed: .venv/dev.installed .venv/distributed.installed
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
+
+# dbt pins other versions of our dependencies, so it stands apart. To install 1.12 takes more than a package index.
+.venv/dbt/bin/dbt: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/dbt
+	$(BIN)/uv pip install --quiet --python .venv/dbt dbt-duckdb 'dbt-core<1.12'
 
 .venv/base.installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL) .

@@ -9,7 +9,6 @@ import random
 import shutil
 import tempfile
 from contextlib import closing, suppress
-from pathlib import Path
 
 import psutil
 import psycopg2
@@ -19,6 +18,7 @@ import untemplate
 from scripts.local_airflow import LOOPBACK, Services, airflow, is_free
 from tests.crawling.server import Reply, Server
 from tests.pipeline.shop import FIELDS, page, rows, stock
+from tests.warehouses.postgres import program
 
 PAGES = 12
 TOKEN = "a-token-from-a-connection"
@@ -47,14 +47,6 @@ with DAG("consumer", schedule=table_asset("shop"), default_args={"retries": 5, "
 
     count()
 """
-
-
-def program(name):
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    found = str(debian[-1]) if debian else shutil.which(name)
-    if not found:
-        pytest.fail(f"{name} is not installed; on Debian: apt-get install postgresql redis-server", pytrace=False)
-    return found
 
 
 def shop(asked):

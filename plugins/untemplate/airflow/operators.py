@@ -14,8 +14,8 @@ from airflow.configuration import AIRFLOW_HOME
 from airflow.sdk import BaseOperator
 from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowTaskTimeout
 
-from untemplate.airflow import broken_spec, notifications
-from untemplate.airflow.assets import table_asset
+from untemplate.airflow import broken_spec, connections, notifications
+from untemplate.airflow.assets import LOADED, table_asset
 from untemplate.airflow.notifications import Notify
 from untemplate.airflow.secrets import Secrets
 from untemplate.model.errors import PluginError, RunError, SpecError, UntemplateError
@@ -63,6 +63,8 @@ class _SiteOperator(BaseOperator):
         news = notifications.news_of(result)
         if result.status == "failed":
             raise failure("; ".join(filter(None, [result.reason, news.get("review")])))
+        if result.status == "unloaded":  # the news waits for a try that succeeds, or goes with the last failure
+            raise failure("; ".join([result.reason, *news.values()]))
         self.log.info("Published the run %s: pages %s, rows %s", result.run_id, result.pages, result.rows)
         for table in run.rounds:
             if (asset := table_asset(result.site, table)) in self.outlets:
@@ -97,7 +99,7 @@ class UntemplateOperator(_SiteOperator):
 
         index = context["ti"].map_index
         run = self._run(context, self.task_id if index in (None, -1) else f"{self.task_id} {index}")
-        return self._report(run, drive(run, self.workers), context, AirflowException)
+        return self._report(run, drive(run, self.workers, connector=connections.destination), context, AirflowException)
 
 
 class Step(_SiteOperator):
@@ -178,6 +180,24 @@ class Judge(Step):
 class Publish(Step):
     def step(self, run: Run, context: Context) -> dict[str, Any]:
         return self._report(run, run.publish(), context, AirflowFailException)
+
+
+class Load(_SiteOperator):
+    """Makes the tables in `publish.to` equal to those now published, so it is safe to retry and to clear."""
+
+    def execute(self, context: Context) -> dict[str, int]:
+        from untemplate.loading import tables
+
+        run = self._run(context, self.task_id.rpartition(".")[0])
+        try:
+            loaded = tables.load(run.spec, run.home, run.variables, connections.destination)
+        except SpecError as error:
+            raise AirflowFailException(str(error)) from None
+        except UntemplateError as error:
+            raise AirflowException(str(error)) from None
+        if (asset := table_asset(run.spec.name, LOADED)) in self.outlets:
+            context["outlet_events"][asset].extra = {"rows": dict(loaded)}
+        return loaded
 
 
 class BrokenSpec(BaseOperator):

@@ -8,9 +8,9 @@ from typing import Any
 
 from airflow.sdk import TaskGroup, TriggerRule
 
-from untemplate.airflow.assets import table_asset
+from untemplate.airflow.assets import LOADED, table_asset
 from untemplate.airflow.notifications import Notify
-from untemplate.airflow.operators import Address, Extract, Fetch, Judge, Learn, Publish, notify_of_failure
+from untemplate.airflow.operators import Address, Extract, Fetch, Judge, Learn, Load, Publish, notify_of_failure
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.spec import rounds
 from untemplate.spec.airflow import Airflow
@@ -53,7 +53,11 @@ def add_tasks(path: Path, spec: Spec, home: Address | None, notify: Notify) -> N
     outlets = [table_asset(spec.name, table) for table in tables]
     publish = Publish(task_id="publish", trigger_rule=AFTER_BATCHES, outlets=outlets, notify=notify, **shared)
     publish.set_upstream(tasks[-2:])
-    for task in [*tasks, publish]:
+    tasks.append(publish)
+    if spec.publish.to:
+        tasks.append(Load(task_id="load", outlets=[table_asset(spec.name, LOADED)], **shared))
+        tasks[-1].set_upstream(publish)
+    for task in tasks:
         notify_of_failure(task, notify)
 
 

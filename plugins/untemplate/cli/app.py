@@ -105,6 +105,7 @@ for command in (
     inspect_commands.explain,
     inspect_commands.report,
     run_commands.replay,
+    run_commands.load,
     query_commands.export,
     query_commands.shell,
     query_commands.views,

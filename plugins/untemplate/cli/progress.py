@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from untemplate.pipeline.steps import Progress
 
 SECONDS_BETWEEN_LINES = 10
-_DOING = {"fetch": "fetching", "learn": "learning", "extract": "extracting", "judge": "checking"}
+_DOING = {"fetch": "fetching", "learn": "learning", "extract": "extracting", "judge": "checking", "load": "loading"}
 
 
 @contextmanager

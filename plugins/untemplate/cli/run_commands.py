@@ -1,4 +1,4 @@
-"""`run` and `replay`."""
+"""`run`, `replay` and `load`."""
 
 from __future__ import annotations
 
@@ -33,12 +33,12 @@ def run(
 
     specs, fetch = _specs(source, home, name, max_pages)
     failed = False
-    for spec in specs:
+    for spec, path in zip(specs, source, strict=False):
         with progress.shown(spec.name) as advance:
             result = runner.run(spec, home, workers, advance)
-        if result.status == "ok":
+        if result.status != "failed":
             spec_source.note_source(Home(home), spec.name, fetch)
-        _close(result, home, json, preview=fetch is not None)
+        _close(result, home, json, path, preview=fetch is not None)
         if fetch is not None and result.status == "ok" and not json and len(source) == 1:
             summary.suggest("Write a spec", terminal.command("init", source[0], "--name", spec.name))
         failed |= result.status != "ok"
@@ -61,8 +61,39 @@ def replay(
     (spec,), _ = _specs([source], home, name, None)
     with progress.shown(spec.name) as advance:
         result = runner.replay(spec, run_id, home, workers, advance)
-    _close(result, home, json)
+    _close(result, home, json, source)
     raise typer.Exit(int(result.status != "ok"))
+
+
+def load(
+    spec: Annotated[list[str], typer.Argument(metavar="SPEC|FOLDER...", help="Specs that have `publish.to`.")],
+    home: HomeOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Load the published tables into `publish.to`, and fetch nothing."""
+    import os
+
+    from untemplate.cli import sources, summary
+    from untemplate.loading import tables
+    from untemplate.spec.load import load_spec
+    from untemplate.storage.home import Home
+
+    specs = [load_spec(path) for path in sources.spec_files(spec)]
+    if not specs:
+        raise SpecError(f"there is no spec in {', '.join(spec)}; give a YAML file that has `publish.to`")
+    failed = False
+    for each in [each for each in specs if each.publish.to] or specs:
+        try:
+            loaded = tables.load(each, Home(home), os.environ)
+        except (tables.LoadError, SpecError) as error:
+            if len(specs) == 1:
+                raise
+            terminal.complain(f"{each.name}: {error}")
+            failed = True
+        else:
+            line = f"{each.name}: loaded {summary.tables(loaded)}"
+            terminal.say(terminal.as_json({"site": each.name, "loaded": loaded}) if json else line)
+    raise typer.Exit(int(failed))
 
 
 def _specs(
@@ -82,7 +113,7 @@ def _specs(
     return [spec], fetch
 
 
-def _close(result: RunResult, home: str | None, json: bool, preview: bool = False) -> None:
+def _close(result: RunResult, home: str | None, json: bool, source: str, preview: bool = False) -> None:
     from untemplate.cli import summary
 
     if json:
@@ -91,4 +122,4 @@ def _close(result: RunResult, home: str | None, json: bool, preview: bool = Fals
     if preview and result.status == "ok":
         summary.preview(result.site, home)
     summary.outcome(result)
-    summary.next_steps(result, home)
+    summary.next_steps(result, home, source)

@@ -32,7 +32,7 @@ def preview(site: str, home: str | None) -> None:
 
 def outcome(result: RunResult) -> None:
     seconds = (result.finished_at - result.started_at).total_seconds()
-    if result.status == "ok":
+    if result.status != "failed":
         rows = counted(sum(result.rows.values()), "row")
         say(
             f"{result.site}: published {rows} from {counted(sum(result.pages.values()), 'page')}, {seconds:.1f} s",
@@ -44,7 +44,9 @@ def outcome(result: RunResult) -> None:
     if result.pages.keys() - {"ok"}:
         _fact("pages", outcomes(result.pages))
     if len(result.rows) > 1:
-        _fact("tables", ", ".join(f"{table} ({counted(count, 'row')})" for table, count in result.rows.items()))
+        _fact("tables", tables(result.rows))
+    if result.loaded:
+        _fact("loaded", tables(result.loaded))
     if result.filtered:
         left_out = ", ".join(f"{counted(count, 'row')} of {table}" for table, count in result.filtered.items())
         _fact("filtered", f"{left_out}, by transform.where")
@@ -52,6 +54,12 @@ def outcome(result: RunResult) -> None:
         change = f"{result.wrapper_change} in this run" if result.wrapper_change else "unchanged"
         _fact("wrapper", f"version {result.wrapper_version}, {change}")
     caveats(result)
+    if result.status == "unloaded":
+        terminal.log(f"{result.site}: {inert(result.reason)}", "bad")
+
+
+def tables(rows: dict[str, int]) -> str:
+    return ", ".join(f"{table} ({counted(count, 'row')})" for table, count in rows.items())
 
 
 def caveats(result: RunResult) -> None:
@@ -63,8 +71,10 @@ def caveats(result: RunResult) -> None:
         _fact("warning", warning, "warn")
 
 
-def next_steps(result: RunResult, home: str | None) -> None:
+def next_steps(result: RunResult, home: str | None, source: str) -> None:
     site = result.site
+    if result.status == "unloaded":
+        suggest("Load again", command("load", source, home=home))
     if result.pending_review or result.wrapper_change in ("repaired", "widened"):
         suggest("What moved", command("wrappers", "diff", site, home=home))
     if result.pending_review:

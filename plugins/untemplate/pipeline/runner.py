@@ -9,7 +9,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeAlias, cast
 
+from msgspec.structs import replace
+
+from untemplate.loading import tables
+from untemplate.loading.address import Connector
 from untemplate.model.errors import SpecError, UntemplateError
+from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.page.files import MARKUP
 from untemplate.pipeline import spec_source
 from untemplate.pipeline import workers as pool
@@ -33,7 +38,7 @@ def run(
         return drive(Run(_loaded(spec), home, progress=progress), workers)
     made, fetch = spec_source.spec_for_pages([os.fspath(cast("str", spec))], Home(home))
     result = drive(Run(made, home, progress=progress), workers)
-    if result.status == "ok":
+    if result.status != "failed":
         spec_source.note_source(Home(home), made.name, fetch)
     return result
 
@@ -67,7 +72,18 @@ def _loaded(spec: SpecSource) -> Spec:
     return spec if isinstance(spec, Spec) else load_spec(os.fspath(spec) if isinstance(spec, os.PathLike) else spec)
 
 
-def drive(run: Run, workers: int | None, replay: str | None = None) -> RunResult:
+def drive(run: Run, workers: int | None, replay: str | None = None, connector: Connector | None = None) -> RunResult:
+    result = _published(run, workers, replay)
+    if result.status != "ok" or run.spec.publish.to is None:
+        return result
+    run.progress("load", MAIN_TABLE, 0, None)
+    try:
+        return replace(result, loaded=tables.load(run.spec, run.home, run.variables, connector))
+    except tables.LoadError as error:
+        return replace(result, status="unloaded", reason=str(error))
+
+
+def _published(run: Run, workers: int | None, replay: str | None) -> RunResult:
     if workers is not None and workers < 1:
         raise SpecError(f"workers must be 1 or more, not {workers}")
     started_at = datetime.now(UTC)

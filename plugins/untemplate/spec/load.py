@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,8 @@ def load_spec(spec: str | Path | Mapping[str, Any], *, check_options: bool = Tru
     else:
         if check_options and check_sql:
             _check_transforms(document, loaded)
+            if loaded.publish.to and find_spec("dlt") is None:
+                document.blame(("publish", "to"), f"needs dlt: {loaded.publish.to.install}")
     if document.mistakes:
         raise document.error()
     return loaded

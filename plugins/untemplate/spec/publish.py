@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from untemplate.spec.base import SpecModel, listed
+from untemplate.spec.destination import Destination
 
 
 class Publish(SpecModel):
@@ -20,6 +21,8 @@ class Publish(SpecModel):
     """The run fails when more cells and blocks than this are in doubt. By default it only warns of them."""
     allow_partial: bool = False
     """Publish even though the crawl broke off and pages were lost."""
+    to: Destination | None = None
+    """A database or a Delta Lake to load the tables into after each run."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

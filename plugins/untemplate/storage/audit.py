@@ -32,7 +32,7 @@ class RunResult(msgspec.Struct, frozen=True, kw_only=True):
 
     site: str
     run_id: str
-    status: Literal["ok", "failed"]
+    status: Literal["ok", "failed", "unloaded"]  # the last is published, and not in `publish.to`
     reason: str = ""  # why it failed
     started_at: datetime
     finished_at: datetime
@@ -50,6 +50,7 @@ class RunResult(msgspec.Struct, frozen=True, kw_only=True):
     replay_of: str | None = None
     doubts: dict[str, int] = {}  # of cells by column, and of records by table
     filtered: dict[str, int] = {}  # the rows that `transform.where` left out, by table
+    loaded: dict[str, int] = {}  # the rows of each table in `publish.to`; a load comes after `_runs` is written
 
 
 class PageRow(msgspec.Struct, array_like=True):
@@ -77,7 +78,7 @@ def run_table(result: RunResult) -> pa.Table:
 
     text, instant = pa.string(), pa.timestamp("us", "UTC")
     types = {
-        **dict.fromkeys(RunResult.__struct_fields__, text),
+        **{name: text for name in RunResult.__struct_fields__ if name != "loaded"},
         **dict.fromkeys(("started_at", "finished_at"), instant),
         **dict.fromkeys(("pages", "rows", "unparsed", "doubts", "filtered"), pa.map_(text, pa.int64())),
         **dict.fromkeys(("complete", "pending_review"), pa.bool_()),

@@ -1,0 +1,1 @@
+"""Copies published tables to the database or the lake that `publish.to` names, through dlt."""
