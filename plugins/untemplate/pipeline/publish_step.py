@@ -17,6 +17,7 @@ from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline import batches, transform
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
+from untemplate.spec import rounds
 from untemplate.spec.engine_keys import engine_keys
 from untemplate.spec.publish import Publish
 from untemplate.storage import audit, current, manifest, merging, packs, trash, wrappers
@@ -91,11 +92,15 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
     begun = state.get("start", Begun) or Begun(now, now, None, 0)
     wrapper = None if outcome.failures else state.wrapper()
     files = _stage_version(state, wrapper) if wrapper and wrapper.version != begun.pinned else None
+    keys = {name: key for name in state.rounds if (key := getattr(rounds.table_spec(spec, name), "key", ()))}
     with Writer(home, spec.name, f"data/{state.id}", secrets.token_hex(4)) as writer:
         tables = {}
         if wrapper:
             tables = {table: writer.write(table, parts) for table, parts in _tables(state, wrapper)}
             outcome.warnings += writer.key_warnings(tables[MAIN_TABLE], spec.publish.key)
+            for table in filter(tables.get, keys):
+                warnings = writer.key_warnings(tables[table], keys[table], f"{table}: key")
+                outcome.warnings += [f"{table}: {warning}" for warning in warnings]
             if spec.publish.missing == "retire" and MAIN_TABLE not in outcome.whole_rounds:
                 outcome.warnings.append("no record was retired, since pages or records were missing or rejected")
         result = _result(state, begun, outcome, wrapper, {name: written.rows for name, written in tables.items()})
@@ -125,7 +130,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 dict(outcome.rows) if wrapper else {},
             )
             before = published.paths()
-            _add(writer, published, entry, spec.publish)
+            _add(writer, published, entry, spec.publish, keys)
             if writer.commit(published, before):
                 break
     # The run is published whatever happens now, and the next one does what is left undone.
@@ -140,7 +145,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
     return msgspec.structs.replace(result, warnings=[*result.warnings, trouble]) if trouble else result
 
 
-def _add(writer: Writer, published: Manifest, entry: Entry, keys: Publish) -> None:
+def _add(writer: Writer, published: Manifest, entry: Entry, publish: Publish, keys: dict[str, tuple[str, ...]]) -> None:
     last = published.last_published()
     follows = last is not None and last.mode == entry.mode and last.as_of < entry.as_of and not entry.pages_of
     keeps_columns = all(
@@ -153,9 +158,9 @@ def _add(writer: Writer, published: Manifest, entry: Entry, keys: Publish) -> No
         return
     if not (follows and keeps_columns and entry.mode == "append"):
         published.epoch = f"{entry.id}-{writer.token}"
-    rules = keys.key, keys.missing == "retire"
-    follows &= rules == (published.key, published.retires)
-    published.key, published.retires = rules
+    rules = publish.key, keys, publish.missing == "retire"
+    follows &= rules == (published.key, published.keys, published.retires)
+    published.key, published.keys, published.retires = rules
     if entry.mode == "merge":
         merging.merge(writer, published, entry if follows else None)
     else:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from untemplate.model.fetching import LINK
-from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Entry, Manifest, folder
 from untemplate.storage.sql import Query, literal, name, names, parquet
@@ -19,8 +18,8 @@ _SEEN = "coalesce(seen._first_seen, _fetched_at) AS _first_seen, _fetched_at AS 
 
 
 def key_of(table: str, manifest: Manifest, columns: Collection[str]) -> Sequence[str]:
-    """In a further table, a link's or a page's rows replace those that it gave before."""
-    return manifest.key if table == MAIN_TABLE else (LINK,) if LINK in columns else ("_url",)
+    """In a further table with no key, a link's or a page's rows replace those that it gave before."""
+    return manifest.key_of(table) or ((LINK,) if LINK in columns else ("_url",))
 
 
 def runs(home: Home, site: str, entries: Sequence[Entry], table: str) -> str:
@@ -84,11 +83,11 @@ def extended(new: Query, last: Query, seen: Query, key: Sequence[str], whole: bo
     return Query(query, {})
 
 
-def changes(history: Query, runs: str, manifest: Manifest) -> Query:
+def changes(history: Query, runs: str, keys: Sequence[str]) -> Query:
     """A row each time that a record was added, changed, removed or returned. Null and doubled keys have none."""
-    key = names(manifest.key)
+    key = names(keys)
     data = [column for column in history.columns if not column.startswith("_")]
-    shown = list(dict.fromkeys([*data, *manifest.key, "_url"]))
+    shown = list(dict.fromkeys([*data, *keys, "_url"]))
     packed = ", ".join(f"{name(column)} := {name(column)}" for column in data)
     differing = ", ".join(
         f"if({name(column)} IS DISTINCT FROM _before.{name(column)}, {literal(column)}, NULL)" for column in data
@@ -101,7 +100,7 @@ def changes(history: Query, runs: str, manifest: Manifest) -> Query:
         ),
         sightings AS (
             SELECT *, count(*) OVER (PARTITION BY {key}, _order) AS _copies
-            FROM ({history.sql}) JOIN steps USING (_run_id) WHERE {_has_key(manifest.key)}
+            FROM ({history.sql}) JOIN steps USING (_run_id) WHERE {_has_key(keys)}
         ),
         followed AS (
             SELECT *, lag(_due) OVER record AS _was_due, lead(_order) OVER record AS _next,

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from untemplate.engine import formats
 from untemplate.model.errors import SpecError
+from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.storage import ledger
 from untemplate.storage.home import Home
 
@@ -63,6 +64,7 @@ class Manifest(msgspec.Struct):
     runs: list[Entry] = []  # by `as_of`
     schemas: list[Schema] = []
     sightings: dict[str, DataFile] = {}  # under `merge`, when each key was first seen, retired ones too
+    keys: dict[str, tuple[str, ...]] = {}  # of followed tables that have their own
     retires: bool = False
     epoch: str = ""  # the last run that did more to the tables than add rows at their ends
     origin: Any = msgspec.UNSET  # the home and the site, to read ledgers; not stored
@@ -145,6 +147,9 @@ class Manifest(msgspec.Struct):
         if table in self.merged:
             return [self.merged[table]]
         return [entry.tables[table] for entry in self.standing(table)]
+
+    def key_of(self, table: str) -> tuple[str, ...]:
+        return self.key if table == MAIN_TABLE else self.keys.get(table, ())
 
     def table_names(self) -> list[str]:
         return list(dict.fromkeys(name for entry in self.runs for name in entry.tables))

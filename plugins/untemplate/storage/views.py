@@ -111,9 +111,9 @@ def of_site(home: Home, site: str, manifest: Manifest, lasting: bool = False) ->
         if lasting and home.names(folder := manifests.current_folder(site, table)):
             rows = Query(f"SELECT * FROM {sql.parquet(home, [folder], '/*.parquet')}", rows.columns)
         derived = {f"{table}_history": history, f"{table}_flat": _flat(rows)}
-        if table == MAIN_TABLE and manifest.key and set(manifest.key) <= set(history.columns):
+        if (key := manifest.key_of(table)) and set(key) <= set(history.columns):
             runs = keyed_history.runs(home, site, manifest.history(table), table)
-            derived[f"{table}_changes"] = keyed_history.changes(history, runs, manifest)
+            derived[f"{table}_changes"] = keyed_history.changes(history, runs, key)
         found |= {table: rows} | {view: query for view, query in derived.items() if view not in tables}
     for table in (RUNS, PAGES, DOUBTS):
         if files := [entry.audit[table] for entry in manifest.runs if table in entry.audit]:

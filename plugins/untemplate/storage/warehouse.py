@@ -55,12 +55,12 @@ class Writer:
             schema, rows = write_parquet(file, parts)
         return Written(path, sql_schema(schema), rows)
 
-    def key_warnings(self, written: Written, key: Sequence[str]) -> list[str]:
+    def key_warnings(self, written: Written, key: Sequence[str], place: str = "publish.key") -> list[str]:
         if not key:
             return []
         if unknown := [column for column in key if column not in written.schema or column in OF_THE_RUN]:
             columns = ", ".join(column for column in written.schema if not column.startswith("_"))
-            raise RunError(f"publish.key: no column {unknown[0]!r} can identify a record; choose from {columns}, _url")
+            raise RunError(f"{place}: no column {unknown[0]!r} can identify a record; choose from {columns}, _url")
         alone = Manifest()
         with sql.database(self.home) as db:
             return keyed_history.key_warnings(
