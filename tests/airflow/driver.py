@@ -57,6 +57,51 @@ def store(variables, connections):
         session.add_all(Connection(conn_id=name, **fields) for name, fields in connections.items())
 
 
+def lose(dag_id, task_id, map_index=-1):
+    """What the DAG processor tells, when the scheduler finds that the worker of a task of the last run is gone."""
+
+    import psutil
+    import structlog
+    from airflow.api_fastapi.execution_api.datamodels import taskinstance as api
+    from airflow.callbacks.callback_requests import TaskCallbackRequest
+    from airflow.dag_processing.dagbag import DagBag
+    from airflow.dag_processing.processor import _execute_task_callbacks
+    from airflow.models import DagRun
+    from airflow.sdk.execution_time.supervisor import (
+        InProcessSupervisorComms,
+        InProcessTestSupervisor,
+        set_supervisor_comms,
+    )
+    from airflow.utils.session import create_session
+    from sqlalchemy import select
+
+    with create_session() as session:
+        last = session.scalars(select(DagRun).filter_by(dag_id=dag_id).order_by(DagRun.id.desc())).first()
+        instance = last.get_task_instance(task_id, session=session, map_index=map_index)
+        request = TaskCallbackRequest(
+            filepath="mine.py",
+            bundle_name="dags-folder",
+            bundle_version=None,
+            ti=api.TaskInstance.model_validate(instance, from_attributes=True),
+            context_from_server=api.TIRunContext(
+                dag_run=api.DagRun.model_validate(last, from_attributes=True), max_tries=0
+            ),
+        )
+    # The processor answers a callback's questions, such as for an XCom, as a task's supervisor does.
+    supervisor = InProcessTestSupervisor(
+        id=instance.id,
+        pid=os.getpid(),
+        process=psutil.Process(),
+        process_log=structlog.get_logger(),
+        client=InProcessTestSupervisor._api_client(),
+    )
+    supervisor.comms = InProcessSupervisorComms(supervisor=supervisor)
+    told.clear()
+    with set_supervisor_comms(supervisor.comms):
+        _execute_task_callbacks(DagBag(), request, structlog.get_logger())
+    return list(told)
+
+
 def run(dag_id, at=None):
     """With no logical date, as a manual run. Runs `at` one time have one run id, as a run and its clearing do."""
     from airflow.dag_processing.dagbag import DagBag

@@ -1,89 +1,28 @@
 import email
 import email.policy
 import json
-import multiprocessing
 import re
 import shutil
 import socketserver
 import subprocess
 import sys
 import threading
-from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 import untemplate
 from tests.airflow import driver
+from tests.airflow.instance import ROOT
 from tests.crawling.server import Reply, Server
-from tests.pipeline.shop import FIELDS, Shop, page, rows, stock
+from tests.pipeline.shop import FIELDS, page, rows, stock
 from untemplate.model.errors import SpecError
 from untemplate.spec.load import load_spec
 
 pytestmark = pytest.mark.xdist_group("airflow")
 
-ROOT = Path(__file__).parents[2]
 NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
-HEADER = """\
-from pathlib import Path
-from airflow.sdk import DAG, task
-from tests.airflow.driver import tell
-from untemplate.airflow import UntemplateOperator, site_dags, site_tasks, table_asset
-SITES = Path(__file__).parent / "sites"
-"""
-
-
-class Airflow:
-    """A real Airflow whose home is laid out as the repository is."""
-
-    def __init__(self, home, process):
-        self.home, self.process = home, process
-        self.dags = home / "dags"
-        self.sites = self.dags / "sites"
-
-    def call(self, function, *arguments):
-        return self.process.submit(function, *arguments).result()
-
-    def run(self, dag_id="untemplate_shop", at=None):
-        return self.call(driver.run, dag_id, at)
-
-    def evaluate(self, expression, environment=None):
-        return self.call(driver.evaluate, expression, environment)
-
-    def dag_file(self, code):
-        (self.dags / "mine.py").write_text(HEADER + dedent(code))
-
-    def spec(self, keys, file=None):
-        (self.sites / f"{file or keys['name']}.yaml").write_text(json.dumps(keys, indent=1))
-
-
-@pytest.fixture(scope="module")
-def started(tmp_path_factory):
-    home = tmp_path_factory.mktemp("airflow")
-    (home / "plugins").symlink_to(ROOT / "plugins")
-    environment = {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False", "SHOP_PATH": "from-environment"}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), driver.start, (environment,)) as process:
-        airflow = Airflow(home, process)
-        airflow.call(driver.migrate)
-        yield airflow
-
-
-@pytest.fixture
-def airflow(started):
-    for folder in ("dags", "warehouse", "wrapper_store"):
-        shutil.rmtree(started.home / folder, ignore_errors=True)
-    started.sites.mkdir(parents=True)
-    started.dag_file("site_dags(SITES, notify=tell)")
-    return started
-
-
-@pytest.fixture
-def shop(airflow, tmp_path):
-    shop = Shop(tmp_path, airflow.home)
-    airflow.spec(shop.keys)
-    return shop
 
 
 def crawl(server, **options):
@@ -335,6 +274,8 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
     (airflow.sites / "empty one.yaml").write_bytes(b"\xff\x00")
     airflow.spec(shop.keys | {"name": "typo", "fetch": {"http": {"strat": "https://shop.example/"}}})
     airflow.spec(shop.keys | {"name": "cron", "schedule": "61 6 * * *"})
+    airflow.spec(shop.keys | {"name": "slow", "airflow": {"timeout": 10**20}})
+    airflow.spec(shop.keys | {"name": "long", "follow": {"table": "t" * 260}})
     airflow.spec(shop.keys, "a copy")
     airflow.spec({"airflow": {"queue": "crawlers"}}, "_defaults")
     errors, found = airflow.evaluate(
@@ -347,6 +288,8 @@ def test_broken_specs_are_visible_with_file_and_reason_and_the_others_load(airfl
         "empty_one": "empty one.yaml:1: ",
         "typo": "did you mean 'start'?",
         "cron": "cron.yaml: schedule: '61 6 * * *' is no schedule",
+        "slow": "airflow.timeout: ",
+        "long": "long.yaml",
         "shop.duplicate": "shop.yaml is named 'shop' too",
     }
     assert found.keys() == reasons.keys()

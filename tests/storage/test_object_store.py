@@ -1,13 +1,11 @@
-import os
-import urllib.request
 from datetime import timedelta
 
 import fsspec
 import pytest
-from moto.server import ThreadedMotoServer
 
 from tests.crawling.server import Server
 from tests.pipeline.shop import Shop, page, stock
+from tests.storage.bucket import ISOLATION, KEY, SECRET, bucket_server
 from untemplate.model.errors import SpecError
 from untemplate.storage.home import Home
 from untemplate.storage.prune import prune
@@ -16,19 +14,11 @@ from untemplate.storage.wrappers import WrapperStore
 
 @pytest.fixture(scope="module")
 def bucket():
-    pytest.importorskip("s3fs", reason="needs the extra `s3`")
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        patch.setenv("AWS_CONFIG_FILE", os.devnull)
-        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
-        patch.setenv("no_proxy", "127.0.0.1")
-        patch.setitem(fsspec.config.conf, "s3", {"key": "test", "secret": "test", "endpoint_url": endpoint})
-        urllib.request.urlopen(urllib.request.Request(f"{endpoint}/lake", method="PUT")).close()
+    with bucket_server() as endpoint, pytest.MonkeyPatch.context() as patch:
+        for name, value in ISOLATION.items():
+            patch.setenv(name, value)
+        patch.setitem(fsspec.config.conf, "s3", {"key": KEY, "secret": SECRET, "endpoint_url": endpoint})
         yield "s3://lake"
-    server.stop()
 
 
 def test_a_file_is_created_only_if_it_is_absent(bucket):
@@ -54,3 +44,12 @@ def test_a_home_on_s3_is_archived_to_merged_queried_and_pruned(bucket, tmp_path)
 def test_an_unknown_store_is_a_clear_error():
     with pytest.raises(SpecError, match="nothing://x can't be used"):
         Home("nothing://x")
+
+
+def test_a_home_as_a_file_address_has_its_escapes_read(tmp_path):
+    shop = Shop(tmp_path, (tmp_path / "my data").as_uri())
+    shop.publish(*stock(1))
+    assert len(shop.skus()) == 3
+    assert Home(shop.home.replace("file://", "file://localhost")).address == str(tmp_path / "my data")
+    (tmp_path / "my data").rename(tmp_path / "my%20data")  # where the first release put it
+    assert len(shop.skus()) == 3

@@ -41,13 +41,9 @@ def destination(to: Destination, url: str | None) -> Address:
 def store_options(name: str) -> dict[str, Any]:
     """For a home written as `s3://CONNECTION@bucket/`: the Connection's keys, as s3fs takes them."""
     keys = _bucket_keys(name)
-    return {
-        "key": keys.get("aws_access_key_id"),
-        "secret": keys.get("aws_secret_access_key"),
-        "token": keys.get("aws_session_token"),
-        "endpoint_url": keys.get("endpoint_url"),
-        "client_kwargs": {"region_name": keys.get("region_name")},
-    }
+    names = {"aws_access_key_id": "key", "aws_secret_access_key": "secret", "aws_session_token": "token"}
+    region = {"client_kwargs": {"region_name": keys.pop("region_name")}} if "region_name" in keys else {}
+    return {names.get(key, key): value for key, value in keys.items()} | region
 
 
 def _bucket_keys(name: str) -> dict[str, str]:

@@ -53,9 +53,10 @@ def site_dags(
             if isinstance(file.spec, UntemplateError):
                 raise file.spec
             dags.append(_site_dag(file.path, file.spec, home, notify, dict(default_args or {})))
-        except UntemplateError as error:
-            log.error("%s", error)
-            dags.append(_broken_dag(file, str(error), notify, dict(default_args or {})))
+        except Exception as error:  # Airflow has limits of its own, and an error here would cost every DAG
+            reason = str(error) if isinstance(error, UntemplateError) else f"{file.path}: Airflow refuses it: {error}"
+            log.error("%s", reason)
+            dags.append(_broken_dag(file, reason, notify, dict(default_args or {})))
     return dags
 
 
@@ -86,6 +87,8 @@ def _read(path: Path) -> _File:
         return _File(path, spec.name, spec)
     except UntemplateError as error:
         return _File(path, broken_spec.name_of(path), error)
+    except Exception as error:  # such as a plugin's, which must cost no other site its DAG
+        return _File(path, broken_spec.name_of(path), SpecError(f"{path}: unexpected {type(error).__name__}: {error}"))
 
 
 def _site_dag(path: Path, spec: Spec, home: Address | None, notify: Notify, default_args: dict[str, Any]) -> DAG:

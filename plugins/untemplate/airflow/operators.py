@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from untemplate.airflow.notifications import Notify
 from untemplate.airflow.secrets import Secrets
 from untemplate.model.errors import PluginError, RunError, SpecError, UntemplateError
 from untemplate.model.wrapper import MAIN_TABLE
+from untemplate.spec.airflow import Airflow
 from untemplate.spec.load import load_spec
 
 if TYPE_CHECKING:
@@ -37,8 +39,9 @@ class _SiteOperator(BaseOperator):
 
     def __init__(self, *, spec: Address, home: Address | None = None, notify: Notify = (), **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.spec = spec
-        self.home = home
+        # Airflow fills in no template in a `Path`.
+        self.spec = str(spec) if isinstance(spec, os.PathLike) else spec
+        self.home = str(home) if isinstance(home, os.PathLike) else home
         self.notify = notify
 
     def _run(self, context: Context, scope: str) -> Run:
@@ -79,7 +82,7 @@ class _SiteOperator(BaseOperator):
 
 
 class UntemplateOperator(_SiteOperator):
-    """A whole run in one task. Its XCom is the run's result, and a retry starts again from the fetch.
+    """A whole run in one task. Its XCom is the run's result, and a retry goes on from the pages it has.
 
     :param spec: the spec's path (templated).
     :param home: a folder or an object store's address (templated); by default $UNTEMPLATE_HOME, or else Airflow's home.
@@ -93,6 +96,14 @@ class UntemplateOperator(_SiteOperator):
         super().__init__(spec=spec, home=home, notify=notify, **kwargs)
         self.workers = workers
         notify_of_failure(self, notify)
+
+    @classmethod
+    def partial(cls, **kwargs: Any) -> Any:
+        """A mapped task is made only on its worker. If that is lost, Airflow has just the callbacks given here."""
+        mapped = super().partial(**kwargs)
+        notify = kwargs.get("notify") or getattr(mapped.kwargs["dag"], "default_args", {}).get("notify", ())
+        mapped.kwargs["on_failure_callback"] = _with_notice(mapped.kwargs["on_failure_callback"], notify)
+        return mapped
 
     def execute(self, context: Context) -> dict[str, Any]:
         from untemplate.pipeline.runner import drive
@@ -216,19 +227,39 @@ class BrokenSpec(BaseOperator):
 
 def notify_of_failure(task: Any, notify: Notify) -> None:
     """Adds to the callbacks that the task has. Airflow calls them even if the task's worker has died."""
-    task.on_failure_callback = [*task.on_failure_callback, partial(_failed, notify)]
+    task.on_failure_callback = _with_notice(task.on_failure_callback, notify)
+
+
+def _with_notice(callbacks: Sequence[Any], notify: Notify) -> list[Any]:
+    return [*(each for each in callbacks if getattr(each, "func", None) is not _failed), partial(_failed, notify)]
 
 
 def _failed(notify: Notify, context: Context) -> None:
-    task: Any = context["task"]
-    path = Path(getattr(task, "spec", None) or task.partial_kwargs["spec"])
-    try:
-        spec = load_spec(path, check_options=False)
-        site, settings = spec.name, spec.airflow
-    except SpecError:
-        site, settings = broken_spec.name_of(path), broken_spec.settings_of(path)
+    task_id, path = context["task"].task_id, _spec_of(context)
+    if path is None:
+        site, settings = task_id, Airflow()
+    else:
+        try:
+            spec = load_spec(path, check_options=False)
+            site, settings = spec.name, spec.airflow
+        except SpecError:
+            site, settings = broken_spec.name_of(path), broken_spec.settings_of(path)
     reason = context.get("exception") or "its worker was lost"
-    notifications.send(context, site, settings, notify, {"failure": f"the task {task.task_id} failed: {reason}"})
+    notifications.send(context, site, settings, notify, {"failure": f"the task {task_id} failed: {reason}"})
+
+
+def _spec_of(context: Context) -> Path | None:
+    """When a worker is lost, the DAG processor calls back, with a task that is neither unmapped nor rendered."""
+    task: Any = context["task"]
+    try:
+        if task.is_mapped:
+            own: Any = {**context, "ti": copy.copy(context["ti"])}
+            task.render_template_fields(own)
+            return Path(own["task"].spec)
+        return Path(task.render_template(task.spec, context))
+    except Exception:
+        task.log.exception("the task's spec is not known, so the notice names the task")
+        return None
 
 
 def _has_retries(context: Context) -> bool:

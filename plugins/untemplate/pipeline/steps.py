@@ -40,7 +40,7 @@ class Run:
     def __init__(
         self,
         spec: Spec,
-        home: str | os.PathLike[str] | None = None,
+        home: Home | str | os.PathLike[str] | None = None,
         run_id: str | None = None,
         *,
         variables: Mapping[str, str] | None = None,

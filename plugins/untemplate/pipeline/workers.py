@@ -72,7 +72,7 @@ class _Worker:
             start_new_session=True,
         )
         self._busy = threading.Event()
-        task = pickle.dumps(sys.path) + pickle.dumps((run.spec, run.home.address, run.id, round, again))
+        task = pickle.dumps(sys.path) + pickle.dumps((run.spec, run.home, run.id, round, again))
         self._thread = threading.Thread(target=self._feed, args=(task, waiting, done), daemon=True)
         self._thread.start()
 

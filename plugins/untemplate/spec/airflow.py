@@ -10,6 +10,8 @@ from untemplate.spec.base import SpecModel, listed
 
 Event: TypeAlias = Literal["failure", "repair", "review", "lost_column", "doubt"]
 
+MAX_SECONDS = 1_000_000_000  # 31 years; timers and dates overflow not far beyond it
+
 # Written as in Airflow's templates.
 SECRET = re.compile(
     r"var\.value\.(?P<variable>.+)"
@@ -39,19 +41,19 @@ class Airflow(SpecModel):
     """The time zone of `schedule`, such as `Europe/Berlin`."""
     tags: Annotated[tuple[Annotated[str, Field(max_length=100)], ...], BeforeValidator(listed)] = ()
     """The DAG's tags, besides `untemplate`."""
-    owner: str | None = None
+    owner: str | None = Field(default=None, max_length=256)
     """The owner that Airflow shows."""
-    retries: int | None = Field(default=None, ge=0)
+    retries: int | None = Field(default=None, ge=0, le=1_000_000)
     """How often a task that failed is tried again."""
-    retry_delay: int | None = Field(default=None, ge=0)
+    retry_delay: int | None = Field(default=None, ge=0, le=MAX_SECONDS)
     """The seconds between tries."""
-    timeout: int | None = Field(default=None, gt=0)
+    timeout: int | None = Field(default=None, gt=0, le=MAX_SECONDS)
     """The seconds that one try of a task may take."""
-    pool: str | None = None
+    pool: str | None = Field(default=None, max_length=256)
     """The tasks' pool. It must exist, or they wait for ever."""
-    fetch_pool: str | None = None
+    fetch_pool: str | None = Field(default=None, max_length=256)
     """Another pool for the tasks that fetch, such as one with a single slot for all specs of one host."""
-    queue: str | None = None
+    queue: str | None = Field(default=None, max_length=256)
     """The executor's queue for the tasks."""
     batch_size: int = Field(default=1000, ge=1)
     """The pages for each extracting task. Batches grow where there would be more than 1,000 of them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from untemplate.engine.atomic_file import replacing
 from untemplate.model.errors import SpecError
 
 READ_AHEAD = 4_000_000  # about a batch of compressed pages
+_CONNECTION = re.compile(r"s3://([\w.-]+)@")
 
 
 class Stat(NamedTuple):
@@ -24,17 +26,27 @@ class Stat(NamedTuple):
 class Home:
     """Files by their paths under the home, with "/" between the parts."""
 
-    def __init__(self, address: str | os.PathLike[str] | None = None) -> None:
-        address = os.fspath(address or os.environ.get("UNTEMPLATE_HOME") or ".").removeprefix("file://")
+    def __init__(self, address: Home | str | os.PathLike[str] | None = None) -> None:
+        self.address: str
         self.remote: Any = None  # an fsspec file system
+        if isinstance(address, Home):
+            vars(self).update(vars(address))
+            return
+        address = address or os.environ.get("UNTEMPLATE_HOME") or "."
+        # An object store's path, such as Airflow's, gives its whole address only as a text.
+        address = str(address) if "://" in str(address) else os.fspath(address)
+        if address.lower().startswith("file://"):
+            address = _file_path(address)
         if "://" in address:
-            self.remote = _file_system(address)
             self.address = address.rstrip("/")
+            named = _CONNECTION.match(address)
+            self._root = _CONNECTION.sub("s3://", self.address)
+            self.remote = _file_system(self._root, _connection(named[1]) if named else {})
         else:
-            self.address = str(Path(address).expanduser().absolute())
+            self.address = self._root = str(Path(address).expanduser().absolute())
 
     def locate(self, path: str) -> str:
-        return f"{self.address}/{path}"
+        return f"{self._root}/{path}"
 
     def open(self, path: str) -> IO[bytes]:
         if self.remote:
@@ -60,7 +72,7 @@ class Home:
     def files(self, folder: str) -> dict[str, Stat]:
         """Every file under a folder, at any depth."""
         if self.remote:
-            root = self.remote._strip_protocol(self.address)
+            root = self.remote._strip_protocol(self._root)
             return {
                 path.removeprefix(root).lstrip("/"): Stat(
                     info["size"], (info.get("LastModified") or self.remote.modified(path)).timestamp()
@@ -80,9 +92,9 @@ class Home:
         if self.remote:
             import tempfile
 
-            with tempfile.NamedTemporaryFile() as spool:
-                yield spool
-                spool.flush()
+            with tempfile.TemporaryDirectory() as folder:
+                with Path(folder, "spool").open("wb") as spool:  # closed before it is read, as Windows requires
+                    yield spool
                 try:
                     self.remote.put_file(spool.name, self.locate(path), mode="create" if new else "overwrite")
                 except OSError as error:
@@ -118,12 +130,34 @@ class Home:
         return Path(self.locate(path))
 
 
-def _file_system(address: str) -> Any:
+def _file_path(address: str) -> str:
+    from urllib.request import url2pathname
+
+    written = re.sub(r"(?i)^file://(localhost(?=/))?", "", address)
+    # Earlier releases took the escapes for letters, and a home that they made must still be found.
+    return written if Path(written, "warehouse").is_dir() else url2pathname(written)
+
+
+def _connection(name: str) -> dict[str, Any]:
+    """The keys in an Airflow Connection. The provider gives them, since storage knows nothing of Airflow."""
+    from importlib.metadata import entry_points
+
+    try:
+        options: dict[str, Any] = entry_points(group="untemplate_connections")["airflow"].load()(name)
+    except (ImportError, KeyError) as error:
+        raise SpecError(
+            f"the home names the Connection {name!r}, which only Airflow can read; leave out `{name}@`, "
+            "and set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        ) from error
+    return options
+
+
+def _file_system(address: str, options: dict[str, Any]) -> Any:
     import fsspec
 
     try:
         # Other machines write here too, so a remembered listing would be wrong.
-        return fsspec.core.url_to_fs(address, use_listings_cache=False)[0]
+        return fsspec.core.url_to_fs(address, use_listings_cache=False, **options)[0]
     except ImportError as error:
         remedy = "pip install 'untemplate[s3]'" if address.startswith("s3") else str(error)
         raise SpecError(f"the home {address} needs another package: {remedy}") from error
