@@ -57,7 +57,7 @@ def test_a_failed_run_exits_with_1_and_the_other_specs_still_run(here):
         ("run bad", "did you mean bad.yaml?"),
         ("run shop.example/teas", "write https://shop.example/teas"),
         ("run bad.yaml --name other", "for a run with no spec"),
-        ("run .", "holds specs; name them, as in ./*.yaml"),
+        ("replay .", "holds specs; name one of them"),
         ("init . --max-pages 2", "--max-pages is for addresses"),
         ("run . --workers 0", "--workers"),
         ("sql 'FROM teas.records'", "has no tables yet"),

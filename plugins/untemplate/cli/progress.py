@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from untemplate.cli import terminal
 
 if TYPE_CHECKING:
+    from untemplate.pipeline.side_by_side import SiteProgress
     from untemplate.pipeline.steps import Progress
 
 SECONDS_BETWEEN_LINES = 10
@@ -19,8 +21,15 @@ _DOING = {"fetch": "fetching", "learn": "learning", "extract": "extracting", "ju
 
 @contextmanager
 def shown(site: str) -> Iterator[Progress]:
+    with of_sites() as (advance, _):
+        yield partial(advance, site)
+
+
+@contextmanager
+def of_sites() -> Iterator[tuple[SiteProgress, Callable[[str, str], None]]]:
+    """Gives a function for a site's progress, and one that ends it with a line."""
     if not sys.stderr.isatty():
-        yield _lines(site)
+        yield _lines(), lambda _, line: terminal.log(line)
         return
     from rich import progress as rich
     from rich.console import Console
@@ -32,25 +41,29 @@ def shown(site: str) -> Iterator[Progress]:
         rich.TimeElapsedColumn(),
     )
     with rich.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        tasks: dict[tuple[str, str], rich.TaskID] = {}
+        tasks: dict[str, tuple[str, str, rich.TaskID]] = {}
 
-        def advance(step: str, round: str, done: int, total: int | None) -> None:
-            if (step, round) not in tasks:
-                while tasks:
-                    bar.remove_task(tasks.popitem()[1])
-                tasks[step, round] = bar.add_task("", total=total)
-            bar.update(tasks[step, round], description=_describe(site, step, round, done, total), completed=done)
+        def advance(site: str, step: str, round: str, done: int, total: int | None) -> None:
+            if site in tasks and tasks[site][:2] != (step, round):
+                bar.remove_task(tasks.pop(site)[2])
+            if site not in tasks:
+                tasks[site] = step, round, bar.add_task("", total=total)
+            bar.update(tasks[site][2], description=_describe(site, step, round, done, total), completed=done)
 
-        yield advance
+        def end(site: str, line: str) -> None:
+            if site in tasks:
+                bar.remove_task(tasks.pop(site)[2])
+            bar.console.out(line, highlight=False)
+
+        yield advance, end
 
 
-def _lines(site: str) -> Progress:
-    last, due = ("", ""), 0.0
+def _lines() -> SiteProgress:
+    last: dict[str, tuple[str, str, float]] = {}
 
-    def log(step: str, round: str, done: int, total: int | None) -> None:
-        nonlocal last, due
-        if (step, round) != last or time.monotonic() >= due:
-            last, due = (step, round), time.monotonic() + SECONDS_BETWEEN_LINES
+    def log(site: str, step: str, round: str, done: int, total: int | None) -> None:
+        if site not in last or last[site][:2] != (step, round) or time.monotonic() >= last[site][2]:
+            last[site] = step, round, time.monotonic() + SECONDS_BETWEEN_LINES
             terminal.log(_describe(site, step, round, done, total))
 
     return log

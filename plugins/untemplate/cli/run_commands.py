@@ -18,22 +18,32 @@ if TYPE_CHECKING:
 def run(
     source: Annotated[
         list[str],
-        typer.Argument(metavar="SPEC|URL|FOLDER...", help="Specs; or one site's addresses; or its saved pages."),
+        typer.Argument(
+            metavar="SPEC|URL|FOLDER...", help="Specs or their folder; or one site's addresses; or its saved pages."
+        ),
     ],
     home: HomeOption = None,
     name: NameOption = None,
     max_pages: MaxPagesOption = None,
     workers: WorkersOption = None,
     json: JsonOption = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The most specs to run at once. Default, for a folder: two for a core."),
+    ] = None,
 ) -> None:
     """Fetch a site, learn or verify its pages, and publish its tables."""
-    from untemplate.cli import summary
+    from untemplate.cli import sources, summary
     from untemplate.pipeline import runner, spec_source
     from untemplate.storage.home import Home
 
+    folders = list(filter(spec_source.holds_specs, source))
+    if (folders or jobs) and all(each in folders or spec_source.is_spec(each) for each in source):
+        _refuse_options(name, max_pages)
+        raise typer.Exit(int(not _run_all(source, home, jobs, workers, json)))
     specs, fetch = _specs(source, home, name, max_pages)
     failed = False
-    for spec, path in zip(specs, source, strict=False):
+    for spec, path in zip(specs, source if fetch else sources.spec_files(source), strict=False):
         with progress.shown(spec.name) as advance:
             result = runner.run(spec, home, workers, advance)
         if result.status != "failed":
@@ -96,6 +106,46 @@ def load(
     raise typer.Exit(int(failed))
 
 
+def _run_all(given: list[str], home: str | None, jobs: int | None, workers: int | None, json: bool) -> bool:
+    """Whether all went well. A broken spec is one site's failure."""
+    from contextlib import closing
+    from datetime import UTC, datetime
+    from pathlib import Path
+
+    from untemplate.cli import sources, summary
+    from untemplate.pipeline import runner, side_by_side, spec_source
+    from untemplate.storage.home import Home
+
+    paths = [path for path in dict.fromkeys(sources.spec_files(given)) if path in given or Path(path).name[0] != "_"]
+    if not paths:
+        raise SpecError(f"there is no spec in {', '.join(given)}; `untemplate init` writes one")
+    found, began = sources.checked(paths), datetime.now(UTC)
+    specs = {path: spec for path, spec in found.items() if not isinstance(spec, SpecError)}
+    results = {path: runner.failure(Path(path).stem, "", str(found[path]), began) for path in found.keys() - specs}
+    if results and not specs:
+        raise SpecError("\n".join(results[path].reason for path in paths))
+    files = {spec.name: path for path, spec in specs.items()}
+    with (
+        progress.of_sites() as (advance, end),
+        closing(side_by_side.run_all(list(specs.values()), Home(home), jobs, workers, advance)) as runs,
+    ):
+        for count, result in enumerate(runs, 1):
+            results[files[result.site]] = result
+            if result.status != "failed":
+                spec_source.note_source(Home(home), result.site, None)
+            end(result.site, f"{result.site}: {result.status} ({count} of {len(specs)} done)")
+    if json:
+        terminal.say("\n".join(terminal.as_json(results[path]) for path in paths))
+    else:
+        summary.of_all({path: results[path] for path in paths}, home, (datetime.now(UTC) - began).total_seconds())
+    return all(result.status == "ok" for result in results.values())
+
+
+def _refuse_options(name: str | None, max_pages: int | None) -> None:
+    if name or max_pages:
+        raise SpecError("--name and --max-pages are for a run with no spec; a spec has `name` and `max_pages`")
+
+
 def _specs(
     given: list[str], home: str | None, name: str | None, max_pages: int | None
 ) -> tuple[list[Spec], dict[str, Any] | None]:
@@ -106,8 +156,7 @@ def _specs(
     from untemplate.storage.home import Home
 
     if all(map(spec_source.is_spec, given)):
-        if name or max_pages:
-            raise SpecError("--name and --max-pages are for a run with no spec; a spec has `name` and `max_pages`")
+        _refuse_options(name, max_pages)
         return [load_spec(path) for path in sources.spec_files(given)], None
     spec, fetch = spec_source.spec_for_pages(given, Home(home), name, max_pages)
     return [spec], fetch

@@ -21,7 +21,23 @@ def spec_files(sources: Sequence[str]) -> list[str]:
     for source in sources:
         inside = map(str, sorted(Path(source).iterdir())) if Path(source).is_dir() else [source]
         found += filter(is_spec, inside)
-    return [path for path in found if not Path(path).name.startswith("_") or found == [path]]
+    return [path for path in found if not Path(path).name.startswith(("_", ".")) or found == [path]]
+
+
+def checked(paths: Sequence[str]) -> dict[str, Spec | SpecError]:
+    """Each file's spec, or what is wrong with it. Of two with one name, the file that is named after it keeps it."""
+    found: dict[str, Spec | SpecError] = {}
+    for path in paths:
+        try:
+            found[path] = load_spec(path)
+        except SpecError as error:
+            found[path] = error
+    specs = {path: spec for path, spec in found.items() if isinstance(spec, Spec)}
+    owners: dict[str, str] = {}
+    for path in sorted(specs, key=lambda path: Path(path).stem != specs[path].name):
+        if owners.setdefault(name := specs[path].name, path) != path:
+            found[path] = SpecError(f"{path}: name: {owners[name]} has the name {name!r} too; change one")
+    return found
 
 
 def site_spec(site: str, home: Home) -> Spec:

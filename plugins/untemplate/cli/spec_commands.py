@@ -71,7 +71,6 @@ def check(
 
     from untemplate.cli import sources
     from untemplate.pipeline import spec_source
-    from untemplate.spec.load import load_spec
     from untemplate.spec.schema import json_schema
 
     if schema:
@@ -81,15 +80,8 @@ def check(
     paths = [*sources.spec_files(given), *(p for p in given if not spec_source.is_spec(p) and not Path(p).is_dir())]
     if not paths:
         raise SpecError(f"there is no spec in {', '.join(given)}; `untemplate init` writes one")
-    mistakes: dict[str, list[str]] = {}
-    owners: dict[str, str] = {}
-    for path in paths:
-        try:
-            name = load_spec(path).name
-            taken = owners.setdefault(name, path) != path
-            mistakes[path] = [f"{path}: name: {owners[name]} has the name {name!r} too; change one"] * taken
-        except SpecError as error:
-            mistakes[path] = str(error).split("\n")
+    found = sources.checked(paths)
+    mistakes = {path: str(each).split("\n") if isinstance(each, SpecError) else [] for path, each in found.items()}
     if json:
         say(terminal.as_json(mistakes))
     else:

@@ -58,6 +58,31 @@ def outcome(result: RunResult) -> None:
         terminal.log(f"{result.site}: {inert(result.reason)}", "bad")
 
 
+def of_all(results: dict[str, RunResult], home: str | None, seconds: float) -> None:
+    """A line for each spec's run, and then all that there is to say of those that need attention."""
+    rows = [
+        (
+            result.site,
+            result.status,
+            f"{sum(result.rows.values()):,}",
+            f"{sum(result.pages.values()):,}",
+            f"{(result.finished_at - result.started_at).total_seconds():.1f}",
+            result.wrapper_change or "",
+        )
+        for result in results.values()
+    ]
+    terminal.grid(("site", "status", "rows", "pages", "seconds", "wrapper"), rows, (2, 3, 4))
+    for path, result in results.items():
+        if result.status != "ok" or result.warnings or result.lost_columns or result.pending_review:
+            say(f"\n{result.site}:", "strong")
+            for line in result.reason.split("\n") if result.reason else ():
+                _fact(result.status, line, "bad")
+            caveats(result)
+            _remedies(result, home, path)
+    good = sum(result.status == "ok" for result in results.values())
+    say(f"\n{good} of {counted(len(results), 'site')} ok, {seconds:.1f} s", "good" if good == len(results) else "bad")
+
+
 def tables(rows: dict[str, int]) -> str:
     return ", ".join(f"{table} ({counted(count, 'row')})" for table, count in rows.items())
 
@@ -72,6 +97,14 @@ def caveats(result: RunResult) -> None:
 
 
 def next_steps(result: RunResult, home: str | None, source: str) -> None:
+    _remedies(result, home, source)
+    if result.wrapper_change in ("learned", "edited"):
+        suggest("Its columns", command("show", result.site, home=home))
+    if result.status == "ok":
+        suggest("Query it", command("sql", f"SELECT * FROM {quoted(result.site)}.{MAIN_TABLE}", home=home))
+
+
+def _remedies(result: RunResult, home: str | None, source: str) -> None:
     site = result.site
     if result.status == "unloaded":
         suggest("Load again", command("load", source, home=home))
@@ -84,10 +117,6 @@ def next_steps(result: RunResult, home: str | None, source: str) -> None:
     if result.doubts:
         query = f"SELECT * FROM {quoted(site)}.{DOUBTS} WHERE _run_id = '{result.run_id}'"
         suggest("Its doubts", command("sql", query, home=home))
-    if result.wrapper_change in ("learned", "edited"):
-        suggest("Its columns", command("show", site, home=home))
-    if result.status == "ok":
-        suggest("Query it", command("sql", f"SELECT * FROM {quoted(site)}.{MAIN_TABLE}", home=home))
 
 
 def suggest(purpose: str, line: str) -> None:

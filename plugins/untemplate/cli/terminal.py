@@ -36,7 +36,7 @@ def say(text: str = "", style: str | None = None, stream: TextIO | None = None) 
     if style and stream.isatty() and not os.environ.get("NO_COLOR"):
         text = typer.style(text, **_STYLES[style])
     try:
-        print(text, file=stream, flush=True)
+        print(f"{text}\n", end="", file=stream, flush=True)  # in one piece, since other threads print too
     except BrokenPipeError:  # a run goes on, and its exit code stays true, when nobody reads
         silence(stream)
 

@@ -35,7 +35,7 @@ def run(
     spec: SpecSource, home: Address = None, workers: int | None = None, progress: Progress | None = None
 ) -> RunResult:
     if not _names_pages(spec):
-        return drive(Run(_loaded(spec), home, progress=progress), workers)
+        return drive(Run(_spec(spec), home, progress=progress), workers)
     made, fetch = spec_source.spec_for_pages([os.fspath(cast("str", spec))], Home(home))
     result = drive(Run(made, home, progress=progress), workers)
     if result.status != "failed":
@@ -59,7 +59,7 @@ def replay(
     progress: Progress | None = None,
 ) -> RunResult:
     """Extracts a past run's pages (by default the last run's) with today's wrapper. Its rows replace that run's."""
-    run = Run(_loaded(spec), home, progress=progress)
+    run = Run(_spec(spec), home, progress=progress)
     if run_id is None:
         past = manifest.load(run.home, run.spec.name).runs
         if not past:
@@ -68,12 +68,15 @@ def replay(
     return drive(run, workers, run_id)
 
 
-def _loaded(spec: SpecSource) -> Spec:
+def _spec(spec: SpecSource) -> Spec:
     return spec if isinstance(spec, Spec) else load_spec(os.fspath(spec) if isinstance(spec, os.PathLike) else spec)
 
 
 def drive(run: Run, workers: int | None, replay: str | None = None, connector: Connector | None = None) -> RunResult:
-    result = _published(run, workers, replay)
+    return loaded(run, published(run, workers, replay), connector)
+
+
+def loaded(run: Run, result: RunResult, connector: Connector | None = None) -> RunResult:
     if result.status != "ok" or run.spec.publish.to is None:
         return result
     run.progress("load", MAIN_TABLE, 0, None)
@@ -83,7 +86,7 @@ def drive(run: Run, workers: int | None, replay: str | None = None, connector: C
         return replace(result, status="unloaded", reason=str(error))
 
 
-def _published(run: Run, workers: int | None, replay: str | None) -> RunResult:
+def published(run: Run, workers: int | None, replay: str | None = None) -> RunResult:
     if workers is not None and workers < 1:
         raise SpecError(f"workers must be 1 or more, not {workers}")
     started_at = datetime.now(UTC)
@@ -98,18 +101,17 @@ def _published(run: Run, workers: int | None, replay: str | None) -> RunResult:
         reason = explained(error)
         with suppress(OSError, UntemplateError):
             return run.fail(reason)
-        return RunResult(
-            site=run.spec.name,
-            run_id=run.id,
-            status="failed",
-            reason=reason,
-            started_at=started_at,
-            finished_at=datetime.now(UTC),
-            warnings=[f"the run could not be recorded in {audit.RUNS}"],
-        )
+        warning = f"the run could not be recorded in {audit.RUNS}"
+        return replace(failure(run.spec.name, run.id, reason, started_at), warnings=[warning])
     finally:
         with suppress(OSError, UntemplateError):
             run.discard()
+
+
+def failure(site: str, run_id: str, reason: str, started_at: datetime) -> RunResult:
+    """The result of a run that left no record."""
+    now = datetime.now(UTC)
+    return RunResult(site=site, run_id=run_id, status="failed", reason=reason, started_at=started_at, finished_at=now)
 
 
 def _round(run: Run, round: str, workers: int) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from untemplate.model.errors import SpecError
+from untemplate.page.files import MARKUP
 from untemplate.spec.load import load_spec
 from untemplate.spec.names import column_name
 from untemplate.spec.site import RESERVED_NAMES, Spec
@@ -21,7 +22,7 @@ from untemplate.storage import manifest, wrappers
 from untemplate.storage.home import Home
 
 SPEC_SUFFIXES = (".yaml", ".yml")
-WARC_SUFFIXES = (".warc", ".warc.gz")
+WARC_SUFFIXES = (".warc", ".warc.gz", ".wacz", ".har")
 FIRST_LOOK_PAGES = 5  # enough to learn from, and no burden to a site
 MAX_DEFAULT_NAME = 40
 
@@ -37,16 +38,19 @@ def spec_for_pages(
     first = sources[0]
     if first in known_sites(home) and not local_path(first).exists():
         raise SpecError(f"{first} is a site's name; give its spec, its address or its folder")
-    if holds_only_specs(first):
-        raise SpecError(f"{first} holds specs; name them, as in {first.rstrip('/')}/*.yaml, or a folder of pages")
+    if holds_specs(first):
+        raise SpecError(f"{first} holds specs; name one of them, or run them all with `untemplate run {first}`")
     fetch = fetch_key(sources, max_pages)
     return spec_for(fetch, name, home), fetch
 
 
-def holds_only_specs(source: str) -> bool:
-    """Such a folder's subfolders are several sites, not one."""
-    files = [path.name for path in Path(source).glob("[!.]*") if path.is_file()] if "://" not in source else []
-    return bool(files) and all(map(is_spec, files))
+def holds_specs(source: str) -> bool:
+    """Such a folder's subfolders are several sites, not one. A saved site may have YAML files of its own."""
+    files = [path for path in Path(source).glob("[!.]*") if path.is_file()] if "://" not in source else []
+    specs = [path for path in files if is_spec(path.name)]
+    if any(path.name.lower().removesuffix(".gz").endswith(MARKUP) for path in files):
+        return False
+    return any(specs == files or re.search(rb"(?m)^fetch:", path.read_bytes()) for path in specs)
 
 
 def fetch_key(sources: Sequence[str], max_pages: int | None) -> dict[str, Any]:
