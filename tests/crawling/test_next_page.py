@@ -66,12 +66,6 @@ def test_counts_on_in_a_pager_of_numbers():
     assert following(offsets, "/list?start=40", 3) is None
 
 
-def test_an_apis_next_page():
-    assert following('{"links": {"next": "/two"}}', content_type="application/json") == "/two"
-    assert following('{"next": null}', content_type="application/json") is None
-    assert following("[]", link='</nine>; rel="last", </two>; rel="next"') == "/two"
-
-
 @pytest.mark.parametrize("selector", [".on", ".on b", "li.on a::attr(href)", "//b"])
 def test_a_selector_may_pick_the_link_its_address_or_what_is_near_it(selector):
     assert following('<table><td><li class="on"><a href="/two"><b>go</b></a>', how=selector) == "/two"

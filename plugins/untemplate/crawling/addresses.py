@@ -6,15 +6,16 @@ import itertools
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from w3lib.encoding import html_to_unicode
 
-from untemplate.crawling.crawl import Crawl, Start, failure, variable
+from untemplate.crawling.chain import Start, failure
+from untemplate.crawling.crawl import Crawl
 from untemplate.crawling.guards import host_of
 from untemplate.crawling.messages import Request
 from untemplate.crawling.options import StartOptions, checked_address
-from untemplate.crawling.secrets import VARIABLE
+from untemplate.crawling.variables import located
 from untemplate.model.errors import PageError, RunError
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page
@@ -23,7 +24,6 @@ MAX_SITEMAPS = 5_000  # an index may name further indexes without end
 
 _RANGE = re.compile(r"\{(\d+)\.\.(\d*)(?:\.\.([1-9]\d*))?\}")
 _PAGE_NUMBER = re.compile(r"(?:page|offset|start|[?&]pg?)[=/_-]?$", re.IGNORECASE)
-_ORIGIN = re.compile(r"(?:https?://)?[^/?#]*")
 
 
 class Addresses:
@@ -36,11 +36,11 @@ class Addresses:
         self.sitemaps = [located(address, job) for address in options.sitemap]
         self.own = [*self.start, *self.listed, *self.sitemaps]
 
-    def starts(self, crawl: Crawl) -> Iterator[Start | Notice]:
+    def starts(self, crawl: Crawl, request: Callable[[str], Request] = Request) -> Iterator[Start | Notice]:
         for address in self.start:
-            yield from _numbered(address)
+            yield from _numbered(address, request)
         for address in self.listed:
-            yield Start(Request(address))
+            yield Start(request(address))
         yield from self._in_sitemaps(crawl)
 
     def _in_sitemaps(self, crawl: Crawl) -> Iterator[Start | Notice]:
@@ -72,22 +72,11 @@ class Addresses:
             yield Notice(f"passed over {elsewhere.total()} of the sitemap's addresses, which `hosts` lacks: {hosts}")
 
 
-def located(address: str, job: FetchJob) -> str:
-    """Fill in the variables that name the host. They are no secrets, since every link shows them."""
-    origin = _ORIGIN.match(address)
-    assert origin is not None
-    filled = VARIABLE.sub(lambda found: variable(found[1], job), origin[0])
-    try:
-        return checked_address(filled + address[origin.end() :])
-    except ValueError:
-        raise RunError(f"{address} is no plain http or https address once its variables are filled in") from None
-
-
-def _numbered(pattern: str) -> Iterator[Start]:
+def _numbered(pattern: str, request: Callable[[str], Request]) -> Iterator[Start]:
     """A list's page numbers make one chain, which ends where the list does. Other numbers may have gaps."""
     found = _RANGE.search(pattern)
     if found is None:
-        yield Start(Request(pattern))
+        yield Start(request(pattern))
         return
     first, last, step = found[1], found[2], int(found[3] or 1)
     before, after = pattern[: found.start()], pattern[found.end() :]
@@ -100,9 +89,9 @@ def _numbered(pattern: str) -> Iterator[Start]:
     addresses = (f"{before}{number:0{width}}{after}" for number in numbers)
     if _RANGE.search(after) or (last and not _PAGE_NUMBER.search(before)):
         for address in addresses:
-            yield from _numbered(address)
+            yield from _numbered(address, request)
     else:
-        yield Start(Request(next(addresses)), numbered=addresses)
+        yield Start(request(next(addresses)), numbered=addresses)
 
 
 def _read_file(name: str, job: FetchJob) -> list[str]:

@@ -2,47 +2,48 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
-from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+import json
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Self, TypeAlias
-from urllib.parse import urldefrag
 
+from msgspec import structs
+
+from untemplate.crawling.answers import PAGING_HEADER, data_of
+from untemplate.crawling.api_paging import ApiPager, list_of
+from untemplate.crawling.chain import GONE, Chain, Fetched, Start, Turning, failure, identity
 from untemplate.crawling.downloader import Downloader
 from untemplate.crawling.guards import Hosts, host_of
+from untemplate.crawling.login import Session
 from untemplate.crawling.messages import Request, Response, Setup
-from untemplate.crawling.next_page import next_request
-from untemplate.crawling.options import CrawlOptions
-from untemplate.crawling.repeats import repeats
-from untemplate.crawling.secrets import VARIABLE
-from untemplate.model.errors import PageError, RunError
-from untemplate.model.fetching import CHAIN_END, LED_TO, LINK, SECONDS, FetchJob, Notice, system_columns
+from untemplate.crawling.options import ADDRESSES, PACING, CrawlOptions
+from untemplate.crawling.resumption import Resumption
+from untemplate.crawling.secrets import LOGIN_TOKEN, VARIABLE
+from untemplate.crawling.variables import located, variable
+from untemplate.model import fetching
+from untemplate.model.errors import RunError
+from untemplate.model.fetching import BODY, LINK, QUERY, REQUEST, SECONDS, FetchJob, Notice, system_columns
 from untemplate.model.page import Page
+from untemplate.spec.paging import HEADER, Paging
 
-Fetched: TypeAlias = Generator[Page | Notice, None, None]
 Pending: TypeAlias = Callable[[], Page]  # waits for a page that is on its way
 
 MAX_FAILURES_IN_A_ROW = 20  # then the site is down or has shut us out, and asking on would take hours
 MAX_ALIASES = 3  # more addresses that lead to one page have met a wall, such as a login, and each must be reported
-GONE = (404, 410)
+SAME_END_BYTES = 30  # pages that stop at the same markup were written so, not cut
 _KEPT_HEADERS = ("etag", "last-modified", "link")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-
-
-@dataclass(frozen=True)
-class Start:
-    """The first request of a chain."""
-
-    request: Request
-    meta: dict[str, Any] = field(default_factory=dict)  # for each page of the chain
-    numbered: Iterator[str] | None = None  # the addresses after it, in place of next links
 
 
 class Crawl:
     presses_buttons = False
     loads_more = False
+    shows_bodies = False  # a request's body is the spec's own, and tells its rows from another's
 
     def __init__(self, options: CrawlOptions, job: FetchJob, addresses: Sequence[str], *entered: str) -> None:
         """`addresses` are the spec's own. They, the options and the `entered` texts may name secrets."""
@@ -52,21 +53,33 @@ class Crawl:
         self.hosts = Hosts(addresses, options.hosts)
         self.user_agent = options.user_agent or f"untemplate/{version('untemplate')}"
         self.ahead = 4 * options.concurrency  # enough that one slow page doesn't idle the others
-        self._count = self._failures = self._masked = 0
+        self.next = options.next if job.addresses is None else job.next or None
+        self._count = self._failures = 0
         self._stopped = False
         self._seen: Counter[tuple[str, str]] = Counter()
+        self._masked: Counter[str] = Counter()
+        self._unended: dict[bytes, list[str]] = defaultdict(list)
+        self._unfollowed: dict[str, tuple[str, ApiPager]] = {}
+        self._voice = options.model_dump_json(exclude={*PACING, *ADDRESSES})
         written = [*addresses, *entered, *options.headers.values(), *options.cookies.values(), options.proxy or ""]
+        names = {name for text in written for name in VARIABLE.findall(text)}
+        login = options.login
+        own = [located(address, job) for address in (login.start, *login.hosts)] if login else []
+        credentials = VARIABLE.findall(own[0] + login.model_dump_json(exclude={"start", "hosts"})) if login else []
         self.downloader = Downloader(
             Setup(
                 addresses=list({(host_of(url), url[:6]): url for url in addresses}.values()),
                 hosts=list(options.hosts),
-                secrets={name: variable(name, job) for text in written for name in VARIABLE.findall(text)},
+                secrets={name: variable(name, job) for name in sorted(names) if not (login and name == LOGIN_TOKEN)},
                 user_agent=self.user_agent,
                 max_size=int(options.max_size),
+                login_addresses=own,
+                credentials={name: variable(name, job) for name in credentials},
                 **options.model_dump(include={"headers", "cookies", "proxy", "robots", "verify_tls"}),
                 **options.model_dump(include={"delay", "concurrency", "retries", "timeout"}),
             )
         )
+        self._session = Session(login, own, self.downloader, LOGIN_TOKEN not in names) if login else None
 
     def __enter__(self) -> Self:
         return self
@@ -74,38 +87,40 @@ class Crawl:
     def __exit__(self, *_: object) -> None:
         self.downloader.close()
 
+    def ask(self, request: Request) -> Callable[[], Response]:
+        return self._session.ask(request) if self._session else self.downloader.submit(request).result
+
     def download(self, request: Request) -> Pending:
         """Ask for a page, unless the site says that the last run's copy is still good."""
-        earlier = self.job.earlier(request.url) if request.method == "GET" else None
+        earlier = self.job.earlier(request.url) if self._is_plain(request) else None
         known = earlier.meta if earlier and earlier.status == 200 and not earlier.error else {}
         validators = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
-        future = self.downloader.submit(
-            Request(request.url, request.method, request.headers | validators, request.body)
-        )
+        answered = self.ask(structs.replace(request, headers=request.headers | validators))
 
         def page() -> Page:
-            response = future.result()
+            response = answered()
             if earlier and validators and response.status == 304:
-                kept = {name: value for name, value in known.items() if name in (*_KEPT_HEADERS, SECONDS)}
-                return Page(earlier.url, earlier.body, earlier.content_type, meta=kept)
+                kept = {name: known[name] for name in (*_KEPT_HEADERS, fetching.HEADERS, SECONDS) if name in known}
+                fresh = self.page_of(response).meta  # a 304 brings the headers up to date, such as a total
+                return Page(earlier.url, earlier.body, earlier.content_type, meta=fresh | kept | _updates(kept, fresh))
             return self.page_of(response)
 
         return page
 
     def page_of(self, response: Response) -> Page:
-        self._masked += bool(response.masked)
-        meta = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        self._masked.update(response.masked)
+        if response.unended:
+            self._unended[response.body.strip()[-SAME_END_BYTES:]].append(response.url)
+        headers = response.headers
+        paging = {name: headers[name] for name in headers if PAGING_HEADER.search(name) or name in self._named_headers}
+        meta: dict[str, Any] = {name: headers[name] for name in _KEPT_HEADERS if name in headers}
+        given = {fetching.HEADERS: paging, fetching.REFUSED: response.refused, fetching.SESSION: response.has_session}
+        meta |= {REQUEST: ""} if response.unended else {}  # a later attempt would not know of the doubt
+        meta |= {key: value for key, value in given.items() if value} | {SECONDS: round(response.seconds, 4)}
         error = response.error
         if 300 <= response.status < 400:
             error = f"HTTP status {response.status} leads to no http or https address"
-        return Page(
-            response.url,
-            response.body,
-            response.headers.get("content-type"),
-            response.status,
-            error=error,
-            meta={**meta, SECONDS: round(response.seconds, 4)},
-        )
+        return Page(response.url, response.body, headers.get("content-type"), response.status, error=error, meta=meta)
 
     def visit(self, request: Request) -> Pending:
         """Ask for one of the run's pages."""
@@ -118,153 +133,177 @@ class Crawl:
         for start, pending in self._asked_ahead(starts):
             if isinstance(start, Notice):
                 yield start
-            elif notice := self._reason_to_stop():
+            elif notice := self.reason_to_stop(0):
                 yield notice
+            elif start.numbered is not None or self.next:
+                yield from self._chain(start, pending)
             else:
-                chain = self._chain(start, pending or self.visit(start.request))
-                yield from _with_end_marked(chain) if self._is_chain(start) else chain
+                yield from self._single(start, (pending or self._first(start))())
             if self._stopped:
                 break
-        if self._masked:
-            yield Notice(
-                f"{self._masked} responses quoted the value of a ${{NAME}}, and now have that name in its place"
-            )
+        else:
+            if self._session and self._session.failure and (notice := self.reason_to_stop(0)):
+                yield notice
+        yield from self._closing_notices()
+
+    def is_seen(self, request: Request, page: Page, number: int) -> bool:
+        redirected = page.url != request.url
+        # Within a chain a redirect says nothing: a site may show each page at one address.
+        if failure(page) or not self._is_plain(request):
+            return False
+        if number > 1 and redirected:
+            return False
+        key = (page.url, repr(system_columns(page.meta)))  # the same page for another link or query is no repeat
+        self._seen[key] += 1
+        return self._seen[key] > 1 and (not redirected or self._seen[key] <= MAX_ALIASES)
+
+    def keep(self, page: Page) -> None:
+        self._count += 1
+        self._failures = self._failures + 1 if failure(page) and page.status not in GONE else 0
+
+    def reason_to_stop(self, kept: int) -> Notice | None:
+        """`kept` counts the pages of the chain in hand. Each list that `follow` leads to has the limit to itself."""
+        limit, failed = self.options.max_pages, self._session and self._session.failure
+        at_limit = Notice(f"stopped at the page limit of {limit}, with more to fetch; raise `max_pages`", partial=True)
+        self._stopped = True
+        if failed and self._count:
+            return Notice(failed.refused or failed.error or "", incomplete=True)
+        if self._failures >= MAX_FAILURES_IN_A_ROW:
+            return Notice(f"gave up after {self._failures} requests in a row had failed", incomplete=True)
+        if not self._has_room():
+            return at_limit
+        self._stopped = False
+        return at_limit if kept >= limit else None
+
+    def key(self, start: Start) -> str:
+        """Names a chain in every run. A form's request is left out, since it has a new token each time."""
+        request = start.request.url.partition("?")[0] if QUERY in start.meta else identity(start.request)
+        return _digest(self._voice, start.meta, request)
+
+    def page_key(self, start: Start, request: Request, number: int) -> str:
+        return _digest(self.key(start), number, number > 1 and (identity(request), request.headers, request.press))
+
+    def requested(self, start: Start, request: Request, number: int) -> Pending:
+        """Asks for a chain's page, and notes on it which request it answers."""
+        pending = self.visit(request)
+
+        def page() -> Page:
+            found = pending()
+            found.meta.setdefault(REQUEST, self.page_key(start, request, number))
+            if request.body:
+                found.meta[fetching.SENT] = _digest(request.body)
+                found.meta |= {BODY: request.body.decode(errors="replace")} if self.shows_bodies else {}
+            return found
+
+        return page
+
+    def archived(self, key: str) -> Page | None:
+        return self.job.resumed(key, self.options.resume * 3600) if self.options.resume else None
+
+    def _is_plain(self, request: Request) -> bool:
+        """Whether its address alone says which page it asks for."""
+        has_more = request.body or request.press or request.headers.keys() & self._cursor_headers
+        return request.method == "GET" and not has_more
+
+    def _first(self, start: Start) -> Pending:
+        page = self.archived(self.page_key(start, start.request, 1))
+        return (lambda: page) if page else self.requested(start, start.request, 1)
 
     def _asked_ahead(self, starts: Iterable[Start | Notice]) -> Iterator[tuple[Start | Notice, Pending | None]]:
         window: deque[tuple[Start | Notice, Pending | None]] = deque()
         for start in starts:
             # A site may keep a search in its session, so a chain begins only when the one before it has ended.
-            early = isinstance(start, Start) and self.ahead and not self._follows_links and self._has_room(len(window))
-            window.append((start, self.visit(start.request) if early and isinstance(start, Start) else None))
+            early = isinstance(start, Start) and self.ahead and not self.next and self._has_room(len(window))
+            window.append((start, self._first(start) if early and isinstance(start, Start) else None))
             if len(window) > self.ahead or not early:
                 yield window.popleft()
         yield from window
 
-    @property
-    def _follows_links(self) -> bool:
-        return self.options.next is not None and self.job.addresses is None
-
     def _has_room(self, asked: int = 0) -> bool:
         return self.job.addresses is not None or self._count + asked < self.options.max_pages
 
-    def _reason_to_stop(self) -> Notice | None:
-        self._stopped = True
-        if self._failures >= MAX_FAILURES_IN_A_ROW:
-            return Notice(f"gave up after {self._failures} requests in a row had failed", incomplete=True)
-        if not self._has_room():
-            limit = self.options.max_pages
-            return Notice(f"stopped at the page limit of {limit}, with more to fetch; raise `max_pages`", partial=True)
-        self._stopped = False
-        return None
+    def _single(self, start: Start, page: Page) -> Fetched:
+        page.meta |= start.meta
+        if self.is_seen(start.request, page, 1):
+            return
+        self.keep(page)
+        is_silenced = "next" in self.options.model_fields_set if self.job.addresses is None else self.job.next is False
+        if not (is_silenced or failure(page)) and data_of(page) is not None:
+            self._note_answer(start, page)
+        yield page
 
-    def _chain(self, start: Start, pending: Pending) -> Fetched:
-        request, earlier = start.request, list[Page]()  # the chain's first page and its latest
-        asked = {_identity(request)}
-        for number in itertools.count(1):
-            page = pending()
-            page.meta |= start.meta
-            if earlier and start.numbered is None:
-                page.meta[LED_TO] = True
-            if start.numbered and earlier and page.status in GONE:
-                yield from self._check_end(start, page, number)
+    def _note_answer(self, start: Start, page: Page) -> None:
+        """A spec may list an API's pages one by one, so only each list's last answer counts."""
+        name = list_of(start.request) + start.meta.get(LINK, "")
+        pager = ApiPager(Paging(), start.request, page)
+        if name in self._unfollowed:
+            pager.rows = max(pager.rows, self._unfollowed.pop(name)[1].rows + len(pager.answer.items or ()))
+        if not pager.answer.is_one_record and (pager.promise or pager.hint):
+            self._unfollowed[name] = page.url, pager
+
+    def _chain(self, start: Start, pending: Pending | None) -> Fetched:
+        turning = Turning(self.next, self.job, self.options.stop_at_known, self.presses_buttons, self.loads_more)
+        source, first = _Network(self, start, {}), None
+        if self.archived(self.page_key(start, start.request, 1)):
+            numbers = itertools.tee(start.numbered) if start.numbered else (None, None)
+            start = replace(start, numbered=numbers[0])
+            resumption = Resumption(self, replace(start, numbered=numbers[1]), turning)
+            if resumption.is_whole:
+                yield from resumption.pages()
                 return
-            if not self._is_repeat(request, page, earlier):
-                self._count += 1
-                self._failures = self._failures + 1 if failure(page) and page.status not in GONE else 0
-                earlier = [*earlier[:1], page]
-                yield page
-            elif not (start.numbered and number == 2):  # many sites give their first page for both 0 and 1
-                return
-            following = self._following(start, page, number) if self._is_chain(start) else None
-            if isinstance(following, Request):
-                if _identity(following) in asked and not following.press:
-                    return
-                following = self._reason_to_stop() or following
-            if not isinstance(following, Request):
-                yield from [following] if following else []
-                return
-            request, pending = following, self.visit(following)
-            asked.add(_identity(request))
+            source.ready, pending = resumption.checked(), None
+        first = pending() if pending else source.page(start.request, 1)
+        yield from Chain(start, self.key(start), turning, source).pages(first)
 
-    def _is_chain(self, start: Start) -> bool:
-        return start.numbered is not None or self._follows_links
+    @cached_property
+    def _named_headers(self) -> set[str]:
+        paths = self.next.model_dump().values() if isinstance(self.next, Paging) else ()
+        named = {path.removeprefix(HEADER) for path in paths if isinstance(path, str) and path.startswith(HEADER)}
+        return named - {"set-cookie"}
 
-    def _check_end(self, start: Start, missing: Page, number: int) -> Iterator[Notice]:
-        """A missing page ends a numbered list, unless the number after it is there."""
-        after = next(start.numbered or iter(()), None)
-        if after and self.download(Request(after))().status not in GONE:
-            yield _broken(missing, number, f"HTTP status {missing.status}")
+    @cached_property
+    def _cursor_headers(self) -> set[str | None]:
+        paging = self.next if isinstance(self.next, Paging) else Paging()
+        return {paging.page, paging.offset, paging.cursor} if paging.place == "header" else set()
 
-    def _is_repeat(self, request: Request, page: Page, earlier: list[Page]) -> bool:
-        if failure(page):
-            return False
-        redirected = page.url != request.url
-        # Within a chain a redirect says nothing: a site may show each page at one address.
-        if request.method == "GET" and not request.press and not (earlier and redirected):
-            # The same page for another link or another query is no repeat.
-            key = (page.url, repr(system_columns(page.meta)))
-            self._seen[key] += 1
-            if self._seen[key] > 1 and (not redirected or self._seen[key] <= MAX_ALIASES):
-                return True
-        return bool(earlier) and repeats(page, earlier[-1], earlier[0])
-
-    def _following(self, start: Start, page: Page, number: int) -> Request | Notice | None:
-        if cause := failure(page):
-            return _broken(page, number, cause)
-        following: Request | None
-        if start.numbered is not None:
-            following = next(map(Request, start.numbered), None)
-        else:
-            try:
-                following = next_request(page, self.options.next or "auto", number)
-            except PageError as error:
-                return _broken(page, number, str(error))
-        if following is None:
-            if number == 1 and start.numbered is None and self.options.next != "auto":
-                return Notice(f"`next` finds no link on {page.url}, so that is its list's only page")
-            return None
-        if self.options.stop_at_known and self.job.is_known and self.job.is_known(page):
-            return Notice(f"stopped at {page.url}, which has records of the last run", partial=True)
-        if following.adds:
-            remedy = "press it with the `browser` fetcher and `more: auto`"
-            return None if self.loads_more else Notice(f'{page.url} has a "load more" button; {remedy}', partial=True)
-        if following.press and not self.presses_buttons:
-            if number > 1:
-                return None  # the pages before had real links, so this is the last one's placeholder
-            return Notice(f"{page.url} may turn its pages by script; use the `browser` fetcher for them", partial=True)
-        return following
+    def _closing_notices(self) -> Iterator[Notice]:
+        for url, pager in list(self._unfollowed.values())[: 0 if self._stopped else 1]:
+            key = "next" if self.job.addresses is None else "follow.next"
+            remedy = f"`{key}: auto` fetches the rest, and `{key}: false` says that it is not wanted"
+            yield Notice(f"the API at {url} has more: {pager.promise or pager.hint}; {remedy}", partial=True)
+        if odd := [urls[0] for urls in self._unended.values() if len(urls) == 1]:
+            cause = "it came with no length, and its markup stops with elements open"
+            yield Notice(f"{odd[0]}{f' and {len(odd) - 1} more' * (len(odd) > 1)} may be cut: {cause}", partial=True)
+        for name, count in self._masked.items():
+            yield Notice(f"{count} responses quoted the value of ${{{name}}}, and now have that name in its place")
 
 
-def failure(page: Page) -> str | None:
-    return page.error or (f"HTTP status {page.status}" if page.status >= 400 else None)
+@dataclass
+class _Network:
+    """A chain's pages, but for those that are `ready` from an earlier attempt."""
+
+    crawl: Crawl
+    start: Start
+    ready: dict[str, Callable[[], Page | None]]
+
+    def page(self, request: Request, number: int) -> Page:
+        ready = self.ready.get(self.crawl.page_key(self.start, request, number))
+        return (ready and ready()) or self.crawl.requested(self.start, request, number)()
+
+    def is_seen(self, request: Request, page: Page, number: int) -> bool:
+        return self.crawl.is_seen(request, page, number)
+
+    def keep(self, page: Page) -> None:
+        self.crawl.keep(page)
+
+    def reason_to_stop(self, kept: int) -> Notice | None:
+        return self.crawl.reason_to_stop(kept)
 
 
-def variable(name: str, job: FetchJob) -> str:
-    try:
-        return job.variables[name].strip("\r\n")  # a secret read from a file often ends with a line break
-    except KeyError:
-        raise RunError(f"the spec uses ${{{name}}}, which is not set; export {name} before the run") from None
+def _updates(kept: dict[str, Any], fresh: dict[str, Any]) -> dict[str, Any]:
+    headers = kept.get(fetching.HEADERS, {}) | fresh.get(fetching.HEADERS, {})
+    return ({fetching.HEADERS: headers} if headers else {}) | {key: fresh[key] for key in _KEPT_HEADERS if key in fresh}
 
 
-def _with_end_marked(chain: Fetched) -> Fetched:
-    """Only reading the last page can tell whether it is the list's end or a block that hides the rest."""
-    last = None
-    for item in chain:
-        if isinstance(item, Notice):
-            yield item
-            continue
-        if last:
-            yield last
-        last = item
-    if last:
-        last.meta[CHAIN_END] = True
-        yield last
-
-
-def _broken(page: Page, number: int, cause: str) -> Notice:
-    return Notice(f"the chain of pages broke at page {number}, {page.url}: {cause}", incomplete=True)
-
-
-def _identity(request: Request) -> tuple[str, bytes]:
-    address = urldefrag(request.url)
-    return request.url if address.fragment.startswith(("/", "!")) else address.url, request.body
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:20]

@@ -12,6 +12,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import IO, cast
 
+from untemplate.crawling.guards import Hosts
 from untemplate.crawling.messages import Grant, Request, Response, Setup, receive, send
 from untemplate.crawling.secrets import Secrets
 from untemplate.model.errors import RunError
@@ -21,6 +22,7 @@ class Downloader:
     """A process of its own, since Twisted's reactor starts only once. Secrets go to it on stdin, never in its argv."""
 
     def __init__(self, setup: Setup) -> None:
+        self.hosts = Hosts(setup.addresses)
         self._secrets = Secrets(setup.secrets | setup.credentials)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - close() closes it
         self._process = subprocess.Popen(

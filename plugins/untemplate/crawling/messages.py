@@ -56,6 +56,7 @@ class Response(msgspec.Struct, omit_defaults=True):
     masked: list[str] = []  # the spec's variables whose values the body quoted
     unended: bool = False  # it came with no length, and its markup stops with elements open
     has_session: bool = False  # cookies went with it, or came with it
+    refused: str | None = None  # why the login doesn't open it
 
 
 def send(stream: IO[bytes], message: object) -> None:

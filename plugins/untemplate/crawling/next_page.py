@@ -6,7 +6,6 @@ enough (`rel=next`, the word "Next"), and so are two weaker ones (an arrow in a 
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any
 from urllib.parse import parse_qsl, urldefrag, urlsplit
@@ -14,9 +13,9 @@ from urllib.parse import parse_qsl, urldefrag, urlsplit
 from untemplate.crawling.forms import Form, is_in_page, is_submit
 from untemplate.crawling.guards import host_of
 from untemplate.crawling.messages import Request
-from untemplate.crawling.options import is_xpath
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
+from untemplate.spec.paging import is_xpath
 
 # What each sign adds to a control's score.
 ENOUGH = 3.0
@@ -49,25 +48,27 @@ _IN_WIDGET = ", ".join(f":is({_WIDGET}){' > *' * depth}" for depth in range(4)) 
 _DISABLED = "[disabled], [aria-disabled=true], .disabled, .is-disabled, [hidden]"
 _PAGE_WORD = re.compile(r"(?i)(?:page|offset|start|seite|pagina|(?<![a-z])pg?)\w{0,6}\W?#")
 _FOLDERS = re.compile(r"^[^?]*/|\?.*")  # all but a file's name: Next.js serves every image from /_next/
-_JSON_KEYS = ("next", "next_url", "nexturl", "next_page", "nextpage", "next_page_url", "nextpageurl", "@odata.nextlink")
 _POSTBACK = re.compile(r"__doPostBack\('([^']*)',\s*'([^']*)'\)")
 
 
-def next_request(page: Page, how: str, number: int) -> Request | None:
-    """The request for the page after this one, which is the `number`th of its chain."""
+def next_request(page: Page, how: str, number: int, declared: str | None = None) -> Request | None:
+    """The request for the page after this one, the `number`th of its chain. A header may have `declared` it."""
     if how != "auto":
         return _by_selector(page, how)
-    declared = re.search(r'<([^>]*)>[^,<]*\brel="?next\b', page.meta.get("link", ""))
     if declared:
-        return _link(page, declared[1])
-    if "json" in (page.content_type or ""):
-        return _link(page, _in_json(page))
+        return _link(page, declared)
     best, best_score = None, ENOUGH - 0.01
     for control in page.document.select("a, link[rel~=next i], button, input[type=submit i], input[type=image i]"):
         score = _score(page, control, number)
         if score > best_score and (request := _pressed(page, control)):
             best, best_score = request, score
     return best
+
+
+def links_beyond(page: Page, following: str) -> bool:
+    """Whether the page's pager also offers a page after the `following` one."""
+    links = (link for link in page.document.select("a[href]") if link.text.strip().isdecimal())
+    return any(_step(following, page.absolute(link.attr("href") or "") or "") for link in links)
 
 
 def _score(page: Page, control: Any, number: int) -> float:
@@ -185,18 +186,4 @@ def _by_selector(page: Page, selector: str) -> Request | None:
             request = _pressed(page, control)
         if request:
             return request
-    return None
-
-
-def _in_json(page: Page) -> str | None:
-    """An API's address for its next page: at the top, or in an object there such as `links`."""
-    try:
-        top = json.loads(page.text)
-    except (ValueError, RecursionError):
-        return None
-    for holder in (top, *top.values()) if isinstance(top, dict) else ():
-        for key, value in holder.items() if isinstance(holder, dict) else ():
-            address = value.get("href") if isinstance(value, dict) else value
-            if key.lower() in _JSON_KEYS and isinstance(address, str) and address.startswith(("http", "/", "?")):
-                return address
     return None

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import re
-from typing import Annotated, Any, Self, TypeAlias
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeAlias
+from urllib.parse import urlencode
 
-from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, JsonValue, field_validator, model_validator
 
 from untemplate.crawling.guards import host_of
+from untemplate.crawling.messages import Request
+from untemplate.crawling.parameters import json_body
 from untemplate.crawling.secrets import VARIABLE
 from untemplate.hookspecs import PluginOptions
 from untemplate.spec.base import listed
-from untemplate.spec.selectors import Css, XPath
+from untemplate.spec.paging import AnswerPath, Next, Selector
+
+# These change how a crawl goes, and not what its pages say.
+PACING = ("delay", "concurrency", "retries", "timeout", "max_size", "max_pages", "resume", "stop_at_known", "proxy")
+ADDRESSES = ("start", "sitemap", "match", "file")
 
 
 def checked_address(written: str) -> str:
@@ -26,26 +35,101 @@ def checked_address(written: str) -> str:
     return f"{scheme.lower()}://{rest}"
 
 
-def is_xpath(selector: str) -> bool:
-    return selector.startswith(("/", "./", "("))
-
-
-def _selector(written: str) -> str:
-    TypeAdapter(XPath if is_xpath(written) else Css).validate_python(written)
-    return written
-
-
 Address: TypeAlias = Annotated[str, AfterValidator(checked_address)]
 Addresses: TypeAlias = Annotated[tuple[Address, ...], BeforeValidator(listed)]
-Selector: TypeAlias = Annotated[str, AfterValidator(_selector)]
-Next: TypeAlias = Annotated[
-    Selector | None, BeforeValidator(lambda v: {True: "auto", False: None}[v] if type(v) is bool else v)
-]
+
+
+class BodyOptions(PluginOptions):
+    method: Literal["GET", "POST", "PUT"] | None = None
+    """By default POST if there is a body, and else GET."""
+    payload: JsonValue = Field(None, alias="json")
+    """A JSON body: as YAML, or as a text that holds the JSON."""
+    data: dict[str, str | bool | tuple[str, ...]] | str | None = None
+    """A form body: its fields, or a text to send as it is."""
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _any_case(cls, written: Any) -> Any:
+        return written.upper() if isinstance(written, str) else written
+
+    @field_validator("payload")
+    @classmethod
+    def _parsed(cls, written: JsonValue) -> JsonValue:
+        try:
+            parsed: JsonValue = json.loads(written) if isinstance(written, str) else written
+        except ValueError as error:
+            raise ValueError(f"is a text, and no JSON ({error}); write `key: value` pairs, or use `data`") from None
+        return parsed
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if self.payload is not None and self.data is not None:
+            raise ValueError("has both `json` and `data`; a request has one body")
+        return self
+
+    @property
+    def has_body(self) -> bool:
+        return self.payload is not None or self.data is not None
+
+    def request(self, address: str, headers: dict[str, str]) -> Request:
+        """`headers` are the spec's, which may name the body's type."""
+        own, body = {}, b""
+        if self.payload is not None:
+            own, body = {"Content-Type": "application/json", "Accept": "application/json, */*"}, json_body(self.payload)
+        elif self.data is not None:
+            own, body = {"Content-Type": "application/x-www-form-urlencoded"}, _form_body(self.data)
+        own |= {name.title(): value for name, value in headers.items() if name.title() in own}
+        return Request(address, self.method or ("POST" if self.has_body else "GET"), own, body)
+
+
+def _form_body(data: Mapping[str, Any] | str) -> bytes:
+    if isinstance(data, str):
+        return data.encode()
+    fields = {name: str(value).lower() if isinstance(value, bool) else value for name, value in data.items()}
+    return urlencode(fields, doseq=True, safe="${}").encode()
+
+
+class Login(BodyOptions):
+    """A step before the crawl, with your own account: a form to fill in, or a request for a token or a cookie."""
+
+    start: Address
+    """The page with the login's form, or the address that takes the request."""
+    values: dict[str, str | bool] = {}
+    """What to enter in the form, by an element's label or name. Write a secret as `${NAME}`."""
+    form: Selector | None = None
+    """A CSS or XPath selector for the form, if the wrong one is taken."""
+    headers: dict[str, str] = {}
+    """Headers for the login's first request alone."""
+    token: AnswerPath | None = None
+    """Where the answer has the token, if that is not found: keys with dots, or `header:NAME`."""
+    expect: Selector | None = None
+    """A selector that each page shows only to a member, for a site that never refuses a stranger."""
+    hosts: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+    """Other hosts that may get the account's secrets, such as a single sign-on's."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.values and (self.has_body or self.method or self.token):
+            raise ValueError("`values` fills in a form; `json`, `data`, `method` and `token` are for a request instead")
+        if not self.values and (self.form or not (self.has_body or self.headers or VARIABLE.search(self.start))):
+            raise ValueError("has nothing to log in with; give `values` for a form, or `json` or `data` for a request")
+        return self
+
+    @field_validator("hosts")
+    @classmethod
+    def _exact(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        if any("*" in host for host in hosts):
+            raise ValueError("secrets go only to hosts that are named in full; write each without `*`")
+        return tuple(checked_address(host if "://" in host else f"https://{host}") for host in hosts)
 
 
 class CrawlOptions(PluginOptions):
     next: Next = None
-    """How to find a list's next page: `auto`, or a CSS or XPath selector for its link."""
+    """How to find a list's next page: `auto`, a CSS or XPath selector for its link, or how an API turns its pages."""
+    login: Login | None = None
+    """Log in first, and again if the session lapses."""
+    resume: float = Field(6, ge=0)
+    """For so many hours, the pages of a crawl that was cut off spare the next its requests. 0 always starts afresh."""
     stop_at_known: bool = False
     """End a newest-first list at the first page that ends with a record of the last run. Not for `mode: replace`."""
     max_pages: int = Field(10_000, ge=1)

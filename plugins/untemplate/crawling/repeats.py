@@ -35,16 +35,29 @@ def repeats(page: Page, previous: Page, first: Page) -> bool:
         for other in (previous, first):
             if page.body == other.body:
                 return True
-            if len(_texts(page) - _texts(other)) <= PLAINLY_NEW:
+            if len(new_texts(page, other)) <= PLAINLY_NEW:
                 paths = _record_paths(first, previous) | _record_paths(other, page)
                 records = _on(paths, page)
-                changed = [text for _, text in set(_lines(page)) ^ set(_lines(other)) if not _PASSING.search(text)]
+                changed = _differences(page, other)
                 allowed = MAX_CHANGED * sum(len(text) for _, text in records)
                 if records == _on(paths, other) and sum(map(len, changed)) <= allowed:
                     return True
     except (PageError, RecursionError):
         pass  # the page is kept, and reading it reports the cause
     return False
+
+
+def new_texts(page: Page, other: Page) -> set[str]:
+    return _texts(page) - _texts(other)
+
+
+def has_same_records(old: Page, new: Page) -> bool:
+    """Of two copies of one page. Its clock, a token or an advert may have changed."""
+    return repeats(new, old, old) or not _differences(old, new)
+
+
+def _differences(one: Page, other: Page) -> list[str]:
+    return [text for _, text in set(_lines(one)) ^ set(_lines(other)) if not _PASSING.search(text)]
 
 
 @per_page

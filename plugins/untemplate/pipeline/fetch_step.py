@@ -2,73 +2,61 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
-from typing import IO
 
 from untemplate.model.errors import RunError
-from untemplate.model.fetching import FetchJob, Notice, system_columns
+from untemplate.model.fetching import CHAIN, REQUEST, FetchJob, Notice
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches, fetchers
+from untemplate.pipeline.past_pages import PastPages
 from untemplate.pipeline.state import State
-from untemplate.storage import manifest
-from untemplate.storage.archive import Index, warc_record
-
-WARC_BYTES = 100_000_000  # a file for an object store waits on the local disk until it is whole
+from untemplate.storage.archive import Index
+from untemplate.storage.journal import Journal
 
 
 def collect(state: State, round: str, variables: Mapping[str, str], report: Callable[[int], None]) -> Index:
     if state.begun.pages_of:
         return _replayed(state, state.begun.pages_of, round)
-    index = Index(datetime.now(UTC), [], [], [])
-    with closing(_fetched(state, round, variables)) as items, ExitStack() as stack:
-        warc: IO[bytes] | None = None
+    index, past = Index(datetime.now(UTC), []), PastPages(state, round)
+    with closing(_fetched(past, variables)) as items, closing(Journal(state.archive, state.id, round)) as journal:
         for item in items:
             if isinstance(item, Notice):
-                (index.gaps if item.incomplete else index.warnings).append(item.message)
-                index.partial |= item.partial
+                _add_notice(index, item)
                 continue
             if isinstance(item, Page):
-                if warc is None or warc.tell() > WARC_BYTES:
-                    stack.close()
-                    # A new name for each attempt, so that a retry never rewrites what an index points to.
-                    path = (
-                        f"{state.archive.root}/{state.id}/{round}-{len(index.refs):07}-{secrets.token_hex(4)}.warc.gz"
-                    )
-                    warc = stack.enter_context(state.home.writing(path))
-                index.refs.append(PageRef(item.url, path, warc.tell(), system_columns(item.meta)))
-                warc.write(warc_record(item))
-            else:
-                index.refs.append(item)
+                past.note(item.meta.get(REQUEST, ""), item)
+                if chain := item.meta.get(CHAIN):
+                    index.chains[chain["key"]] = chain
+            index.refs.append(journal.add(item) if isinstance(item, Page) else item)
             report(len(index.refs))
+    index.known_run = past.known_run
+    for run_id, count in past.resumed_from.items():
+        source = "an earlier attempt" if run_id == state.id else f"the run {run_id}, which never ended"
+        index.warnings.append(f"{round}: went on from {count} of the pages archived by {source}")
     return index
 
 
-def _fetched(state: State, round: str, variables: Mapping[str, str]) -> Generator[Page | PageRef | Notice]:
-    spec = state.spec
+def _add_notice(index: Index, notice: Notice) -> None:
+    (index.gaps if notice.incomplete else index.warnings).append(notice.message)
+    if notice.partial:
+        index.partial, index.caught_up = True, notice.caught_up and (index.caught_up or not index.partial)
 
-    @cache
-    def last_refs() -> dict[str, PageRef]:
-        published = [entry for entry in manifest.load(state.home, spec.name).runs if entry.status == "ok"]
-        return {ref.url: ref for entry in published[-1:] for ref in state.archive.refs(entry.id, round)}
 
-    def earlier(url: str) -> Page | None:
-        page = state.archive.load(last_refs()[url]) if url in last_refs() else None
-        return None if page is None or page.error else page
-
-    def earlier_pages() -> Iterator[Page]:
-        yield from filter(None, map(earlier, last_refs()))
-
-    if round != MAIN_TABLE:
+def _fetched(past: PastPages, variables: Mapping[str, str]) -> Generator[Page | PageRef | Notice]:
+    state, round, spec = past.state, past.round, past.state.spec
+    job = FetchJob(
+        spec.folder, variables, None, past.page, earlier_chain=past.chain, is_empty=past.is_empty, resumed=past.resumed
+    )
+    if round == MAIN_TABLE:
+        adds_up = spec.publish.mode != "replace"
+        yield from fetchers.main_round(spec, replace(job, is_known=past.is_known if adds_up else None))
+    else:
         rows = (row for part in batches.staged(state, MAIN_TABLE, MAIN_TABLE) for row in part.to_pylist())
-        yield from fetchers.further_round(spec, round, FetchJob(spec.folder, variables, earlier=earlier), rows)
-        return
-    is_known = fetchers.known_records(spec, state.wrapper(round), earlier_pages())
-    yield from fetchers.main_round(spec, FetchJob(spec.folder, variables, earlier=earlier, is_known=is_known))
+        yield from fetchers.further_round(spec, round, job, rows)
 
 
 def _replayed(state: State, run_id: str, round: str) -> Index:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeAlias
 
 import msgspec
 
-from untemplate.engine.reader import Reader
 from untemplate.model.errors import UntemplateError
 from untemplate.model.fetching import LINK, PARENT_URL, FetchJob, Notice
 from untemplate.model.page import Page, PageRef
-from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.pipeline.links import host, links
 from untemplate.registry import configure
 from untemplate.spec.rounds import downloading_inducers
@@ -36,29 +34,6 @@ def further_round(spec: Spec, round: str, job: FetchJob, rows: Iterable[Mapping[
     inducer = downloading_inducers(spec)[round]
     pages: Fetched = inducer.plugin.module.download(inducer.options, job, rows, partial(_fetch_links, spec))
     return pages
-
-
-def known_records(spec: Spec, wrapper: Wrapper | None, earlier: Iterable[Page]) -> Callable[[Page], bool] | None:
-    """Tells whether a page shows a record that the `earlier` pages did: by `publish.key`, or else by all values."""
-    if spec.publish.mode == "replace":
-        return None
-    table = wrapper.table() if wrapper else None
-    if wrapper is None or table is None:
-        return lambda page: False
-    ids = [column.id for column in table.columns if column.name in spec.publish.key or not spec.publish.key]
-
-    reader = cache(partial(Reader, spec, wrapper))
-
-    def keys(page: Page) -> list[str]:
-        values = ([row.get(column) for column in ids] for row in reader().read(page).rows.get(MAIN_TABLE, ()))
-        return [repr(key) for key in values if any(key)]
-
-    @cache
-    def known() -> set[str]:
-        return {key for page in earlier for key in keys(page)}
-
-    # Only the last record counts, since old ones may be pinned to the top of a list.
-    return lambda page: not known().isdisjoint(keys(page)[-1:])
 
 
 def _fetch_with(use: Use, job: FetchJob) -> Fetched:

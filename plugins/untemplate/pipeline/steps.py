@@ -172,12 +172,15 @@ class Run:
         return publish_step.fail(self._state, reason)
 
     def discard(self) -> None:
-        """Removes the work in progress of a run that won't be retried."""
+        """Removes the work in progress of a run that won't be retried. If it was interrupted, its pages stay."""
         published = manifest.load(self.home, self.spec.name)
         publish_step.finish(self.home, self.spec.name, published)
         self._state.forget()
-        if published.entry(self.id) is None:
-            self.home.remove(f"{self._state.archive.root}/{self.id}")
+        folder = f"{self._state.archive.root}/{self.id}"
+        if published.entry(self.id) is None and any(name.endswith(".warc.gz") for name in self.home.names(folder)):
+            self._state.put("interrupted", True)  # so that the next run finds its pages
+        elif published.entry(self.id) is None:
+            self.home.remove(folder)
 
     def _published(self) -> manifest.Entry | None:
         entry = manifest.load(self.home, self.spec.name).entry(self.id)

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 
@@ -41,6 +41,9 @@ class Index(msgspec.Struct, omit_defaults=True):
     warnings: list[str] = []
     gaps: list[str] = []  # why pages were lost
     partial: bool = False  # the fetch stopped early, as the spec asked
+    caught_up: bool = False  # and only where known records began
+    known_run: str | None = None  # the run whose records counted as known
+    chains: dict[str, dict[str, Any]] = {}  # how each list's chain of pages ended, by its key
 
 
 class Archive:

@@ -10,24 +10,25 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field
 
-from untemplate.crawling.options import Address, CrawlOptions, Next, Selector
+from untemplate.crawling.entries import Entry, element_called, entry, is_called, labels
+from untemplate.crawling.forms import Element, Form, is_in_page
+from untemplate.crawling.messages import Request
+from untemplate.crawling.options import Address, CrawlOptions
 from untemplate.hookspecs import hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import QUERY, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.page.frame import FRAME_SELECTOR
 from untemplate.spec.base import listed
-from untemplate.spec.mistakes import nearest
+from untemplate.spec.paging import Next, Selector
 
 if TYPE_CHECKING:
-    from untemplate.crawling.crawl import Crawl, Start
-    from untemplate.crawling.forms import Element, Form
-
-Entry: TypeAlias = "tuple[Element, str | None]"  # None leaves a checkbox clear
+    from untemplate.crawling.chain import Start
+    from untemplate.crawling.crawl import Crawl
 
 _SEARCH = re.compile(r"search|find|filter|query|lookup|such|busca|recherch|cerca|zoek|поиск|検索|搜索|검색", re.I)
 _ARRANGES = re.compile(r"sort|order.?by|^order$|per.?page|page.?size|^limit$|^show$|^display$|^view$", re.I)
@@ -57,8 +58,8 @@ class Options(CrawlOptions):
 
 @hookimpl
 def fetch(options: Options, job: FetchJob) -> Iterator[Page | Notice]:
-    from untemplate.crawling.addresses import located
     from untemplate.crawling.crawl import Crawl
+    from untemplate.crawling.variables import located
 
     address = located(options.start, job)
     entered = map(str, itertools.chain(options.fixed.values(), *options.values.values()))
@@ -70,17 +71,15 @@ def fetch(options: Options, job: FetchJob) -> Iterator[Page | Notice]:
 
 
 def _open(crawl: Crawl, address: str) -> Page:
-    from untemplate.crawling.messages import Request
-
-    return crawl.page_of(crawl.downloader.submit(Request(address)).result())
+    return crawl.page_of(crawl.ask(Request(address))())
 
 
 def _searches(crawl: Crawl, options: Options, address: str, page: Page) -> Iterator[Start]:
-    from untemplate.crawling.crawl import Start
+    from untemplate.crawling.chain import Start
 
     form = _find_form(page, options)
     elements = form.elements()
-    fixed = [_entry(_element(elements, name), value) for name, value in options.fixed.items()]
+    fixed = [entry(element_called(elements, name), value) for name, value in options.fixed.items()]
     has_token = any(element.kind == "hidden" for element in elements)
     for number, query in enumerate(_queries(options, elements, {element.name for element, _ in fixed})):
         if number and has_token:  # it may be good for one use
@@ -90,8 +89,7 @@ def _searches(crawl: Crawl, options: Options, address: str, page: Page) -> Itera
 
 
 def _find_form(page: Page, options: Options) -> Form:
-    from untemplate.crawling.crawl import failure
-    from untemplate.crawling.forms import Form, is_in_page
+    from untemplate.crawling.chain import failure
     from untemplate.crawling.next_page import selected
 
     if cause := failure(page):
@@ -106,7 +104,7 @@ def _find_form(page: Page, options: Options) -> Form:
         fitting = [form for form in forms if _likeness(form, names) > 0]
     if not fitting:
         sought = f"form that {options.form!r} selects" if options.form else "search form"
-        listing = "; ".join(_labels(form.elements()) or "no elements" for form in forms)
+        listing = "; ".join(labels(form.elements()) or "no elements" for form in forms)
         remedy = f"its forms have: {listing}. Set `form` to a selector for one" if forms else "a script may add it"
         raise RunError(f"{page.url} has no {sought}; {remedy}")
     return max(fitting, key=lambda form: _likeness(form, names))
@@ -115,7 +113,7 @@ def _find_form(page: Page, options: Options) -> Form:
 def _likeness(form: Form, names: list[str]) -> float:
     """To a search form. One that would send a message or change an account is never taken unasked."""
     elements = [element for element in form.elements() if element.kind != "hidden"]
-    named = sum(any(_is_called(element, name) for element in elements) for name in names)
+    named = sum(any(is_called(element, name) for element in elements) for name in names)
     posts = (form.element.attr("method") or "").lower() == "post"
     says_search = bool(_SEARCH.search(form.element.html))
     if not named and (form.element.select(_SENDS_SOMETHING) or not elements or (posts and not says_search)):
@@ -127,8 +125,8 @@ def _likeness(form: Form, names: list[str]) -> float:
 def _queries(options: Options, elements: list[Element], fixed: set[str]) -> Iterator[tuple[Entry, ...]]:
     varied: dict[str, list[Entry]] = {}
     for name, values in options.values.items():
-        element = _element(elements, name)
-        varied[element.name] = [_entry(element, value) for value in dict.fromkeys(values)]
+        element = element_called(elements, name)
+        varied[element.name] = [entry(element, value) for value in dict.fromkeys(values)]
     for element in elements if options.selects else ():
         arranges = _ARRANGES.search(element.name) or _ARRANGES.search(element.label)
         if element.kind == "select" and not arranges and not varied.get(element.name) and element.name not in fixed:
@@ -142,47 +140,10 @@ def _queries(options: Options, elements: list[Element], fixed: set[str]) -> Iter
         )
     if options.cross or not groups:
         return itertools.product(*groups)
-    return ((entry,) for entries in groups for entry in entries)
-
-
-def _element(elements: list[Element], name: str) -> Element:
-    called = [element for element in elements if element.name == name]
-    called = called or [element for element in elements if _is_called(element, name)]
-    if len(called) > 1:
-        raise RunError(f"the form has several elements called {name!r}; use one's name: {_labels(called)}")
-    if not called:
-        hint = nearest(name, [element.label for element in elements])
-        raise RunError(f"the form has no element {name!r}; {hint}it has: {_labels(elements)}")
-    return called[0]
-
-
-def _entry(element: Element, value: str | bool) -> Entry:
-    """A choice may be given by its value or by its text, and a lone checkbox as true or false."""
-    text = str(value).lower() if isinstance(value, bool) else value
-    if not element.choices or text in element.choices:
-        return element, text
-    if element.kind == "checkbox" and len(element.choices) == 1 and text in ("true", "yes", "false", "no"):
-        return element, next(iter(element.choices)) if text in ("true", "yes") else None
-    for choice, shown in element.choices.items():
-        if _plain(shown) == _plain(text):
-            return element, choice
-    texts = list(element.choices.values())
-    raise RunError(f"{element.label!r} has no choice {text!r}; {nearest(text, texts)}it has: {', '.join(texts[:30])}")
+    return ((each,) for entries in groups for each in entries)
 
 
 def _shown(element: Element, value: str | None) -> str:
     if element.kind == "checkbox" and len(element.choices) == 1:
         return "false" if value is None else "true"
     return element.choices.get(value or "") or value or ""
-
-
-def _is_called(element: Element, name: str) -> bool:
-    return _plain(name) in (_plain(element.label), _plain(element.name))
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.replace("_", " ").split()).strip(":").casefold()
-
-
-def _labels(elements: list[Element]) -> str:
-    return ", ".join(f"{element.label!r} ({element.name})" for element in elements if element.kind != "hidden")

@@ -1,16 +1,17 @@
-"""Crawl a site over HTTP: start addresses, numbered addresses, sitemaps, and each list's next pages."""
+"""Crawl a site or an API over HTTP: start addresses, numbered addresses, sitemaps, and each list's next pages."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from untemplate.crawling.options import StartOptions
+from untemplate.crawling.options import BodyOptions, StartOptions
 from untemplate.hookspecs import hookimpl
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page
 
 
-class Options(StartOptions):
+class Options(StartOptions, BodyOptions):
     """`http: ADDRESS` is short for `http: {start: ADDRESS}`."""
 
 
@@ -20,5 +21,7 @@ def fetch(options: Options, job: FetchJob) -> Iterator[Page | Notice]:
     from untemplate.crawling.crawl import Crawl
 
     addresses = Addresses(options, job)
-    with Crawl(options, job, addresses.own) as crawl:
-        yield from crawl.pages(addresses.starts(crawl))
+    request = partial(options.request, headers=options.headers)
+    with Crawl(options, job, addresses.own, request("").body.decode()) as crawl:
+        crawl.shows_bodies = options.has_body and job.addresses is None
+        yield from crawl.pages(addresses.starts(crawl, request))

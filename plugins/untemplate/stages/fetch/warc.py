@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from untemplate.hookspecs import hookimpl
-from untemplate.model.fetching import LINK, META_HEADER, QUERY, FetchJob, Notice, system_columns
+from untemplate.model.fetching import LINK, META_HEADER, QUERY, SENT, FetchJob, Notice, system_columns
 from untemplate.model.page import PageRef
 from untemplate.stages.fetch.paths import PathOptions, expand
 
@@ -66,7 +66,7 @@ def _captures(path: Path, options: Options) -> Iterator[tuple[tuple[str, str], P
             if wanted:
                 meta = json.loads(record.rec_headers.get_header(META_HEADER) or "{}")
                 ref = PageRef(url, str(path), offset, system_columns(meta))
-                yield (url, str(meta.get(QUERY))), ref, record.rec_type == "revisit"
+                yield (url, str((meta.get(QUERY), meta.get(SENT)))), ref, record.rec_type == "revisit"
             end = offset + records.get_record_length()
         if path.stat().st_size > end + len(b"\r\n\r\n"):  # warcio takes a cut in a header for the file's end
             raise EOFError("the file is cut short")

@@ -8,11 +8,12 @@ from importlib.util import find_spec
 
 from pydantic import Field
 
-from untemplate.crawling.options import Next, Selector, StartOptions
+from untemplate.crawling.options import StartOptions
 from untemplate.hookspecs import hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page
+from untemplate.spec.paging import Control, Selector
 
 CHROMIUM_NAMES = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
@@ -27,7 +28,7 @@ class Options(StartOptions):
     """A CSS or XPath selector that a page must come to show."""
     scroll: bool = False
     """Scroll to the end until the page stops growing."""
-    more: Next = None
+    more: Control = None
     """Press the "load more" button until it is gone: `auto`, or a CSS or XPath selector for it."""
     max_steps: int = Field(100, ge=1)
     """The most scrolls or presses on one page. The run says when a page had more to show."""

@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Error, async_playwright
 
-from untemplate.crawling.crawl import Crawl, Pending, failure
+from untemplate.crawling.chain import failure
+from untemplate.crawling.crawl import Crawl, Pending
 from untemplate.crawling.messages import Request
 from untemplate.model.errors import PageError, RunError
-from untemplate.model.fetching import FetchJob, Notice
+from untemplate.model.fetching import REQUEST, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.stages.fetch.browser import Options
 from untemplate.stages.fetch.browser.parts import Parts
@@ -69,7 +70,7 @@ class RenderedCrawl(Crawl):
 
     def _rendered(self, request: Request) -> Page:
         if not request.press:
-            response = self.downloader.submit(request).result()
+            response = self.ask(request)()
             page = self.page_of(response)
             if failure(page) or "html" not in (page.content_type or "html"):
                 return page
@@ -80,11 +81,15 @@ class RenderedCrawl(Crawl):
         assert self._tab is not None
         # `wait` and the rest describe the list's pages, not those that it links to.
         work = self._tab.press(request.press) if request.press else self._tab.open(self.job.addresses is not None)
+        told = len(self._notices)
         try:
-            return self._run(work)
+            page = self._run(work)
         except (Error, PageError, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "its scripts ran past `timeout`"
             return replace(self.page_of(self._tab.document), body=b"", error=f"the page can't be rendered: {cause}")
+        if len(self._notices) > told:
+            page.meta[REQUEST] = ""  # a later attempt would not know that it lacks something
+        return page
 
     def _launch(self) -> BrowserContext:
         playwright = self._run(async_playwright().start())

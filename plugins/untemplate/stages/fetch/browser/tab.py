@@ -16,11 +16,11 @@ from playwright.async_api import Page as BrowserPage
 from playwright.async_api import TimeoutError as BrowserTimeout
 
 from untemplate.crawling.messages import Response
-from untemplate.crawling.options import is_xpath
 from untemplate.model.errors import PageError
 from untemplate.model.fetching import BOXES, RESPONSES, SECONDS, Notice
 from untemplate.model.page import Page
 from untemplate.model.tree import Document
+from untemplate.spec.paging import is_xpath
 from untemplate.stages.fetch.browser import Options
 from untemplate.stages.fetch.browser.parts import DATA, Parts
 

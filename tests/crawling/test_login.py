@@ -1,0 +1,128 @@
+import gzip
+import json
+
+import pytest
+from pydantic import ValidationError
+
+import untemplate
+from tests.crawling.grocer import PASSWORD, USER, VARIABLES, Grocer, as_json, framed
+from tests.crawling.server import Reply, Server, fetched, redirect
+from untemplate.model.errors import RunError
+from untemplate.registry import configure
+
+
+@pytest.fixture
+def grocer():
+    with Grocer() as server:
+        yield server
+
+
+def shelves(grocer, **http):
+    return grocer.site_spec(start=f"{grocer.url}/category/tea", next="auto", **http)["fetch"]["http"]
+
+
+def stored(home):
+    files = [path for path in home.rglob("*") if path.is_file()]
+    return b"".join((gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes()) for file in files)
+
+
+def test_a_session_that_lapses_is_renewed_and_nothing_of_the_login_is_stored(grocer, tmp_path, monkeypatch):
+    for name, value in VARIABLES.items():
+        monkeypatch.setenv(name, value)
+    grocer.session_length = 3
+    site = untemplate.run({"name": "tea", "fetch": {"http": shelves(grocer)}}, home=tmp_path, workers=1)
+    assert (site.pages, site.rows, site.warnings, grocer.logins) == ({"ok": 3}, {"records": 9}, [], 2)
+    api = untemplate.run(grocer.api_spec(), home=tmp_path, workers=1)
+    assert (api.rows, api.warnings, grocer.logins) == ({"records": 36}, [], 4)
+    everything = stored(tmp_path)
+    for private in (USER, PASSWORD, *grocer.sessions, "csrf", "access_token"):
+        assert private.encode() not in everything
+
+
+def test_requests_that_are_on_their_way_share_one_renewal(grocer):
+    grocer.session_length = 20
+    options = grocer.site_spec(start=f"{grocer.url}/product/G-{{101..130}}")["fetch"]["http"]
+    pages, notices = fetched("http", options, variables=VARIABLES)
+    assert [page.url.rpartition("/")[2] for page in pages] == [f"G-{number}" for number in range(101, 131)]
+    assert (notices, grocer.logins) == ([], 2)
+
+
+@pytest.mark.parametrize("kind", ["site_spec", "api_spec"])
+def test_a_failed_login_is_blocked_and_is_tried_once(grocer, tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("GROCER_USER", USER)
+    monkeypatch.setenv("GROCER_PASSWORD", "an old password")
+    result = untemplate.run({**getattr(grocer, kind)(), "follow": False}, home=tmp_path, workers=1)
+    assert (result.status, result.pages) == ("failed", {"blocked": 1})
+    assert "the account's secrets" in " ".join([result.reason, *result.warnings])
+    assert [asked.method for asked in grocer.log].count("POST") == 1
+
+
+def test_a_page_that_the_account_may_not_see_costs_few_logins(grocer):
+    grocer.routes |= {f"/staff/{number}": Reply("Staff only", 403) for number in range(10)}
+    start = [f"{grocer.url}/{path}" for number in range(10) for path in (f"product/G-11{number}", f"staff/{number}")]
+    pages, _ = fetched("http", grocer.site_spec(start=start, concurrency=1)["fetch"]["http"], variables=VARIABLES)
+    assert [page.status for page in pages] == [200, 401] * 10
+    assert grocer.logins <= 4
+
+
+def test_a_site_that_shows_strangers_less_is_noticed(grocer):
+    shop = grocer.shop
+
+    def lenient(asked):
+        reply = shop(asked)
+        return framed("Loose tea", "<p>Members see prices.</p>", member=False) if isinstance(reply, Reply) else reply
+
+    grocer.routes["*"], grocer.session_length = lenient, 3
+    pages, _ = fetched("http", shelves(grocer), variables=VARIABLES)
+    assert ["£" in page.text for page in pages] == [True] * 3
+
+
+def test_credentials_go_only_to_their_own_origin():
+    with Server() as site, Server() as sign_on, Server() as other:
+        sign_on.routes["/token"] = as_json({"data": {"jwt": "token-0123456789"}})
+        site.routes |= {"/away": redirect(f"{other.url}/"), "/": lambda asked: f"<p>{asked.headers['X-Auth']}</p>"}
+        other.routes["*"] = "<p>Elsewhere</p>"
+        login = {"start": f"{sign_on.url}/token", "data": {"pin": "${PIN}"}}
+        options = {"start": [f"{site.url}/", f"{site.url}/away"], "hosts": other.host, "login": login}
+        options["headers"] = {"X-Auth": "Key ${LOGIN_TOKEN}"}
+        pages, _ = fetched("http", options, variables={"PIN": "1234"})
+        assert pages[0].text == "<p>Key ${LOGIN_TOKEN}</p>"
+        assert site.asked("/")[0].headers["X-Auth"] == "Key token-0123456789"
+        assert [(asked.body, asked.headers["X-Auth"]) for asked in sign_on.log] == [(b"pin=1234", None)]
+
+        sign_on.routes["/token"] = redirect(f"{other.url}/token", 307)
+        assert "would have sent a secret" in fetched("http", options, variables={"PIN": "1234"})[0][0].error
+        sign_on.routes["/form"] = f'<form method="post" action="{other.url}/in"><input type="password" name="pin">'
+        options["login"] = {"start": f"{sign_on.url}/form", "values": {"pin": "${PIN}"}}
+        with pytest.raises(RunError, match=r"`login\.hosts` allows that"):
+            fetched("http", options, variables={"PIN": "1234"})
+    assert {(asked.method, asked.headers["X-Auth"]) for asked in other.log} == {("GET", None)}
+
+
+def test_a_form_in_two_steps_and_a_request_for_a_cookie():
+    def sign_in(asked):
+        entered = json.loads(asked.body) if asked.body.startswith(b"{") else asked.query
+        if entered.get("secret") == PASSWORD and entered.get("who") == USER:
+            return Reply("<p>Welcome</p>", headers={"Set-Cookie": "in=yes"})
+        known = f'<input type="hidden" name="who" value="{entered.get("who")}"><input type="password" name="secret">'
+        return f'<form method="post">{known if entered else "<label>Email <input name=who></label>"}</form>'
+
+    routes = {"/in": sign_in, "/": lambda asked: "<p>Data</p>" if asked.headers["Cookie"] else redirect("/in")}
+    account = {"who": "${GROCER_USER}", "secret": "${GROCER_PASSWORD}"}
+    with Server(routes) as site:
+        for way in ("values", "json"):
+            options = {"start": f"{site.url}/", "login": {"start": f"{site.url}/in", way: account}}
+            assert [page.text for page in fetched("http", options, variables=VARIABLES)[0]] == ["<p>Data</p>"]
+
+
+@pytest.mark.parametrize(
+    ("login", "said"),
+    [
+        ({}, "has nothing to log in with"),
+        ({"values": {"a": "b"}, "json": {}}, "`values` fills in a form"),
+        ({"values": {"a": "b"}, "hosts": "*.example"}, "named in full"),
+    ],
+)
+def test_mistakes_are_explained(login, said):
+    with pytest.raises(ValidationError, match=said):
+        configure("fetch", "http", {"start": "https://a.example/", "login": {"start": "https://a.example/in", **login}})
