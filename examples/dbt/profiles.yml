@@ -1,0 +1,6 @@
+bookshop_prices:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: analytics.duckdb
