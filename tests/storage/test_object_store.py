@@ -3,10 +3,12 @@ from datetime import timedelta
 import fsspec
 import pytest
 
+from tests.cli.driver import said
 from tests.crawling.server import Server
 from tests.pipeline.shop import Shop, page, stock
 from tests.storage.bucket import ISOLATION, KEY, SECRET, bucket_server
 from untemplate.model.errors import SpecError
+from untemplate.storage import secret, sql
 from untemplate.storage.home import Home
 from untemplate.storage.prune import prune
 from untemplate.storage.wrappers import WrapperStore
@@ -53,3 +55,19 @@ def test_a_home_as_a_file_address_has_its_escapes_read(tmp_path):
     assert Home(shop.home.replace("file://", "file://localhost")).address == str(tmp_path / "my data")
     (tmp_path / "my data").rename(tmp_path / "my%20data")  # where the first release put it
     assert len(shop.skus()) == 3
+
+
+def test_views_and_the_shell_work_on_s3(bucket, tmp_path, monkeypatch):
+    shop = Shop(tmp_path, f"{bucket}/queried")
+    shop.publish(*stock(1))
+    script = said("views", "--home", shop.home)
+    assert ("ENDPOINT '127.0.0.1:" in script, SECRET in script) == (True, False)
+    said("views", tmp_path / "views.duckdb", "--home", shop.home)
+    shop.publish(*stock(2))
+    with sql.database(Home(shop.home)) as printed, sql.database(Home(shop.home), tmp_path / "views.duckdb") as stored:
+        for db in (printed.execute(script), stored):
+            assert db.sql("SELECT count(*) FROM shop.records").fetchall() == [(6,)]
+    assert f"SECRET '{SECRET}'" in secret.statement(Home(shop.home), with_keys=True)
+    monkeypatch.setenv("HOME", str(tmp_path))  # where DuckDB has no extension
+    output = said("shell", "--home", shop.home, input="FROM nothing;\nSELECT max(sku)\nFROM shop.records")
+    assert ("nothing does not exist" in output, "mug-1-2" in output) == (True, True)

@@ -78,17 +78,24 @@ def views(
     home: HomeOption = None,
 ) -> None:
     """Print the views as SQL, or write them for a BI tool."""
+    from untemplate.storage import secret
     from untemplate.storage import views as stored
     from untemplate.storage.home import Home
 
     _sites(home)
+    place = Home(home)
+    access = secret.statement(place, with_keys=False) if secret.is_on_s3(place) else None
     if file is None:
+        if access:  # not a statement, which would overrule a secret that the user has stored
+            terminal.say(f"-- If DuckDB has no secret for the bucket yet: {access}")
         terminal.say(stored.script(Home(home), lasting=True).rstrip())
         return
     if file.exists() and _has_tables(file):
         raise SpecError(f"{file} holds more than views, and would be replaced; choose another file")
     stored.write_database(Home(home), file)
     terminal.say(f"Wrote {file}. Its tables follow later runs; their history and audit views stay as they are now.")
+    if access:
+        terminal.say(f"A tool that opens it needs a secret for the bucket, such as: {access}")
 
 
 def shell(home: HomeOption = None) -> None:
@@ -99,18 +106,55 @@ def shell(home: HomeOption = None) -> None:
     import subprocess
     import tempfile
 
+    from untemplate.storage import secret
     from untemplate.storage import views as stored
     from untemplate.storage.home import Home
 
     _sites(home)
+    place = Home(home)
     program = shutil.which("duckdb", path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+    if place.remote and not (program and secret.is_on_s3(place) and _reads_s3(program)):
+        terminal.log("End each query with a semicolon. DuckDB's own shell reads an S3 home after `INSTALL httpfs`.")
+        _prompt(home)
+        return
     if program is None:
         raise SpecError("the DuckDB shell is not installed: pip install duckdb-cli")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:  # which only this user can read
         script = Path(folder, "views.sql")
-        script.write_text(stored.script(Home(home)), encoding="utf-8")
+        access = f".output {os.devnull}\n{secret.statement(place, with_keys=True)}\n.output\n" if place.remote else ""
+        script.write_text(access + stored.script(place), encoding="utf-8")
         signal.signal(signal.SIGINT, lambda *_: None)  # in the shell, Ctrl-C ends a query
         raise typer.Exit(subprocess.run([program, "-init", script]).returncode)
+
+
+def _reads_s3(program: str) -> bool:
+    import subprocess
+
+    query = "SELECT installed FROM duckdb_extensions() WHERE extension_name = 'httpfs'"
+    return b"true" in subprocess.run([program, "-csv", "-c", query], capture_output=True).stdout
+
+
+def _prompt(home: str | None) -> None:
+    """A plain shell in this process, which reaches every store that a run does."""
+    import duckdb
+
+    import untemplate
+
+    query, line = "", "\n"
+    with untemplate.connect(home) as db:
+        while line:
+            if sys.stdin.isatty():
+                print("· " if query else "D ", end="", flush=True)
+            if (line := sys.stdin.readline()).strip() in (".quit", ".exit"):
+                return
+            query = (query + line).lstrip()
+            if query and (not line or (query.rstrip().endswith(";") and query.count("'") % 2 == 0)):
+                try:
+                    if (found := db.sql(query)) is not None:
+                        _print_table(found)
+                except duckdb.Error as error:
+                    terminal.complain(str(error))
+                query = ""
 
 
 def _query(given: str) -> str:
