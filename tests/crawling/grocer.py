@@ -77,7 +77,7 @@ class Grocer(Server):
         return {
             "name": "grocer",
             "fetch": {"http": {"start": f"{self.url}/", "login": login, "delay": 0, **http}},
-            "follow": {"table": "products", "next": "auto", "follow": {"table": "details"}},
+            "follow": {"table": "products", "next": "auto", "key": "sku", "follow": {"table": "details"}},
         }
 
     def api_spec(self, **http):

@@ -13,7 +13,7 @@ from untemplate.crawling.messages import Request
 from untemplate.crawling.next_page import links_beyond, next_request
 from untemplate.crawling.repeats import new_texts, repeats
 from untemplate.model.errors import PageError
-from untemplate.model.fetching import BODY, CHAIN, CHAIN_END, LED_TO, REFUSED, FetchJob, Notice
+from untemplate.model.fetching import BODY, CHAIN, CHAIN_END, LED_TO, LINK, REFUSED, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.page import notices
 from untemplate.spec.paging import HEADER, Paging
@@ -100,7 +100,11 @@ class Chain:
         yield self._keep(first)
         paging = how if isinstance(how, Paging) else None
         by_header = bool(paging and (paging.link or paging.source or "").startswith(HEADER))
-        if cause := failure(first):
+        if first.status in GONE and LINK in first.meta:  # a dead link, unless it led to a list the last time
+            said = f"{first.url} is still linked to, but its list is gone (HTTP status {first.status})"
+            self._count = 0
+            yield from [Notice(said, partial=True)] if self._before["pages"] else []
+        elif cause := failure(first):
             yield self._broken(first, cause)
         elif self.start.numbered is not None:
             yield from self._numbered(Request(url, *_rest(request)) for url in self.start.numbered)

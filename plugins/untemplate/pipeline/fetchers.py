@@ -13,7 +13,7 @@ import msgspec
 from untemplate.model.errors import UntemplateError
 from untemplate.model.fetching import LINK, PARENT_URL, FetchJob, Notice
 from untemplate.model.page import Page, PageRef
-from untemplate.pipeline.links import host, links
+from untemplate.pipeline.links import host
 from untemplate.registry import configure
 from untemplate.spec.rounds import downloading_inducers
 from untemplate.spec.site import Spec
@@ -27,12 +27,10 @@ def main_round(spec: Spec, job: FetchJob) -> Fetched:
         yield from _fetch_with(use, job)
 
 
-def further_round(spec: Spec, round: str, job: FetchJob, rows: Iterable[Mapping[str, Any]]) -> Fetched:
-    """`rows` are the main table's."""
-    if spec.follow and round == spec.follow.table:
-        return _fetch_links(spec, job, links(spec.follow.link, iter(rows)))
+def downloads(spec: Spec, round: str, job: FetchJob, rows: Iterable[Mapping[str, Any]]) -> Fetched:
+    """The pages of an inducer's own round. `rows` are the main table's."""
     inducer = downloading_inducers(spec)[round]
-    pages: Fetched = inducer.plugin.module.download(inducer.options, job, rows, partial(_fetch_links, spec))
+    pages: Fetched = inducer.plugin.module.download(inducer.options, job, rows, partial(linked, spec))
     return pages
 
 
@@ -46,23 +44,27 @@ def _fetch_with(use: Use, job: FetchJob) -> Fetched:
         raise fetcher.failure(error) from error
 
 
-def _fetch_links(spec: Spec, job: FetchJob, parents: Mapping[str, str]) -> Fetched:
-    """Each of the spec's fetchers takes the addresses that those before it passed over."""
+def linked(spec: Spec, job: FetchJob, parents: Mapping[str, str]) -> Fetched:
+    """Each of the spec's fetchers takes the addresses that those before it passed over. A list gives several pages."""
     pending = dict(parents)
     for use in spec.fetch:
-        if not pending:
-            return
-        for item in _fetch_with(use, replace(job, addresses=list(pending), is_known=None)):
+        asked, has_gap = dict(pending), False
+        for item in _fetch_with(use, replace(job, addresses=list(asked), is_known=None)) if asked else ():
             if isinstance(item, Notice):
-                if item.incomplete:
-                    pending.clear()  # the notice explains them
+                has_gap |= item.incomplete
                 yield item
-            elif (link := item.meta.get(LINK, item.url)) in pending:
-                meta = {**item.meta, LINK: link, PARENT_URL: pending.pop(link)}
+            elif (link := item.meta.get(LINK, item.url)) in (asked if job.next else pending):
+                pending.pop(link, None)
+                meta = {**item.meta, LINK: link, PARENT_URL: asked[link]}
                 yield replace(item, meta=meta) if isinstance(item, Page) else msgspec.structs.replace(item, meta=meta)
+        if has_gap:
+            return  # the notice explains the rest
     if pending:
-        hosts = ", ".join(name for name, _ in Counter(host(link) for link in pending).most_common(5))
-        yield Notice(
-            f"{len(pending)} of {len(parents)} addresses were not fetched, as they are not on the spec's hosts: "
-            f"{hosts}; list those that you want under the fetcher's `hosts`"
-        )
+        yield Notice(f"{len(pending)} of {len(parents)} addresses were not fetched, as {_why_not(spec, pending)}")
+
+
+def _why_not(spec: Spec, links: Mapping[str, str]) -> str:
+    hosts = ", ".join(name for name, _ in Counter(filter(None, map(host, links))).most_common(5))
+    if hosts and any(hasattr(configure("fetch", use.name, use.options).options, "hosts") for use in spec.fetch):
+        return f"they are not on the spec's hosts: {hosts}; list those that you want under the fetcher's `hosts`"
+    return f"they are not among the saved pages, such as {next(iter(links))}"

@@ -87,7 +87,8 @@ class Run:
         state = self._state
         if round != MAIN_TABLE:
             outcome = Outcome()
-            outcome.add_round(state, MAIN_TABLE)
+            for earlier in self.rounds[: self.rounds.index(round)]:
+                outcome.add_round(state, earlier)
             if outcome.failures:  # so the site is spared a crawl whose rows could not be published
                 raise RunError("; ".join(outcome.failures))
         for later in self.rounds[self.rounds.index(round) :]:

@@ -44,6 +44,7 @@ class Index(msgspec.Struct, omit_defaults=True):
     caught_up: bool = False  # and only where known records began
     known_run: str | None = None  # the run whose records counted as known
     chains: dict[str, dict[str, Any]] = {}  # how each list's chain of pages ended, by its key
+    links: dict[str, str] = {}  # for each link that was followed, a digest of the rows that showed it
 
 
 class Archive:
