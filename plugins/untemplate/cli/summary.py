@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import untemplate
 from untemplate.cli import terminal
 from untemplate.cli.terminal import command, inert, say
@@ -100,7 +102,7 @@ def next_steps(result: RunResult, home: str | None, source: str) -> None:
     _remedies(result, home, source)
     if result.wrapper_change in ("learned", "edited"):
         suggest("Its columns", command("show", result.site, home=home))
-    if result.status == "ok":
+    if result.status == "ok" and (result.wrapper_change or sys.stdout.isatty()):  # a daily log needs no DuckDB for it
         suggest("Query it", command("sql", f"SELECT * FROM {quoted(result.site)}.{MAIN_TABLE}", home=home))
 
 

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias, cast
 
 from msgspec.structs import replace
 
-from untemplate.loading import tables
 from untemplate.loading.address import Connector
 from untemplate.model.errors import SpecError, UntemplateError
 from untemplate.model.wrapper import MAIN_TABLE
@@ -79,6 +78,8 @@ def drive(run: Run, workers: int | None, replay: str | None = None, connector: C
 def loaded(run: Run, result: RunResult, connector: Connector | None = None) -> RunResult:
     if result.status != "ok" or run.spec.publish.to is None:
         return result
+    from untemplate.loading import tables
+
     run.progress("load", MAIN_TABLE, 0, None)
     try:
         return replace(result, loaded=tables.load(run.spec, run.home, run.variables, connector))
