@@ -60,7 +60,7 @@ def compare(folder: Path, books: list[shop.Book]) -> None:
 
 def tell(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "bookshop.yaml").write_text(SPEC)
+    (folder / "bookshop.yaml").write_text(SPEC, "utf-8")
     print(f"A made-up shop, in {folder}. This is all of its spec, bookshop.yaml:\n\n{SPEC}", end="")
     for story, books, pages in days():
         print(f"\n{'=' * len(story)}\n{story}\n{'=' * len(story)}")

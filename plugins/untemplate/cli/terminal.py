@@ -104,4 +104,9 @@ def _fitted(widths: list[int], room: int) -> list[int]:
 
 def command(*words: str, home: str | None = None) -> str:
     """A command for the user to paste."""
-    return "untemplate " + shlex.join([*words, *(["--home", home] if home else [])])
+    line = ["untemplate", *words, *(["--home", home] if home else [])]
+    if sys.platform == "win32":
+        from subprocess import list2cmdline
+
+        return list2cmdline(line)
+    return shlex.join(line)

@@ -1,6 +1,6 @@
 """Runs many sites at once, each in its own process, so that one's crash ends no other. One host's specs take turns.
 
-Like a worker, a site's process is a plain one, and it stops when its parent's pipe closes.
+A site's process stops when its parent's pipe closes.
 """
 
 from __future__ import annotations
@@ -12,15 +12,14 @@ import queue
 import re
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
-from untemplate.pipeline import runner
+from untemplate.pipeline import child, runner
 from untemplate.pipeline.steps import Run
 from untemplate.pipeline.workers import cores
 from untemplate.spec.site import Spec
@@ -30,10 +29,6 @@ from untemplate.storage.home import Home
 MAX_JOBS = 8  # by default; a site takes about 300 MB while it is crawled
 SECONDS_TO_STOP = 20
 SECONDS_BETWEEN_REPORTS = 0.2
-_PROGRAM = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from untemplate.pipeline.side_by_side import serve; serve()"
-)
 _HOST = re.compile(r"(?:https?://)?(?:[^/@]*@)?(?:www\.|\*?\.)?(\[[^]]*\]|[^/:?#]+)")
 
 SiteProgress: TypeAlias = Callable[[str, str, str, int, int | None], None]  # a site, and then as a run's progress
@@ -94,14 +89,8 @@ class _Site:
     ) -> None:
         self.run = run
         run.progress = lambda *report: progress(run.spec.name, *report)
-        # In a session of its own, so that Ctrl-C reaches only the parent, which stops it.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
-        task = pickle.dumps(sys.path) + pickle.dumps((run.spec, run.home, run.id, workers))
+        self._process = child.start(__name__)
+        task = pickle.dumps((run.spec, run.home, run.id, workers))
         threading.Thread(target=lambda: end((self, self._result(task))), daemon=True).start()
 
     def _result(self, task: bytes) -> RunResult:
@@ -129,10 +118,8 @@ class _Site:
         self._process.kill()
 
 
-def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)  # a plugin may print
-    spec, home, run_id, workers = pickle.load(sys.stdin.buffer)
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    spec, home, run_id, workers = pickle.load(requests)
     last, due, started_at = ("", ""), 0.0, datetime.now(UTC)
 
     def reply(message: object) -> None:
@@ -147,7 +134,7 @@ def serve() -> None:
 
     with suppress(KeyboardInterrupt):
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=_stop_with_parent, daemon=True).start()
+        threading.Thread(target=_stop_with_parent, args=[requests.fileno()], daemon=True).start()
         try:
             reply(runner.published(Run(spec, home, run_id, progress=report), workers))
         except Exception as error:
@@ -155,8 +142,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _stop_with_parent() -> None:
-    os.read(0, 1)
+def _stop_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     if hasattr(signal, "pthread_kill"):  # which also ends a wait
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     else:

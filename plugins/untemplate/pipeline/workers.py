@@ -1,27 +1,22 @@
 """Extracts a round's batches on several cores.
 
-Each further worker is a plain process that calls the same step as an Airflow task does. Unlike multiprocessing's, it
-needs no `__main__` guard in the caller's script and forks no threads, and it ends when its parent's pipe closes.
+Each further worker calls the same step as an Airflow task does, and ends when its parent's pipe closes.
 """
 
 from __future__ import annotations
 
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import IO
 
+from untemplate.pipeline import child
 from untemplate.pipeline.steps import Run
 
 BATCHES_A_WORKER = 3  # a worker takes about as long to start as this many batches take to read
-_PROGRAM = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from untemplate.pipeline.workers import serve; serve()"
-)
 
 
 def cores() -> int:
@@ -64,15 +59,9 @@ def _take(waiting: deque[int]) -> int | None:
 
 class _Worker:
     def __init__(self, run: Run, round: str, again: bool, waiting: deque[int], done: dict[int, int]) -> None:
-        # In a session of its own, so that Ctrl-C reaches only the parent, which stops it.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
+        self._process = child.start(__name__)
         self._busy = threading.Event()
-        task = pickle.dumps(sys.path) + pickle.dumps((run.spec, run.home, run.id, round, again))
+        task = pickle.dumps((run.spec, run.home, run.id, round, again))
         self._thread = threading.Thread(target=self._feed, args=(task, waiting, done), daemon=True)
         self._thread.start()
 
@@ -99,12 +88,10 @@ class _Worker:
         self._thread.join()
 
 
-def serve() -> None:
-    replies = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)  # a plugin may print
-    spec, home, run_id, round, again = pickle.load(sys.stdin.buffer)
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    spec, home, run_id, round, again = pickle.load(requests)
     run = Run(spec, home, run_id)
     with suppress(Exception), replies:  # the parent meets the same error, and reports it
-        print("ready", file=replies)
-        for line in sys.stdin.buffer:
-            print(run.extract(round, int(line), again), file=replies)
+        replies.write(b"ready\n")
+        for line in requests:
+            replies.write(b"%d\n" % run.extract(round, int(line), again))

@@ -1,6 +1,7 @@
 """From words in any script to a column's name."""
 
 import re
+import sys
 import unicodedata
 from typing import Annotated, TypeAlias
 
@@ -25,6 +26,13 @@ def column_name(words: str) -> str:
     kept = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in text)
     name = "_".join(kept.split())
     return (f"n_{name}" if name[:1].isdigit() else name)[:MAX_NAME].rstrip("_")
+
+
+def device_free(name: str) -> str:
+    """A site's or a table's name is a folder's too."""
+    if sys.platform == "win32" and re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name):
+        raise ValueError(f"Windows keeps the name {name!r} for a device; choose another")
+    return name
 
 
 def _column(words: str) -> str:
