@@ -9,7 +9,9 @@ from tests.cli.driver import PROGRAM, call, rows, said
 from tests.crawling.server import Server
 from tests.pipeline.shop import Shop, page, stock
 from untemplate.pipeline.side_by_side import hosts
+from untemplate.pipeline.spec_source import source_of
 from untemplate.spec.load import load_spec
+from untemplate.storage.home import Home
 
 PAGE = page(stock(1)[0])
 
@@ -38,6 +40,7 @@ def test_a_failed_run_and_a_broken_spec_stop_no_other_and_all_are_in_one_summary
     ]
     for words in ("absent", "did you mean 'fields'", "has the name 'c' too", "1 of 5 sites ok"):
         assert words in result.stdout
+    assert [source_of(Home(tmp_path), site) for site in "ab"] == [[str(folder / "a.yaml")], []]
     assert "c: extracting" in result.stderr
     assert len(rows("FROM c.records", "--home", tmp_path)) == 6
 

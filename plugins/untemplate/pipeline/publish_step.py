@@ -14,7 +14,7 @@ import pyarrow as pa
 from untemplate.engine.formats import StorageError
 from untemplate.model.errors import RunError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
-from untemplate.pipeline import batches, transform
+from untemplate.pipeline import batches, spec_source, transform
 from untemplate.pipeline.outcome import Outcome
 from untemplate.pipeline.state import Begun, State, staging
 from untemplate.spec import rounds
@@ -136,6 +136,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
     # The run is published whatever happens now, and the next one does what is left undone.
     try:
         trouble = finish(home, spec.name, published)
+        spec_source.note_file(home, spec)
         if wrapper:
             state.store.keep_keys(engine_keys(spec))
         trash.empty(home, spec.name, published)

@@ -23,6 +23,7 @@ from untemplate.storage.home import Home
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 WARC_SUFFIXES = (".warc", ".warc.gz", ".wacz", ".har")
+SPEC_NOTE = "spec.json"
 FIRST_LOOK_PAGES = 5  # enough to learn from, and no burden to a site
 MAX_DEFAULT_NAME = 40
 
@@ -124,6 +125,21 @@ def note_source(home: Home, site: str, fetch: dict[str, Any] | None) -> None:
         home.remove(_note(site))
     else:
         home.write(_note(site), _source(fetch))
+
+
+def note_file(home: Home, spec: Spec) -> None:
+    """So that advice on a stored site can name its spec."""
+    note = f"{manifest.folder(spec.name)}/{SPEC_NOTE}"
+    if spec.file and home.read(note) != (data := json.dumps([str(spec.file)]).encode()):
+        home.write(note, data, durable=False)
+
+
+def source_of(home: Home, site: str) -> list[str]:
+    """What to give `run` or `replay` for this site: its addresses or paths, or its spec's file. Empty if unknown."""
+    try:
+        return list(json.loads(home.read(_note(site)) or home.read(f"{manifest.folder(site)}/{SPEC_NOTE}") or b"[]"))
+    except ValueError:
+        return []
 
 
 def _note(site: str) -> str:

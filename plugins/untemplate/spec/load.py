@@ -55,6 +55,7 @@ def load_spec(spec: str | Path | Mapping[str, Any], *, check_options: bool = Tru
                 document.blame(("publish", "to"), f"needs dlt: {loaded.publish.to.install}")
     if document.mistakes:
         raise document.error()
+    loaded._file = None if isinstance(spec, Mapping) else path.absolute()
     return loaded
 
 

@@ -13,7 +13,7 @@ from pydantic.json_schema import SkipJsonSchema
 from untemplate.spec.airflow import Airflow
 from untemplate.spec.follow import Follow
 from untemplate.spec.mistakes import nearest
-from untemplate.spec.names import MAX_NAME, column_name
+from untemplate.spec.names import MAX_NAME, column_name, device_free
 from untemplate.spec.publish import Publish
 from untemplate.spec.stage import Stage
 from untemplate.spec.table import TableSpec
@@ -52,6 +52,12 @@ class Spec(TableSpec):
     airflow: Airflow = Airflow()
     """Settings of the site's DAG."""
     folder: SkipJsonSchema[Path] = Path()  # where the spec's relative paths start; set by `load_spec`
+    _file: Path | None = None
+
+    @property
+    def file(self) -> Path | None:
+        """That it was loaded from."""
+        return self._file
 
     @field_validator("name")
     @classmethod
@@ -65,7 +71,7 @@ class Spec(TableSpec):
                 f"{written!r} can't name a schema and a folder; use up to {MAX_NAME} of a-z, 0-9, '_' and '-', "
                 f"such as {plain or 'my_site'!r}"
             )
-        return name
+        return device_free(name)
 
     @field_validator("follow", mode="before")
     @classmethod
