@@ -124,7 +124,7 @@ class State:
     def page(self, round: str, number: int) -> Page:
         index = self.index(round)
         page = self.archive.load(index.refs[number])
-        if index.refs[number].offset is None or page.error:
+        if page.error or not page.dated:
             page.fetched_at = index.fetched_at
         return page
 

@@ -12,7 +12,6 @@ import json
 import os
 import uuid
 import zlib
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from typing import IO, Any
@@ -24,12 +23,12 @@ from untemplate.model.errors import PageError
 from untemplate.model.fetching import META_HEADER
 from untemplate.model.page import Page, PageRef
 from untemplate.model.wrapper import MAIN_TABLE
-from untemplate.page.files import PIECE_BYTES, limited, page_in
+from untemplate.page.files import page_in
+from untemplate.page.warc import ERROR_HEADER, OWN_REASON, UNKNOWN_TYPE, page_at
+from untemplate.page.warc import read_pages as read_pages
 from untemplate.storage import manifest
 from untemplate.storage.home import Home
 
-ERROR_HEADER = "Untemplate-Error"
-UNKNOWN_TYPE = "application/octet-stream"
 WEB = ("http:", "https:")
 
 
@@ -70,7 +69,7 @@ class Archive:
         local = os.path.isabs(ref.path)
         try:
             with open(ref.path, "rb") if local else self._opened(ref.path) as file:
-                page = page_in(file, ref.path, ref.url) if ref.offset is None else _from_warc(ref.offset, file)
+                page = page_in(file, ref.path, ref.url) if ref.offset is None else page_at(file, ref.offset)
         except (OSError, EOFError, zlib.error, PageError) as error:
             if self.home.remote and not local and not isinstance(error, FileNotFoundError | PageError):
                 raise  # the store's fault, not the page's
@@ -89,41 +88,6 @@ class Archive:
         return nullcontext(self._last[path])
 
 
-def _from_warc(offset: int, file: IO[bytes]) -> Page:
-    from warcio.exceptions import ArchiveLoadFailed
-
-    file.seek(offset)
-    try:
-        return next(read_pages(file))
-    except (ArchiveLoadFailed, StopIteration, AttributeError) as error:  # the last is warcio's for a cut header
-        raise PageError(f"there is no WARC record at byte {offset}") from error
-
-
-def read_pages(file: IO[bytes]) -> Iterator[Page]:
-    from warcio.archiveiterator import ArchiveIterator
-
-    for record in ArchiveIterator(file):
-        header, http = record.rec_headers.get_header, record.http_headers
-        page = Page(header("WARC-Target-URI"), limited(record.content_stream()), error=header(ERROR_HEADER))
-        while record.raw_stream.read(PIECE_BYTES):
-            pass
-        if record.length is None or record.raw_stream.tell() < max(record.length, record.rec_type == "response"):
-            raise PageError("its WARC record is cut short")
-        if reason := header("WARC-Truncated"):
-            page.error = page.error or f"the crawler cut the response short ({reason})"
-        if record.rec_type == "revisit":
-            page.error = "the archive only refers to an earlier capture; add that crawl's archive to `warc`"
-        content_type = (http or record.rec_headers).get_header("Content-Type")
-        page.content_type = None if content_type == UNKNOWN_TYPE else content_type
-        try:
-            page.status = int(http.get_statuscode()) if http else 200
-            page.meta = json.loads(header(META_HEADER) or "{}")
-            page.fetched_at = datetime.fromisoformat(header("WARC-Date") or "").astimezone(UTC)
-        except ValueError as error:
-            raise PageError(f"its WARC record has a bad header: {error}") from error
-        yield page
-
-
 def warc_record(page: Page, fetched_at: datetime | None = None) -> bytes:
     """The page as one compressed record. The same page and time give the same bytes."""
     from warcio.statusandheaders import StatusAndHeaders
@@ -138,7 +102,9 @@ def warc_record(page: Page, fetched_at: datetime | None = None) -> bytes:
         headers[META_HEADER] = json.dumps(page.meta, sort_keys=True)
     content_type = [("Content-Type", _one_line(page.content_type))] if page.content_type else []
     # WARC has HTTP headers only for web addresses; anything else is a "resource".
-    http = StatusAndHeaders(f"{page.status} -", content_type, "HTTP/1.1") if page.url.startswith(WEB) else None
+    http = (
+        StatusAndHeaders(f"{page.status}{OWN_REASON}", content_type, "HTTP/1.1") if page.url.startswith(WEB) else None
+    )
     buffer = io.BytesIO()
     writer = WARCWriter(buffer, gzip=False, warc_version="1.1")
     record = writer.create_warc_record(

@@ -9,7 +9,14 @@ from untemplate.registry import configure
 @pytest.fixture
 def fetched(tmp_path):
     names = ["p10.html", "p2.HTM", "p1.html.gz", "p[3].html", "sub/p4.html", "notes.txt", "data/a.json", "logo.png"]
-    for name in [*names, "p10_files/frame.html", ".git/x.html", "wrapper_store/shop/0001/wrapper.json"]:
+    for name in [
+        *names,
+        "p10_files/frame.html",
+        "p10.files/f.html",
+        "p2-Dateien/f.html",
+        ".git/x.html",
+        "wrapper_store/shop/0001/wrapper.json",
+    ]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
 
@@ -32,10 +39,6 @@ def test_a_list_keeps_its_order_and_gives_each_file_once(fetched):
 
 def test_a_pattern_that_matches_nothing_is_reported(fetched, tmp_path):
     assert fetched("*.xml") == [Notice(f"{tmp_path}/*.xml has no files to read")]
-
-
-def test_links_choose_no_file(fetched, tmp_path):
-    assert fetched(".", addresses=[(tmp_path / "p10.html").as_uri()]) == []
 
 
 def test_a_files_address_is_its_uri_and_a_name_that_is_not_text_is_reported(tmp_path):

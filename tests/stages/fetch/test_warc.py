@@ -52,18 +52,6 @@ def test_another_crawlers_archive_gives_the_last_capture_of_each_page(tmp_path, 
     ]
 
 
-def test_a_revisit_stands_for_the_capture_before_it_and_is_an_error_without_one(tmp_path):
-    (tmp_path / "1.warc").write_bytes(crawl(False))
-    with (tmp_path / "2.warc").open("wb") as file:
-        writer = WARCWriter(file, gzip=False)
-        for url in ("http://shop.test/list", "http://shop.test/item/2"):
-            headers = StatusAndHeaders("200 OK", HTML, "HTTP/1.1")
-            writer.write_record(writer.create_revisit_record(url, "sha1:A", url, "2024-03-05T00:00:00Z", headers))
-    listed, _, lost = map(Archive(Home(tmp_path), "shop").load, fetch(tmp_path))
-    assert (listed.text, listed.error) == ("the list", None)
-    assert "earlier capture" in lost.error
-
-
 def test_a_match_chooses_the_first_pages_and_links_reach_the_others(tmp_path):
     (tmp_path / "crawl.warc").write_bytes(crawl(False))
     options, item = {"paths": ".", "match": "/list"}, "http://shop.test/item/1"

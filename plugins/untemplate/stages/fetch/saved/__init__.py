@@ -1,0 +1,1 @@
+"""Pages that were saved: in files, and in other programs' archives."""
