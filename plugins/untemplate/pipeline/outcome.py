@@ -14,6 +14,7 @@ from untemplate.model.verdict import REJECTED
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.pipeline import batches
 from untemplate.pipeline.state import State
+from untemplate.spec import rounds
 from untemplate.storage.audit import DoubtRow, PageRow
 
 MISSED_FILL = 0.5  # a column that was rarer than this may well be empty for a whole run
@@ -98,7 +99,7 @@ class Outcome:
                 self.failures.append(f"{message}, more than publish.max_rejected ({limit:g}); {cause}")
                 return
             self.warnings.append(f"{message}; {cause}")
-        elif self.complete and (round == MAIN_TABLE or MAIN_TABLE in self.whole_rounds):
+        elif self.complete and (round == MAIN_TABLE or rounds.parent(state.spec, round) in self.whole_rounds):
             self.whole_rounds.add(round)
         if round == MAIN_TABLE and not any(page.outcome in ("ok", "empty") for page in pages):
             self.failures.append(f"none of the {len(pages)} pages has data; {batches.commonest_rejection(pages)}")

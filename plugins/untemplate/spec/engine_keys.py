@@ -10,7 +10,7 @@ from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 
-KEYS = frozenset({*TableSpec.model_fields, "types", "locale", "repair"})
+KEYS = frozenset({*TableSpec.model_fields, "types", "locale", "dates", "repair"})
 
 
 def engine_keys(spec: Spec) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from untemplate.spec.airflow import Airflow
@@ -43,6 +43,8 @@ class Spec(TableSpec):
     locale: str | None = None
     """The site's language and region, such as `en-GB` or `de`. It settles numbers, dates and currencies that the
     values leave open."""
+    dates: Literal["upcoming", "past"] | None = None
+    """Whether dates with no year, such as "Jul 20", lie after the fetch or before it."""
     repair: bool | Literal["review"] = True
     """`false` never changes the stored wrapper; `review` stores a repair and waits for approval."""
     transform: Transform = Transform()
@@ -103,3 +105,13 @@ class Spec(TableSpec):
     def _key_names_columns(cls, publish: Publish) -> Publish:
         key = tuple(name if name.startswith("_") else column_name(name) for name in publish.key)
         return publish.model_copy(update={"key": key})
+
+    @model_validator(mode="after")
+    def _lists_have_keys(self) -> Self:
+        """Or else a list that lost one of its pages would lose that page's rows."""
+        for level in self.follow.levels() if self.follow and self.publish.mode == "merge" else ():
+            if level.next and not level.key:
+                raise ValueError(
+                    f"`mode: merge` needs a `key` beside the `next` of {level.table}, such as `key: [sku]`"
+                )
+        return self
