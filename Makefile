@@ -29,7 +29,7 @@ test-package: .venv/base.installed
 	scripts/check_package.sh
 
 # Needs PostgreSQL's programs. It starts a server of its own on loopback.
-test-warehouses: .venv/warehouses.installed .venv/dbt/bin/dbt
+test-warehouses: .venv/dev.installed .venv/dbt/bin/dbt
 	$(BIN)/python -m pytest -q tests/warehouses
 
 # Needs PostgreSQL's and Redis's programs. It starts servers of its own on loopback.

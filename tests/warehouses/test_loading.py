@@ -81,6 +81,8 @@ def test_values_arrive_exact_and_typed(tmp_path, store):
         "offers": "[{'seller': sku, 'price': price}]",
         "day": "DATE '2024-03-25'",
         "local": "TIMESTAMP '2024-03-25 10:00'",
+        "opens": "TIME '09:30'",
+        "breaks": "[opens]",
         "blank": "''",
         "nothing": "NULL::DATE",
         "цена_" + "я" * 40: "1",
@@ -101,6 +103,9 @@ def test_values_arrive_exact_and_typed(tmp_path, store):
             None,
             None,
         )
+    ]
+    assert [(str(opens), breaks) for opens, breaks in store.sql("SELECT opens, breaks FROM shop.records")] == [
+        ("09:30:00", ["09:30:00"])
     ]
     if isinstance(store, Lake):
         query = "SELECT prices[1], offers[1].price, offers[1].seller FROM shop.records"

@@ -7,6 +7,7 @@ the rows that the last load left there.
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 ATTEMPTS = 3
+_TIME = re.compile(r"\bTIME\b")
 _NESTED = ("list", "array", "struct", "map")
 
 
@@ -136,6 +138,8 @@ class _Load:
                 as_json.append(name)
             elif type.id == "varchar" and not self.target.keeps_lists:
                 cell = f"replace({cell}, chr(0), chr(65533))"
+            elif self.target.keeps_lists and _TIME.search(str(type)):  # Delta Lake has no time of day
+                cell = f"{cell}::{_TIME.sub('VARCHAR', str(type))}"
             cells.append(f"{cell} AS {sql.name(name)}")
         query = f"SELECT {', '.join(cells)} FROM ({query})"
         schema = self.db.sql(query).limit(0).to_arrow_table().schema

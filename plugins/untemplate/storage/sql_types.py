@@ -14,6 +14,7 @@ _SQL = {
     pa.float64(): "DOUBLE",
     pa.date32(): "DATE",
     pa.timestamp("us"): "TIMESTAMP",
+    pa.time64("us"): "TIME",
     INSTANT: "TIMESTAMPTZ",
     pa.bool_(): "BOOLEAN",
 }
