@@ -88,8 +88,8 @@ def test_a_price_is_read(text, amount, currency):
 @pytest.mark.parametrize(
     "text",
     [
-        *["Call for price", "Call 555 for price", "$10 - $20", "$10-20", "10 to 20 €", "Was $20, now $15", "$1.2M"],
-        *["$5 million", "$50k", "($6.50)", "$1,23.00", "$0.00001", "$" + "9" * 15, "19,90 €", "$19 99 /mo", "50¢"],
+        *["Call for price", "Call 555 for price", "$10 - $20", "$10-20", "10 to 20 €", "Was $20, now $15", "$20 M"],
+        *["$30.238", "($6.50)", "$1,23.00", "$0.00001", "$" + "9" * 15, "19,90 €", "$19 99 /mo", "50¢"],
     ],
 )
 def test_what_is_not_one_plain_amount_is_null_in_a_money_column(text):
@@ -149,9 +149,7 @@ def test_short_years_are_read_with_a_warning():
     assert "1969 to 2068" in warning
 
 
-@pytest.mark.parametrize(
-    "text", ["March 5, 2024 10:00-12:00", "2024-03-25 10:00-12", "June 10-12", "Mar 5, 10-11 am", "Dec 5 at 10"]
-)
+@pytest.mark.parametrize("text", ["2024-03-25 10:00-12", "June 10-12", "Mar 5, 10-11 am", "Dec 5 at 10"])
 def test_a_span_is_no_offset_and_an_hour_or_a_last_day_no_year(text):
     assert read([text]) == ("text", [text])
     assert read(["March 5, 2024"], [text])[1] == read(["March 5, 2024 10:00 UTC"], [text])[1] == [None]
@@ -190,7 +188,11 @@ def test_timestamps_with_an_offset_are_kept_in_utc_and_never_mixed_with_local_on
         ["Apr 2002", "3 days ago"],
         ["Win $100 today", "Ten gifts under $25"],
         ["$20 per hour", "$50,000 per year"],
-        ["12 kg", "300 g"],
+        ["4K", "8K"],
+        ["80s", "90s"],
+        ["555-1234", "556-2234"],
+        ["2-1", "0-3", "1-1"],
+        ["7:30", "8:00"],
         ["Yes", "No", "Maybe"],
         ["N"],
         [],
@@ -217,7 +219,7 @@ def test_percents_booleans_and_addresses():
 
 
 def test_a_type_from_the_spec_finds_its_value_among_words():
-    assert read(["In stock (22 available)", "3 of 5", "2k sold", "007"], forced="integer")[1] == [22, None, None, 7]
+    assert read(["In stock (22 available)", "3 of 5", "2k sold", "007"], forced="integer")[1] == [22, None, 2000, 7]
     assert read(["Posted on March 5, 2024 at 9:00"], forced="date")[1] == [date(2024, 3, 5)]
     assert read(["4.5 out of 5 stars", "2.6/5", "1/5"], forced="decimal")[1] == [4.5, Decimal("2.6"), None]
     assert read(["1.234 km"], forced="integer")[1] == [1234]

@@ -23,6 +23,7 @@ from untemplate.templates.kinds import kind_of
 from untemplate.values import infer_type
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def free_ids(columns: Collection[Column]) -> Iterator[str]:
@@ -31,21 +32,64 @@ def free_ids(columns: Collection[Column]) -> Iterator[str]:
 
 
 def column_of(
-    spec: Spec, column_id: str, draft: Draft, name: Name, pages: Sequence[Page], forced: TypeName | None = None
+    spec: Spec,
+    column_id: str,
+    draft: Draft,
+    name: Name,
+    pages: Sequence[Page],
+    forced: TypeName | None = None,
+    *,
+    format: str | None = None,
+    pattern: str | None = None,
 ) -> tuple[Column, list[str]]:
     """A new column, with the warnings that deciding its type gave."""
-    value_type, warnings = type_of(spec, draft.texts, name.name, draft.attribute, forced, draft.template)
+    value_type, warnings = type_of(
+        spec, draft.texts, name.name, draft.attribute, forced, draft.template, pages, format=format, pattern=pattern
+    )
     profile = profile_of(draft, pages)
     return Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence), warnings
 
 
 def type_of(
-    spec: Spec, texts: Sequence[str], name: str, attribute: str | None, forced: TypeName | None, template: Template
+    spec: Spec,
+    texts: Sequence[str],
+    name: str,
+    attribute: str | None,
+    forced: TypeName | None,
+    template: Template,
+    pages: Sequence[Page] = (),
+    *,
+    format: str | None = None,
+    pattern: str | None = None,
 ) -> tuple[ValueType, list[str]]:
-    if not spec.types and forced is None:
-        return ValueType(), []
-    is_plain = kind_of(template).plain_numbers and all(map(_PLAIN_NUMBER.fullmatch, texts))
-    return infer_type(texts, name=name, attribute=attribute, locale="en-US" if is_plain else spec.locale, forced=forced)
+    """`forced`, `format` and `pattern` are what the spec says of the column."""
+    if not spec.types and forced is None and format is None:
+        forced = "text"
+    is_plain = forced != "text" and kind_of(template).plain_numbers and _are_for_programs(texts, pages)
+    return infer_type(
+        texts,
+        name=name,
+        attribute=attribute,
+        locale="en-US" if is_plain else spec.locale,
+        forced=forced,
+        format=format,
+        pattern=pattern,
+        pages=pages,
+        tense=getattr(spec, "dates", None),
+    )
+
+
+def _are_for_programs(texts: Sequence[str], pages: Sequence[Page]) -> bool:
+    """Not where JSON quotes "1.100" for people to read. Those in schema.org's data are for programs, quoted or not."""
+    if not all(map(_PLAIN_NUMBER.fullmatch, texts)):
+        return False
+    dotted = [text for text in texts if "." in text]
+    if not dotted or not all(map(_GROUPED.fullmatch, dotted)):
+        return True
+    quoted = re.compile(rf"""["']{re.escape(dotted[0])}\\?["']|&quot;{re.escape(dotted[0])}&""")
+    holders = [page for page in pages if quoted.search(page.text)]
+    linked = (script.text for page in holders for script in page.document.select('script[type*="ld+json"]'))
+    return not holders or any(map(quoted.search, linked))
 
 
 def layout_of(candidate: Candidate, drafts: Mapping[str, Draft]) -> Layout:

@@ -33,7 +33,7 @@ class TableWriter:
 
     def add(self, number: int, page: Page, rows: list[Row]) -> None:
         meta = (_meta_cell(page.meta.get(key), type) for key, type in self._meta.items())
-        self._rows += rows
+        self._rows += self.converter.on_page(rows, page)
         self._origins += [(page.url, number, page.fetched_at, *meta)] * len(rows)
         self._positions += range(1, len(rows) + 1)
         self.count += len(rows)

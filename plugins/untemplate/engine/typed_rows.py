@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
+from types import NoneType
 from typing import Any
 
 import pyarrow as pa
 
+from untemplate.model.page import Page
 from untemplate.model.records import Row, Value, texts
-from untemplate.model.value_type import ValueType
 from untemplate.model.wrapper import Column, Table
-from untemplate.values import parser
+from untemplate.page.masked_emails import is_masked, may_be_masked
+from untemplate.values import parser, values_on
+from untemplate.values.column_type import type_named
 
 INSTANT = pa.timestamp("us", "UTC")
 TEXT_MAP = pa.map_(pa.string(), pa.string())
-_ARROW = {
-    "integer": pa.int64(),
-    "decimal": pa.decimal128(38, 9),
-    "money": pa.decimal128(18, 4),
-    "percent": pa.float64(),
-    "date": pa.date32(),
-    "timestamp": pa.timestamp("us"),
-    "boolean": pa.bool_(),
-}
+
+
+class _Settled(str):
+    """A text with the value that it has on its own page."""
+
+    value: Any
 
 
 class Converter:
@@ -34,6 +34,7 @@ class Converter:
         self.filled: Counter[str] = Counter()
         self.unparsed: Counter[str] = Counter()
         self._parts: dict[str, _Member | list[_Member]] = {}
+        self._by_page = [column for column in table.columns if type_named(column.type.name).needs_page(column.type)]
         for column in table.columns:
             siblings = {other.name for other in table.columns if other.group == column.group}
             member = _Member(column, siblings | {other.group for other in table.columns if other.group})
@@ -44,95 +45,167 @@ class Converter:
                 assert isinstance(group, list), f"{column.group} names both a column and a group"
                 group.append(member)
 
+    def on_page(self, rows: list[Row], page: Page) -> list[Row]:
+        """One page's rows, ready to be converted when the page is gone. Without this, a date with no year is null."""
+        rows = [dict(row) for row in rows] if self._by_page else rows
+        for column in self._by_page:
+            values = iter(values_on(page, column.type, [text for row in rows for text in texts(row.get(column.id))]))
+            for row in rows:
+                if column.id in row:
+                    row[column.id] = _settled(row[column.id], values)
+        return rows
+
     def convert(self, rows: Sequence[Row]) -> dict[str, pa.Array]:
         """The data columns, and then `_unparsed`."""
-        unparsed: list[dict[str, str]] = [{} for _ in rows]
+        unparsed: defaultdict[int, dict[str, str]] = defaultdict(dict)  # by row
         arrays: dict[str, pa.Array] = {}
         for name, part in self._parts.items():
-            for member in part if isinstance(part, list) else [part]:
-                self.filled[member.label] += sum(1 for row in rows if texts(row.get(member.id)))
             if isinstance(part, list):
-                items = [_items(name, part, row, lost) for row, lost in zip(rows, unparsed, strict=True)]
-                struct = pa.struct([field for member in part for field in member.fields])
-                arrays[name] = pa.array(items, pa.list_(struct))
-            elif part.is_plain_text and all(type(row.get(part.id, "")) is str for row in rows):
-                arrays[name] = pa.array([row.get(part.id) for row in rows], pa.string())
+                arrays[name] = self._group(name, part, rows, unparsed)
             else:
-                cells = [part.cells(row.get(part.id), name, lost) for row, lost in zip(rows, unparsed, strict=True)]
-                for place, field in enumerate(part.fields):
-                    arrays[field.name] = pa.array([cell[place] for cell in cells], field.type)
-        self.unparsed.update(_without_places(key) for lost in unparsed for key in lost)
-        return arrays | {"_unparsed": pa.array([list(lost.items()) or None for lost in unparsed], TEXT_MAP)}
+                columns = part.columns([row.get(part.id) for row in rows], unparsed, self.filled)
+                arrays |= {
+                    each.name: pa.array(cells, each.type) for each, cells in zip(part.fields, columns, strict=True)
+                }
+        self.unparsed.update(_without_places(key) for lost in unparsed.values() for key in lost)
+        kept = [list(unparsed[at].items()) or None if at in unparsed else None for at in range(len(rows))]
+        return arrays | {"_unparsed": pa.array(kept, TEXT_MAP)}
+
+    def _group(
+        self, name: str, members: list[_Member], rows: Sequence[Row], unparsed: defaultdict[int, dict[str, str]]
+    ) -> pa.Array:
+        lists = []
+        for at, row in enumerate(rows):
+            values = (row.get(member.id) or [] for member in members)
+            items = [
+                [
+                    member.cells(value, f"{name}[{number}].{member.name}", unparsed[at])
+                    for member, value in zip(members, item, strict=True)
+                ]
+                for number, item in enumerate(
+                    zip_longest(*([each] if isinstance(each, str) else each for each in values)), 1
+                )
+            ]
+            self.filled.update(
+                member.label for place, member in enumerate(members) if any(_is_filled(item[place]) for item in items)
+            )
+            lists.append([tuple(chain(*item)) for item in items] or None)
+        return pa.array(lists, pa.list_(pa.struct([field for member in members for field in member.fields])))
 
 
 class _Member:
-    """A column, with its currency if it is money."""
+    """A column, with those that its type puts beside it: the high end of its ranges, and its currency or unit."""
 
     def __init__(self, column: Column, taken: set[str]) -> None:
         self.id, self.name, self.many = column.id, column.name, column.many
         self.label = label(column)
-        self.is_plain_text = column.type.name == "text" and not column.many
-        self.parse = parser(column.type)
-        types = {column.name: _arrow_type(column.type)}
-        if column.type.name == "money":
-            currency = f"{column.name}_currency"
-            while currency in taken:
-                currency += "_code"
-            types[currency] = pa.string()
+        self._type, self._kind = column.type, type_named(column.type.name)
+        self._parse = parser(column.type)
+        self._is_plain_text = column.type.name == "text" and column.type.pattern is None
+        self._known: dict[str, tuple[Any, ...] | None] = {}
+        stored = self._kind.stored_as(column.type)
+        types = {column.name: stored}
+        for suffix, type in ((column.type.range and self._kind.high, stored), (self._kind.beside, pa.string())):
+            if suffix:
+                name = column.name + suffix
+                while name in taken:
+                    name += "_code" if type == pa.string() else "_value"
+                types[name] = type
         self.fields = [pa.field(name, pa.list_(type) if column.many else type) for name, type in types.items()]
+        self._nulls = (None,) * len(self.fields)
+
+    def columns(
+        self, values: list[Any], unparsed: defaultdict[int, dict[str, str]], filled: Counter[str]
+    ) -> list[Sequence[Any]]:
+        """The cells of each of its fields. Each distinct text is parsed once."""
+        self._known.clear()
+        if not self.many and set(map(type, values)) <= {str, NoneType}:
+            distinct = set(values) - {None, ""}
+            if self._is_plain_text and not may_be_masked("".join(distinct)):
+                filled[self.label] += len(values) - values.count(None)
+                return [values]
+            known = {text: self._cells_of(text) for text in distinct}
+            cells = [known.get(text) or self._nulls for text in values]
+            for at, text in enumerate(values) if None in known.values() else ():
+                if text and known[text] is None:
+                    unparsed[at][self.name] = text
+            filled[self.label] += len(cells) - cells.count(self._nulls)
+        else:
+            cells = [self.cells(value, self.name, unparsed[at]) for at, value in enumerate(values)]
+            filled[self.label] += sum(map(_is_filled, cells))
+        return list(zip(*cells, strict=True)) or [()] * len(self.fields)
 
     def cells(self, value: Value, place: str, lost: dict[str, str]) -> tuple[Any, ...]:
         found = texts(value)
         if not found:
-            return (None,) * len(self.fields)
+            return self._nulls
         if self.many:
             items = (self._parsed(text, f"{place}[{number}]", lost) for number, text in enumerate(found, 1))
             return tuple(map(list, zip(*items, strict=True)))
         if len(found) > 1:  # choosing one would be a guess
             lost[place] = "\n".join(found)
-            return (None,) * len(self.fields)
+            return self._nulls
         return self._parsed(found[0], place, lost)
 
     def _parsed(self, text: str, place: str, lost: dict[str, str]) -> tuple[Any, ...]:
-        value: Any = self.parse(text)
+        if isinstance(text, _Settled):
+            cells = self._spread(text.value)
+        elif text in self._known:
+            cells = self._known[text]
+        else:
+            cells = self._known[text] = self._cells_of(text)
+        if cells is None:
+            lost[place] = str(text)
+        return cells or self._nulls
+
+    def _cells_of(self, text: str) -> tuple[Any, ...] | None:
+        value = None if is_masked(text) else self._parse(text)
+        if self._kind.needs_page(self._type):
+            (value,) = self._kind.settle(self._type, [text], [value], None)
+        return self._spread(value)
+
+    def _spread(self, value: Any) -> tuple[Any, ...] | None:
         if value is None:
-            lost[place] = text
-            return (None,) * len(self.fields)
-        return (value.amount, value.currency) if len(self.fields) == 2 else (value,)
+            return None
+        ends = value if self._type.range else (value,)
+        if not self._kind.beside:
+            return tuple(ends)
+        return (*(end and end[0] for end in ends), next(end[1] for end in ends if end))
+
+
+def _settled(cell: Value, values: Iterator[Any]) -> Value:
+    if isinstance(cell, str):
+        text = _Settled(cell)
+        text.value = next(values)
+        return text
+    return cell and [_settled(item, values) for item in cell]
+
+
+def _is_filled(cells: tuple[Any, ...]) -> bool:
+    return any(each is not None for cell in cells for each in (cell if isinstance(cell, list) else (cell,)))
 
 
 def unparsed_warnings(table: Table, counts: Mapping[str, int], kept: pa.ChunkedArray | None = None) -> list[str]:
     """`counts` are by column label. With the column `_unparsed`, each warning quotes a text from it."""
     entries = (entry for row in kept.to_pylist() for entry in row or ()) if counts and kept else ()
     examples = {_without_places(key): text for key, text in entries}
-    return [
-        f"{table.name}.{name}: {counts[name]} of its texts didn't parse as {column.type.name}"
-        + (f", such as {examples[name][:60]!r}" if name in examples else "; see _unparsed")
-        for column in table.columns
-        if counts.get(name := label(column))
-    ]
+    told = []
+    for column in table.columns:
+        if count := counts.get(name := label(column)):
+            example = examples.get(name)
+            fault = f"didn't parse as {column.type.name}"
+            if is_masked(example) if example else column.type.name == "text" and not column.type.pattern:
+                fault = "are e-mail addresses that the site masks"
+            told.append(
+                f"{table.name}.{name}: {count} of its texts {fault}"
+                + (f", such as {example[:60]!r}" if example else "; see _unparsed")
+            )
+    return told
 
 
 def label(column: Column) -> str:
     return f"{column.group}.{column.name}" if column.group else column.name
 
 
-def _items(group: str, members: list[_Member], row: Row, lost: dict[str, str]) -> list[tuple[Any, ...]] | None:
-    values = (row.get(member.id) or [] for member in members)
-    items = zip_longest(*([value] if isinstance(value, str) else value for value in values))
-    return [
-        tuple(
-            cell
-            for member, value in zip(members, item, strict=True)
-            for cell in member.cells(value, f"{group}[{number}].{member.name}", lost)
-        )
-        for number, item in enumerate(items, 1)
-    ] or None
-
-
 def _without_places(key: str) -> str:
     return ".".join(part.partition("[")[0] for part in key.split("."))
-
-
-def _arrow_type(type: ValueType) -> pa.DataType:
-    return INSTANT if type.name == "timestamp" and type.zoned else _ARROW.get(type.name, pa.string())

@@ -16,14 +16,16 @@ from msgspec.structs import replace as replace_stored
 
 from untemplate.model.induction import Draft
 from untemplate.model.wrapper import Source
-from untemplate.page.currencies import SYMBOL
+from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
 from untemplate.templates.dom.labels import label_key
 from untemplate.templates.rows import cut_text, shaped
 from untemplate.values.patterns import outline
+from untemplate.values.single import is_one_value
 
 SHARED = 0.85  # of the values, for a token to be a delimiter
 STEADY = 0.75  # of the values have it equally often
 MAX_STUDIED = 120
+GLANCE = 12
 MAX_PEELED = 3
 MAX_PIECES = 9
 NAME_LENGTH = 45
@@ -36,11 +38,21 @@ DATE = (
     rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{2,4}}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?, ?\d{{4}}"
     rf"|\d{{1,2}}\.? {_MONTH},? (?:19|20)\d\d"
 )
-MONEY = rf"(?:[A-Z]{{0,3}}{SYMBOL} ?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)? ?{SYMBOL}(?! ?\d))"
-TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\b\.?)?(?: [A-Z]{2,3}T\b| UTC)?"
+_LETTERS = "|".join(re.escape(sign) for sign in (*SIGNS, *SHARED_SIGNS) if sign[0].isalpha() and not sign.islower())
+_WORDS = "|".join(re.escape(sign) for sign in (*SIGNS, *SHARED_SIGNS) if sign[0].isalpha())
+_NUMERAL = r"(?:\d{1,3}(?: \d{3})+(?![.,]?\d{3})(?:[.,]\d+)?|\d(?:[\d.,]*\d)?)(?:[kKM]\b|[万億만])?"
+_AMOUNT = (
+    rf"(?:[A-Z]{{0,3}}{SYMBOL} ?|\b(?:{_LETTERS}|kr)\.? ?){_NUMERAL}"
+    rf"|{_NUMERAL} ?(?:€\d\d\b|{SYMBOL}(?! ?\d)|(?:{_WORDS})\b)"
+)
+MONEY = rf"(?:{_NUMERAL} ?[-–] ?(?=\d))?(?:{_AMOUNT})(?: ?[-–] ?(?:{_AMOUNT})|[-–]{_NUMERAL})?"
+SIZE = rf"{_NUMERAL} ?(?:[kcm]?m[²³]|m2|м²|qm|ft²|sq\.? ?(?:ft|m)|km|kg)(?![\w/])"
+_HALF = r" ?[AaPp]\.? ?[Mm]\b\.?"
+TIME = rf"\d\d?(?::\d\d(?::\d\d)?(?:{_HALF})?|(?:\.\d\d)?{_HALF})(?: [A-Z]{{1,3}}T\b| UTC)?"
 PHONE = r"\(\d{3}\) ?\d{3}-\d{4}"
 _TOKEN = re.compile(
-    rf"(?<![\w)])[-–−+]{SYMBOL}?\d(?:[\d.,]*\d)?|(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b|{PHONE}|{MONEY}"
+    rf"(?<![\w)])[-–−+]{SYMBOL}?\d(?:[\d.,]*\d)?|(?:https?://|www\.)\S*[^\s,;.)]|[\w.+-]+@[\w.-]+\w|(?:{DATE})\b"
+    rf"|{PHONE}|(?=[\dA-Zk]|{SYMBOL})(?:{MONEY}|{SIZE}|{TIME})"
     r"|[^\W\d_]{2,}:(?!/)|[^\W_]+(?:(?:[-'’./&_]|(?<=\d)[,:](?=\d))[^\W_]+)*|\S"
 )
 _STRONG = frozenset("|•·›»")
@@ -63,15 +75,18 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
         end = end[-1:] if closes or (end and end[-1] in _MARKS - set(")]")) else []
     if not start and all(re.fullmatch(r"\([^()]*\)", value) for value in values):
         start, end = ["("], [")"]
+    suffix = _spelled(end)
+    if end and numeric and is_one_value(f"1 {suffix}"):
+        end = []  # a unit or a currency is part of the value
     if not start and not end:
-        return draft
+        return replace(draft, suffix=suffix) if suffix else draft
     pattern = (
         "^"
         + (rf"(?:{_literal(start)})?\s*" if start else "")
         + "(.*?)"
         + (rf"\s*(?:{_literal(end)})?$" if end else "$")
     )
-    return replace(_cut(draft, pattern), prefix=_spelled(start), suffix=_spelled(end), whole=None)
+    return replace(_cut(draft, pattern), prefix=_spelled(start), suffix=suffix, whole=None)
 
 
 def _label_length(start: list[str], values: Sequence[str], label: str | None) -> int:
@@ -109,7 +124,7 @@ def pieces(draft: Draft, whole: Draft) -> list[Draft]:
     if len(values) < 2 or draft.source.pattern:
         return []
     rows = [_TOKEN.findall(value) for value in values]
-    if max(map(len, rows)) < 2:
+    if max(map(len, rows)) < 2 or _are_single(values):
         return []
     cuts = [*_between_delimiters(values, rows)]
     cuts += [*_after_code(values), *(_at_the_ends(values, rows) if len(cuts) < 2 else ()), *_by_format(values)]
@@ -120,6 +135,16 @@ def pieces(draft: Draft, whole: Draft) -> list[Draft]:
         if whole_words >= STEADY * len(values) and cut != values:
             found.append(replace(_cut(draft, pattern), prefix=prefix, suffix=suffix, whole=whole))
     return found
+
+
+def _are_single(values: Sequence[str]) -> bool:
+    """Whether the texts are each one value, such as a range of prices, whose pieces would mislead."""
+    misses = 0
+    for value in values[:GLANCE]:
+        misses += not is_one_value(value)
+        if misses > (1 - STEADY) * len(values[:GLANCE]):
+            return False
+    return True
 
 
 def _studied(draft: Draft) -> list[str]:
@@ -260,7 +285,7 @@ def _alike(texts: Sequence[str]) -> bool:
 
 def _by_format(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     if fmean(map(len, values)) <= PROSE_LENGTH:
-        for expression in (DATE, TIME, MONEY, PHONE):
+        for expression in (DATE, TIME, MONEY, SIZE, PHONE):
             counts = [len(re.findall(expression, value)) for value in values]
             if counts.count(1) >= SHARED * len(values):
                 yield rf"(?<!\w)({expression})", "", ""

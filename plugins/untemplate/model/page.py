@@ -91,7 +91,7 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What its links are relative to. A saved page may say where it came from."""
-        own = self.url if self.url.startswith(_WEB) else self._stated_address() or self.url
+        own = self.url if self.url.startswith(_WEB) else self.stated_address() or self.url
         return self.document.base_url(own) if _BASE.search(self.text) else own
 
     def absolute(self, address: str) -> str | None:
@@ -111,7 +111,8 @@ class Page:
             return resolve(address, self.base_url, self.encoding)
         return address or None
 
-    def _stated_address(self) -> str | None:
+    def stated_address(self) -> str | None:
+        """Where a saved page says that it came from."""
         if found := _SAVED_FROM.search(self.text, 0, HEAD_LENGTH):
             return found[1]
         stated = self.document.select('head > link[rel~="canonical" i], head > meta[property="og:url"]')

@@ -7,10 +7,12 @@ from typing import Literal, TypeAlias
 from untemplate.model.template import Stored
 
 TypeName: TypeAlias = Literal[
-    "text", "integer", "decimal", "money", "percent", "date", "timestamp", "boolean", "url", "image"
-]
+    "text", "integer", "decimal", "money", "percent", "quantity", "date", "timestamp", "time", "duration", "boolean",
+    "url", "image",
+]  # fmt: skip
 DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["DMY", "MDY", "YMD"]
+Tense: TypeAlias = Literal["upcoming", "past"]
 
 
 class ValueType(Stored, frozen=True):
@@ -24,3 +26,14 @@ class ValueType(Stored, frozen=True):
     zoned: bool = False  # the timestamps give their offset, and are kept in UTC
     loose: bool = False  # the spec set the type, so the value may stand among words, and is rounded to fit
     units: tuple[str, ...] = ()  # what the sample's prices were for; one for anything else is not comparable
+    unit: str | None = None  # the column's own, to which other units are converted; for a duration, that of "3:45"
+    language: str | None = None  # the pages' own, for their words where the spec has no locale
+    range: bool = False  # a value has two ends, and the high one has a column of its own
+    scaled: bool = False  # "1.2k" is 1200
+    brackets: Literal["minus", "unseen"] | None = None  # what those around a number mean; by default, an aside
+    places: int | None = None  # the most decimal places in the sample's prices
+    half_days: bool = False  # the times say am or pm, so one that doesn't is in doubt
+    partial: bool = False  # a date may lack its year, or be relative
+    tense: Tense | None = None  # on which side of the fetch a date with no year lies
+    format: str | None = None  # the spec's, in the codes of strptime
+    pattern: str | None = None  # the whole text must match, and only its group "value" is read

@@ -14,14 +14,21 @@ SIGNS = {
     sign: code
     for code, signs in {
         "EUR": "€ euro euros Euro Euros eur", "GBP": "£", "USD": "US$ U$S", "CAD": "CA$ CAN$ CDN$", "AUD": "A$ AU$",
-        "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "PLN": "zł", "CZK": "Kč",
-        "HUF": "Ft", "RON": "lei", "BGN": "лв", "RUB": "₽ руб", "UAH": "₴ грн", "TRY": "₺ TL", "INR": "₹",
-        "JPY": "円", "KRW": "₩ 원", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
+        "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$", "PLN": "zł złotych złote",
+        "CZK": "Kč", "HUF": "Ft", "RON": "lei", "BGN": "лв",
+        "RUB": "₽ руб рублей рубля", "UAH": "₴ грн", "TRY": "₺ TL", "INR": "₹",
+        "JPY": "円 yen", "KRW": "₩ 원", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
         "MYR": "RM", "KZT": "₸", "GEL": "₾", "BDT": "৳", "CNY": "RMB",
+        "KES": "KSh Ksh", "TZS": "TSh", "UGX": "USh", "GHS": "GH₵", "PEN": "S/", "CRC": "₡", "AMD": "֏", "AZN": "₼",
+        "RSD": "дин", "IRR": "ریال", "AED": "د.إ", "SAR": "ر.س", "EGP": "ج.م", "TND": "DT د.ت", "PYG": "₲", "MNT": "₮",
     }.items()
     for sign in signs.split()
 } | {code: code for code in CODES.split()}  # fmt: skip
-SHARED_SIGNS = ("$", "C$", "¥", "￥", "元", "kr", "Kr", "Rs", "Fr")
+SHARED_SIGNS = (
+    "$", "C$", "¥", "￥", "元", "kr", "Kr", "Rs", "Fr", "تومان",
+    "dollar", "dollars", "Dollar", "Dollars", "pesos", "rupees", "kronor", "kroner", "francs", "Franken",
+)  # fmt: skip
+THOUSANDTHS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})  # their prices have three decimal places
 # An expression for any one character that means money wherever it stands, such as $ or €.
 SYMBOL = (
     f"[{''.join(sign for sign in (*SIGNS, *SHARED_SIGNS) if len(sign) == 1 and unicodedata.category(sign) == 'Sc')}]"

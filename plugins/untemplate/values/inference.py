@@ -1,41 +1,33 @@
 """Decides a column's type and formats from its texts on the sample.
 
 Each type in turn gets the formats that the texts show, with the locale for those that they leave open. It is taken
-if its parser then reads the column. What would need a guess stays text, with a warning.
+if it then reads the column. What would need a guess stays text, with a warning.
 """
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import get_args
 
 from msgspec.structs import replace
 
-from untemplate.model.value_type import DateOrder, DecimalMark, TypeName, ValueType
-from untemplate.values import locales
-from untemplate.values.addresses import is_image
-from untemplate.values.dates import CENTURY_PIVOT, ORDERS, find_moment
-from untemplate.values.money import RAISED_CENTS, find_price, local_currency
-from untemplate.values.numbers import MARKS, decide_mark, find_number
-from untemplate.values.parsers import parser
+from untemplate.model.page import Page
+from untemplate.model.value_type import Tense, TypeName, ValueType
+from untemplate.values.column_type import Misread, parser, type_named
+from untemplate.values.ranges import BOUND
+from untemplate.values.sample import CODE_NAME, GLANCE, ColumnSample
 
 MAX_TEXTS = 2000  # distinct texts of a column that are looked at
-GLANCE = 30  # a type that finds none of the first texts is not tried on the rest
-MIN_READ = 0.9  # the share of a column's texts, blanks apart, that its type must read
-CODE_DIGITS = 5  # as many digits in every value make a postcode or an article number
-MAX_BARE_DIGITS = 9  # more, with no separator, make a phone number, an ISBN or an id
+MAX_FIXED_WORDS = 3  # on each side of a value
+MIN_TEXTS = 3  # for a word that they share to be no chance
+MOST = 0.6
 
 _BLANK = re.compile(r"[-–—.?/* ]*|n/?a|n\.a\.|none|null|nil|unknown|tb[adc]|not \w+", re.IGNORECASE)
-_CODE_NAME = re.compile(
-    r"(^|_)(id|no|nr|num|number(?!_of)|ref|code|zip|zipcode|postcode|postal|plz|cep|isbn\d*|issn|ean|upc|gtin\d*|sku"
-    r"|mpn|asin|phone|telephone|tel|fax|mobile|version|model|docket|title|name)(_|$)"
-)
-_PRICE_NAME = re.compile(
-    r"price|cost|msrp|salary|amount|(^|_)fees?(_|$)|preis|prix|precio|prezzo|preço|prijs|cena|цена"
-)
-_MEASURE_NAME = re.compile(r"rating(?!_count)|score|average|weight|height|width|length")
-_COUNT_NAME = re.compile(r"(^|_)(count|population|views|votes|reviews|ratings|followers|downloads|number_of)(_|$)")
+_COUNTS_FROM_NOW = re.compile(r"\b(?:ago|vor|fa|hace|há|temu|назад|geleden|sedan|önce|il y a)\b|前|منذ", re.IGNORECASE)
 
 
 def infer_type(
@@ -45,148 +37,127 @@ def infer_type(
     attribute: str | None = None,
     locale: str | None = None,
     forced: TypeName | None = None,
+    format: str | None = None,
+    pattern: str | None = None,
+    pages: Sequence[Page] = (),
+    tense: Tense | None = None,
 ) -> tuple[ValueType, list[str]]:
-    """The type, with warnings. `attribute` is where the texts were read, and `forced` is the spec's type."""
-    distinct = [text for text in dict.fromkeys(texts) if not _BLANK.fullmatch(text)]
-    column = _Column(distinct[:MAX_TEXTS], name, locale)
-    if forced:
-        return column.forced(forced)
-    for type_name in column.likely_types(attribute):
-        type = column.fit(type_name)
-        if column.is_read_by(parser(type), type_name):
-            return type, column.century_warning(type)
-        if doubt := column.doubt(type):
-            return ValueType(), [f"{column.title} stays text: {doubt}"]
+    """The type, with warnings. `attribute` is where the texts were read, and `pages` are those that hold them.
+
+    `forced`, `format`, `pattern`, `locale` and `tense` are the spec's.
+    """
+    if pattern is not None and "value" not in re.compile(pattern).groupindex:
+        pattern = None  # it only verifies
+    if forced == "text":
+        return ValueType(pattern=pattern), []
+    distinct = [text for text in _within(pattern, texts) if not _BLANK.fullmatch(text)]
+    forced = forced or (_type_for(format) if format else None)
+    sample = ColumnSample(distinct[:MAX_TEXTS], name.lower(), attribute, locale, pages, tense, forced is not None)
+    type, told = _declared(ValueType(forced, format=format), sample) if forced else _inferred(sample, pattern is None)
+    title = f"the column {name!r}" if name else "a column"
+    return replace(type, pattern=pattern or type.pattern), [f"{title} {each}" for each in told]
+
+
+def _inferred(sample: ColumnSample, may_cut: bool) -> tuple[ValueType, list[str]]:
+    for name, view, pattern in _attempts(sample, may_cut) if sample.texts else ():
+        kind, type = type_named(name), _fitted(ValueType(name), view)
+        unread = _unread(type, view.texts)
+        figures = sum(bool(re.search(r"\d", text)) for text in unread)
+        is_read = kind.accepts(view, Misread(len(view.texts) - len(unread), len(unread) - figures, figures))
+        if doubt := kind.doubt(type, view) if is_read else _open_format(type, unread):
+            return ValueType(), [f"stays text: {doubt}"]
+        if is_read:
+            return replace(type, pattern=pattern), kind.remarks(type, view)
     return ValueType(), []
 
 
-class _Column:
-    def __init__(self, texts: list[str], name: str, locale: str | None) -> None:
-        self.texts = texts
-        self.name = name.lower()
-        self.title = f"the column {name!r}" if name else "a column"
-        self.locale = locale
+def _declared(type: ValueType, sample: ColumnSample) -> tuple[ValueType, list[str]]:
+    kind, strict = type_named(type.name), _fitted(type, sample)
+    # Where the sample's values stand alone, a later "Call 555 now" holds no value.
+    is_alone = 2 * len(_unread(strict, sample.texts)) < max(1, len(sample.texts))
+    type = strict if is_alone else _fitted(replace(type, loose=True), sample)
+    unread = _unread(type, sample.texts)
+    if doubt := _open_format(type, unread) or kind.doubt(type, sample):
+        return type, [f"has nulls: {doubt}"]
+    if unread and len(unread) == len(sample.texts):
+        return type, [f"is null: no value, such as {unread[0][:60]!r}, reads as {type.name}"]
+    return type, kind.remarks(type, sample)
 
-    def forced(self, name: TypeName) -> tuple[ValueType, list[str]]:
-        type = self.fit(name, whole=name == "integer")
-        # Where the sample's numbers stand alone, a later "Call 555 now" holds no value.
-        if name in ("date", "timestamp", "boolean") or len(self.unread(type)) * 2 >= max(1, len(self.texts)):
-            type = self.fit(name, loose=name not in ("text", "url", "image"), whole=name == "integer")
-        if doubt := self.doubt(type):
-            return type, [f"{self.title} has nulls: {doubt}"]
-        if self.texts and len(self.unread(type)) == len(self.texts):
-            return type, [f"{self.title} is null: no value, such as {self.texts[0][:60]!r}, reads as {name}"]
-        return type, self.century_warning(type)
 
-    def likely_types(self, attribute: str | None) -> Iterator[TypeName]:
-        texts = self.texts
-        if not texts:
-            return
-        in_source = bool(re.search("src|poster", attribute or ""))
-        if in_source or attribute == "href" or all(re.fullmatch(r"(?:https?|file)://\S+", text) for text in texts):
-            yield "image" if in_source or all(map(is_image, texts)) else "url"
-            return
-        if len(texts) <= 6 and (len(texts) > 1 or texts[0].lower() in ("true", "false", "yes", "no")):
-            yield "boolean"
-        glance = [text for text in texts[:GLANCE] if re.search(r"\d", text)]
-        if any(find_number(text, percent=True) for text in glance):
-            yield "percent"
-        if any(map(find_price, glance)) and self._holds_prices():
-            yield "money"
-        elif any(map(find_number, glance)) and not self._holds_codes():
-            mark = self.fit("decimal").decimal_mark
-            is_measure = _PRICE_NAME.search(self.name) or _MEASURE_NAME.search(self.name)
-            has_fraction = any(each in text for text in texts for each in ([mark] if mark else MARKS))
-            yield "decimal" if is_measure or has_fraction else "integer"
-        if any(find_moment(text, self.locale) for text in glance):
-            yield "date"
-            yield "timestamp"
+def _attempts(sample: ColumnSample, may_cut: bool) -> Iterator[tuple[TypeName, ColumnSample, str | None]]:
+    yield from ((name, sample, None) for name in _ranked() if type_named(name).is_likely(sample))
+    for pattern in _fixed_words(sample) if may_cut else ():
+        view = dataclasses.replace(sample, texts=_within(pattern, sample.texts))
+        names = (name for name in _ranked() if type_named(name).among_words)
+        yield from ((name, view, pattern) for name in names if type_named(name).is_likely(view))
 
-    def fit(self, name: TypeName, loose: bool = False, whole: bool = False) -> ValueType:
-        """The type with the formats that the texts show. `whole` says that its numbers have no fractions."""
-        if name == "money":
-            prices = [price for text in self.texts if (price := find_price(text, loose=loose))]
-            currencies = {local_currency(price.currency, self.locale) for price in prices} - {None}
-            mark = self._mark([price.numeral for price in prices if RAISED_CENTS not in price.numeral])
-            currency = currencies.pop() if len(currencies) == 1 else None
-            units = tuple(sorted({unit for price in prices if (unit := price.unit)}))
-            return ValueType(name, mark, locale=self.locale, currency=currency, loose=loose, units=units)
-        if name in ("integer", "decimal", "percent"):
-            found = (find_number(text, percent=name == "percent", loose=loose) for text in self.texts)
-            return ValueType(name, self._mark([number[1] for number in found if number], whole), loose=loose)
-        if name in ("date", "timestamp"):
-            moments = [moment for text in self.texts if (moment := find_moment(text, self.locale, loose=loose))]
-            zoned = name == "timestamp" and any(moment.clock and moment.clock.tzinfo for moment in moments)
-            order = self._order([set(moment.days) for moment in moments if None not in moment.days])
-            return ValueType(name, date_order=order, locale=self.locale, zoned=zoned, loose=loose)
-        return ValueType(name, loose=loose)
 
-    def _mark(self, numerals: list[str], whole: bool = False) -> DecimalMark | None:
-        local = locales.decimal_mark(self.locale) if self.locale else None
-        return decide_mark(numerals, whole or bool(_COUNT_NAME.search(self.name))) or local
+def _fitted(type: ValueType, sample: ColumnSample) -> ValueType:
+    kind = type_named(type.name)
+    type = kind.fit(type, sample)
+    if kind.high:
+        wider = replace(type, range=True)
+        read = parser(wider)
+        if any(read(text) for text in _unread(type, sample.texts)):
+            return wider
+    return type
 
-    def _order(self, possible: list[set[DateOrder | None]]) -> DateOrder | None:
-        orders = [order for order in ORDERS if all(order in each for each in possible)]
-        if len(orders) == 1:
-            return orders[0]
-        local = locales.date_order(self.locale) if self.locale else None
-        return local if local in orders else None
 
-    def unread(self, type: ValueType) -> list[str]:
-        read = parser(type)
-        return [text for text in self.texts if read(text) is None]
+def _unread(type: ValueType, texts: Sequence[str]) -> list[str]:
+    read = parser(type)
+    return [text for text in texts if read(text) is None]
 
-    def is_read_by(self, read: Callable[[str], object | None], name: TypeName) -> bool:
-        """Among prices and dates, a text with no digit ("Call for price") is a blank, unless such texts prevail."""
-        kinds = Counter((read(text) is not None, bool(re.search(r"\d", text))) for text in self.texts)
-        good, words, figures = kinds[True, True] + kinds[True, False], kinds[False, False], kinds[False, True]
-        if name == "boolean" or (name in ("integer", "decimal") and figures):
-            return not words + figures  # "12a" beside "12" shows that these are no quantities
-        if name in ("money", "percent", "date", "timestamp") or _PRICE_NAME.search(self.name):
-            return good >= max(1, words) and good >= MIN_READ * (good + figures)
-        return good >= MIN_READ * len(self.texts)
 
-    def doubt(self, type: ValueType) -> str | None:
-        """Why texts that some format would read are not read."""
-        if type.name in ("date", "timestamp") and type.date_order is None:
-            formats = [replace(type, date_order=order) for order in ORDERS]
-            question, locales_ = "which number is the day", "en-GB or en-US"
-        elif type.name in ("integer", "decimal", "money", "percent") and type.decimal_mark is None:
-            formats = [replace(type, decimal_mark=mark) for mark in MARKS]
-            question, locales_ = "which mark is the decimal one", "en-US or de-DE"
-        else:
-            return None
-        readers = [parser(each) for each in formats]
-        open_ = [text for text in self.unread(type) if any(read(text) is not None for read in readers)]
-        if not open_:
-            return None
-        return f"its values don't show {question} in {open_[0]!r}; set `locale` in the spec, such as {locales_}"
+def _open_format(type: ValueType, unread: Sequence[str]) -> str | None:
+    """Why texts that some format would read are not read."""
+    if (open_ := type_named(type.name).open_format(type)) is None:
+        return None
+    readers = [parser(each) for each in open_.choices]
+    example = next((text for text in unread if any(read(text) is not None for read in readers)), None)
+    return example and f"its values don't show {open_.question} in {example!r}; {open_.remedy}"
 
-    def century_warning(self, type: ValueType) -> list[str]:
-        moments = (find_moment(text, self.locale, loose=type.loose) for text in self.texts)
-        if type.name in ("date", "timestamp") and any(moment and moment.short_year for moment in moments):
-            return [f"{self.title} has years of two digits, read as 19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}"]
-        return []
 
-    def _holds_prices(self) -> bool:
-        """Whether the texts are prices, not sentences that mention one, and are all for the same unit."""
-        prices = [price for text in self.texts if (price := find_price(text))]
-        is_named = bool(_PRICE_NAME.search(self.name))
-        if not any(price.currency or (is_named and RAISED_CENTS in price.numeral) for price in prices):
-            return False
-        if len({price.unit for price in prices} - {None}) > 1:
-            return False
-        bare = sum(not price.rest for price in prices)
-        return bare * 2 >= len(prices) or (is_named and all(len(price.rest.split()) <= 4 for price in prices))
+def _fixed_words(sample: ColumnSample) -> Iterator[str]:
+    """Patterns that pass over the words that most texts begin or end with, as in "Expires 17 Apr 2025"."""
+    rows = [text.split() for text in sample.texts[:GLANCE]]
+    if len(sample.glance) < MIN_TEXTS or sample.is_named(CODE_NAME):
+        return
+    first, last = _shared_start(rows), _shared_start([row[::-1] for row in rows])
+    for size in range(1, len(first) + len(last) + 1):
+        for before in range(max(0, size - len(last)), min(size, len(first)) + 1):
+            lead, trail = " ".join(first[:before]), " ".join(last[: size - before][::-1])
+            if not BOUND.search(f"{lead} {trail}") and not _COUNTS_FROM_NOW.search(f"{lead} {trail}"):
+                yield (
+                    f"(?:{re.escape(lead)} )?" * bool(lead)
+                    + "(?P<value>.+?)"
+                    + f"(?: {re.escape(trail)})?" * bool(trail)
+                )
 
-    def _holds_codes(self) -> bool:
-        if _CODE_NAME.search(self.name):
-            return True
-        if _PRICE_NAME.search(self.name) or _COUNT_NAME.search(self.name):
-            return False
-        digits = [re.sub(r"[ +]", "", text) for text in self.texts if re.fullmatch(r"\+?[\d ]+", text)]
-        widths = set(map(len, digits))
-        if max(widths, default=0) > MAX_BARE_DIGITS:
-            return True
-        same_width = len(digits) == len(self.texts) and len(widths) == 1 and min(widths) >= CODE_DIGITS
-        return same_width and not all(number.endswith("00") for number in digits)
+
+def _shared_start(rows: list[list[str]]) -> list[str]:
+    start: list[str] = []
+    for at in range(MAX_FIXED_WORDS):
+        words = Counter(row[at] for row in rows if len(row) > at + 1 and row[:at] == start).most_common(1)
+        if not words or words[0][1] < MOST * len(rows) or re.search(r"\d", words[0][0]):
+            break
+        start.append(words[0][0])
+    return start
+
+
+def _within(pattern: str | None, texts: Sequence[str]) -> list[str]:
+    read = parser(ValueType(pattern=pattern))
+    return list(dict.fromkeys(texts if pattern is None else filter(None, map(read, texts))))
+
+
+def _type_for(format: str) -> TypeName:
+    has_day, has_clock = re.search(r"%-?[dj]", format), re.search(r"%-?[HI]", format)
+    if has_clock:
+        return "timestamp" if has_day else "time"
+    return "duration" if re.search("%-?[MS]", format) else "date"
+
+
+@cache
+def _ranked() -> list[TypeName]:
+    return sorted(
+        (name for name in get_args(TypeName) if type_named(name).rank), key=lambda name: type_named(name).rank
+    )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from untemplate.page.currencies import CODES, SHARED_SIGNS, SIGNS
 from untemplate.values import locales
-from untemplate.values.numbers import MAGNITUDE, MAX_TEXT, NUMERAL, plain
+from untemplate.values.numbers import FRACTION, MAGNITUDE, MAX_TEXT, NUMERAL, plain
 
 RAISED_CENTS = "^"  # stands in a `Price`'s numeral where the page raised the cents and wrote no decimal mark
 
@@ -46,17 +47,20 @@ def _any_of(signs: list[str]) -> str:
 
 
 _ALL = [*SIGNS, *SHARED_SIGNS]
-_WORDS = [sign for sign in _ALL if sign[0].isalpha() and ord(sign[0]) < 0x500]
-_CURRENCY = (
+# These may be the start of some other word.
+_WORDS = [sign for sign in _ALL if sign[0].isalpha() and ord(sign[0]) < 0x500 and sign not in ("zł", "Kč")]
+CURRENCY = (
     rf"(?<![^\W\d])(?:(?:{_any_of(CODES.split())}|US|AU|CA|NZ) ?\$|(?:{_any_of(_WORDS)})(?![^\W\d]))"
     rf"|{_any_of([sign for sign in _ALL if sign not in _WORDS])}"
 )
 _PRICE = re.compile(
-    rf"(?P<minus>^- ?|-)?(?:(?P<before>{_CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
+    rf"(?P<minus>^- ?|-)?(?:(?P<before>{CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
     rf"(?P<numeral>{NUMERAL})(?:[.,:]-+(?!\d))?"
-    rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{_CURRENCY})|[ *]*$))?"
-    rf"(?: ?(?P<after>{_CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"
+    rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{CURRENCY})|[ *]*$))?"
+    rf"(?: ?(?P<after>{CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"
 )
+# With no currency: cents, a share, or a minus before a sign that is not known.
+_NO_PRICE = re.compile(rf"\d ?(?:[¢%]|(?:p|c|ct|cents?|pence|gr|коп)\b)|(?<!\w)-[^\s\d]{{1,4}} ?\d|{FRACTION}")
 _UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
 _ONE_PIECE = frozenset({"each", "ea", "item", "piece", "pc", "unit"})
 _SAVING = re.compile(r"\b(?:off|save)\b", re.IGNORECASE)
@@ -64,15 +68,18 @@ _RANGE_ENDS = re.compile(r"\d ?(?:-|to|bis|à|a|~) ?$")
 _RANGE_STARTS = re.compile(r" ?(?:-|to|bis|à|~) ?\d")
 
 
-def find_price(text: str, *, loose: bool = False) -> Price | None:
-    """None for a text with several prices, a range, or an amount such as "$1.2M"."""
+def find_price(text: str, *, loose: bool = False, locale: str | None = None) -> Price | None:
+    """None for a text with several prices, a range, or an amount such as "$1.2M". A locale adds its own words."""
     if len(text) > MAX_TEXT:
         return None
     text = plain(text)
     found = list(_PRICE.finditer(text))
     priced = [match for match in found if match["before"] or match["after"]]
-    if not priced and len(found) == 1 and (loose or found[0][0] == text):
-        priced = found
+    if not priced and len(found) == 1:
+        if found[0][0] != text and locale and (price := _in_local_words(text, locale)):
+            return price
+        if found[0][0] == text or (loose and not _NO_PRICE.search(text)):
+            priced = found
     if len(priced) != 1:
         return None
     match = priced[0]
@@ -94,6 +101,21 @@ def find_price(text: str, *, loose: bool = False) -> Price | None:
     signs = [_code(sign) for sign in (match["before"], match["after"]) if sign]
     currency = max(signs, key=lambda sign: sign in SIGNS, default=None)  # in "$5 CAD" the code tells more
     return Price("-" if match["minus"] or match["inner"] else "", numeral, currency, f"{before} {after}".strip(" .*"))
+
+
+def _in_local_words(text: str, locale: str) -> Price | None:
+    words = locales.currency_words(locale)
+    found = _beside_numeral(tuple(words)).search(text) if words else None
+    if found is None or (code := words.get(found[0].lower())) is None:
+        return None
+    price = find_price(f"{text[: found.start()]}€{text[found.end() :].removeprefix('.')}")
+    return price and price._replace(currency=code)
+
+
+@cache
+def _beside_numeral(words: tuple[str, ...]) -> re.Pattern[str]:
+    any_ = _any_of(list(words))
+    return re.compile(rf"(?<![^\W\d])(?:{any_})(?=\.? ?-?\d)|(?:(?<=\d)|(?<=\d ))(?:{any_})(?!\w)", re.IGNORECASE)
 
 
 def local_currency(sign: str | None, locale: str | None) -> str | None:

@@ -72,7 +72,7 @@ class Folders:
         for path in dict.fromkeys(file for root in self.roots for file in files_in(str(root), [MARKUP])):
             with suppress(*UNREADABLE):
                 capture = in_file(path)
-                if address := _stated_address(capture):
+                if address := stated_address(capture):
                     found.setdefault(spelling(address), []).append(capture)
                 for number, part in enumerate(self._parts(path) if path.lower().endswith(mhtml.SUFFIXES) else ()):
                     if (part.content_type or "").startswith("image/"):
@@ -82,7 +82,7 @@ class Folders:
     @cached_property
     def _hosts(self) -> set[str]:
         """The site that the pages were saved from, if that is one."""
-        hosts = {urlsplit(_stated_address(in_file(path)) or "").netloc for path in self.pages} - {""}
+        hosts = {urlsplit(stated_address(in_file(path)) or "").netloc for path in self.pages} - {""}
         return hosts if len(hosts) == 1 else set()
 
     def _part(self, path: str, number: int) -> Page:
@@ -109,11 +109,11 @@ def roots_of(entries: Iterable[str], folder: Path) -> Iterator[Path]:
             yield wild[-1].parent
 
 
-def _stated_address(capture: Capture) -> str | None:
+def stated_address(capture: Capture) -> str | None:
     if not capture.url.startswith("file:"):
         return capture.url
     with suppress(*UNREADABLE):
-        return capture.page()._stated_address()
+        return capture.page().stated_address()
     return None
 
 
