@@ -16,6 +16,14 @@ for source in dist/*.whl "git+file://$checkout"; do
   rows=$(env/bin/untemplate sql 'SELECT count(*) FROM pages.records' --home home --format csv | tail -n 1 | tr -d '\r')
   [[ $rows == 36 ]] || { echo "$source gave $rows rows, not 36" >&2; exit 1; }
   env/bin/untemplate report --home home >/dev/null
+  env/bin/python - <<'PYTHON'
+from pathlib import Path
+
+import untemplate
+
+untemplate.learn(Path("pages")).save("pages.json")
+assert untemplate.load("pages.json").table(Path("pages")).num_rows == 36
+PYTHON
   refusal=$(env/bin/python -c 'import untemplate.airflow as dags; dags.site_dags(".")' 2>&1 || true)
   [[ $refusal == *"[airflow]"* ]] || { echo "$source doesn't say how to install the extra: $refusal" >&2; exit 1; }
   echo "$source: ok"
