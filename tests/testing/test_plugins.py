@@ -6,38 +6,12 @@ from pathlib import Path
 import pytest
 
 from tests.cli.driver import answer, call, rows, said, tea_pages, tea_site
+from tests.testing.conftest import install
 from untemplate import registry
-from untemplate.templates.kinds import kind_named
 from untemplate.testing import check_plugin
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "untemplate-phrases"
 HEAD = '"""A test plugin."""\nfrom untemplate.hookspecs import hookimpl\n'
-
-
-def forget_plugins():
-    registry.entries.cache_clear()
-    kind_named.cache_clear()
-    registry.load.cache_clear()
-
-
-@pytest.fixture
-def target(tmp_path, monkeypatch):
-    """A folder to install into."""
-    (folder := tmp_path / "target").mkdir()
-    monkeypatch.syspath_prepend(folder)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("UNTEMPLATE_HOME", raising=False)
-    forget_plugins()
-    yield folder
-    forget_plugins()
-    sys.modules.pop("mine", None)
-
-
-def install(target, entry, source):
-    (target / "mine.py").write_text(source)
-    (info := target / "mine-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(f"[untemplate]\n{entry} = mine\n")
 
 
 def test_the_example_package_installs_passes_its_tests_and_is_used_by_name(target, tmp_path):
@@ -78,20 +52,6 @@ def test_two_plugins_with_one_name_in_one_stage_are_an_error(target, tmp_path):
     message = call("run", tea_site(tmp_path), code=1).stderr
     assert "two verify plugins are named 'template'" in message
     assert "mine" in message
-
-
-@pytest.mark.parametrize(
-    ("stage", "name"),
-    [
-        ("rich_block", "dse"),
-        ("induce", "fivatech"),
-        ("label_assign", "markup"),
-        ("verify", "template"),
-        ("extract", "tree"),
-    ],
-)
-def test_built_in_plugins_keep_the_contract(stage, name):
-    check_plugin(stage, name)
 
 
 @pytest.mark.parametrize(

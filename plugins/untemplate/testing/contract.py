@@ -11,7 +11,7 @@ from typing import Any
 import untemplate
 from untemplate import registry
 from untemplate.hookspecs import PluginOptions
-from untemplate.stages.defaults import DEFAULTS
+from untemplate.stages.defaults import DEFAULTS, FOR_FIELDS, FOR_REPAIR
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
@@ -46,9 +46,7 @@ def check_plugin(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         fetch = {"files": str(Path(pages).absolute() if pages else _save(folder / "shop", _shop()))}
-        # An extractor may leave a template to the next one.
-        others = [other for other in DEFAULTS[stage] if other != name] if stage == "extract" else []
-        keys = {"name": SITE, "fetch": fetch, **(spec or {}), stage: [{name: options}, *others]}
+        keys = {"name": SITE, "fetch": fetch, **(spec or {}), stage: _among_others(stage, name, options)}
         rows, wrapper = _run(keys, folder / "first")
         _require(bool(rows), "a run with it gives no rows")
         _require(_run(keys, folder / "first") == (rows, wrapper), "the stored wrapper reads the same pages otherwise")
@@ -58,6 +56,14 @@ def check_plugin(
             for home in ("first", "third"):  # to read them, and to learn from them
                 reason = untemplate.run(odd, folder / home, workers=1).reason
                 _require(f"plugin {name!r} failed" not in reason, f"an odd page makes it raise: {reason}")
+
+
+def _among_others(stage: str, name: str, options: Any) -> list[Any]:
+    """An extractor may leave a template to the next one, and some inducers only pick among the others' candidates."""
+    if stage == "extract":
+        return [{name: options}, *(other for other in DEFAULTS[stage] if other != name)]
+    picks = stage == "induce" and name in (*FOR_FIELDS, *FOR_REPAIR)
+    return [*(DEFAULTS[stage] if picks else ()), {name: options}]
 
 
 def _run(keys: Mapping[str, Any], home: Path) -> tuple[list[Any], Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import model_validator
 
-from untemplate.hookspecs import hookimpl
+from untemplate.hookspecs import PluginOptions, hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.induction import Region
 from untemplate.model.page import Page
@@ -17,7 +17,7 @@ from untemplate.spec.selectors import Css, ElementSelector
 from untemplate.templates.selector.matches import Originals, elements
 
 
-class Options(ElementSelector):
+class Options(ElementSelector, PluginOptions):
     """A text by itself is the `css`."""
 
     without: Css | None = None
