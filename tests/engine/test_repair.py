@@ -206,3 +206,16 @@ def test_another_sites_page_is_no_redesign():
 def test_the_fields_of_a_lone_record_are_not_taken_for_records(design):
     rows = list_shop(examples(books(1))).run(design.listing(books(3, 1)))
     assert rows in ([], books(3, 1))
+
+
+def test_a_column_that_is_gone_is_not_found_in_the_text_of_the_others():
+    def page(tagged):
+        cards = (
+            f"<li class=item><b class=sku>mug-{n}</b> <i class=price>${n}.50</i>"
+            + f" <span class=tag>tag mug-{n}</span>" * tagged
+            for n in range(4)
+        )
+        return framed(f"<ul>{''.join(cards)}</ul>")
+
+    shop = Learned(page(True), fields={name: {"css": f".{name}"} for name in ("sku", "price", "tag")})
+    assert [row["tag"] for row in shop.run(page(False))] == [None] * 4

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from untemplate.engine.accounting import counts, endings, surroundings
 from untemplate.engine.accounting.account import expectations_of, source_key
-from untemplate.engine.accounting.cells import ends_of, pieces_of, scope_of, stand_in, way_to
+from untemplate.engine.accounting.cells import scope_of, stand_in, way_to
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
+from untemplate.engine.accounting.intrusions import ends_of, pieces_of
 from untemplate.engine.accounting.lookalikes import formats_of, lookalikes
 from untemplate.engine.accounting.places import (
     Stand,
@@ -19,6 +20,7 @@ from untemplate.engine.accounting.places import (
     is_struck,
     marks,
     narrowed,
+    siblings_like,
     signature,
     stand_of,
     text_leaves,
@@ -42,10 +44,16 @@ MAX_KEPT = 60  # places or names of one column
 MAX_PLACES = 300
 MAX_LABELS = 6
 NEARLY_ALL = 0.9
+MOSTLY = 0.7
 STEADY = 3  # values before which the same words must stand, to be their label
-SHORT_TEXT = 150
+SHORT_TEXT = 250
 
 Sampled = Sequence[tuple[Reading, list[Entry]]]
+
+
+def lacks_baseline(wrapper: Wrapper, round: str) -> bool:
+    layouts = (each for table in wrapper.tables if table.round == round for each in table.layouts)
+    return any(each.baseline is None and not kind_of(each.templates[0]).fits_any_page for each in layouts)
 
 
 def with_baselines(spec: Spec, wrapper: Wrapper, round: str, pages: Sequence[Page]) -> Wrapper:
@@ -120,11 +128,11 @@ def _spot(column: Column, source: Source, entries: Sequence[Entry], is_list: boo
     counted = Counter(mark for _, _, stand in stands for mark in {m for node in stand.chain for m in marks(node)})
     worded = [wording(stand, entry.nodes) for entry, _, stand in {each[2].place: each for each in stands}.values()]
     leads = (
-        [each.lead for _, _, stand in stands[:MAX_KEPT] for each in lookalikes([stand.node], formats)]
+        [said for _, _, it in stands[:MAX_KEPT] for each in lookalikes([it.node], formats) for said in each[2:]]
         if formats
         else []
     )
-    is_short = shown and not formats and len(stands) >= STEADY and max(map(len, values)) <= SHORT_TEXT
+    is_short = shown and not formats and max(map(len, values)) <= SHORT_TEXT
     ways = Counter(way_to(stand.chain[-1]) for _, _, stand in stands) if shown and not is_list else Counter()
     return Spot(
         source_key(source),
@@ -139,6 +147,7 @@ def _spot(column: Column, source: Source, entries: Sequence[Entry], is_list: boo
         inner=tuple(sorted(inner))[:MAX_KEPT] if is_short or formats else None,
         struck=any(is_struck(stand) for _, _, stand in stands),
         shown=shown,
+        unique=is_list and len(values) >= STEADY and len(set(values)) >= MOSTLY * len(values),
         way=ways.most_common(1)[0][0] if ways else (),
     )
 
@@ -148,11 +157,8 @@ def _neighbours(entry: Entry, stand: Stand, formats: tuple[str, ...], is_list: b
     if formats:
         found = lookalikes(scope_of(entry, stand, is_list), formats)
         return Counter(stand_of(each.node, entry.nodes, each.text).place for each in found)
-    top = stand.chain[-1]
-    alike = (
-        [each for each in top.parent.children if signature(each) == signature(top)] if top.parent and marks(top) else []
-    )
-    return Counter(stand.place for each in alike[:MAX_KEPT] if stand_of(each, entry.nodes).place == stand.place)
+    alike = siblings_like(stand.chain[-1])
+    return Counter(stand.place for each in alike if stand_of(each, entry.nodes).place == stand.place)
 
 
 def _labels(stands: Sequence[Stand]) -> tuple[str, ...]:
@@ -204,7 +210,7 @@ def _with_surroundings(baseline: ListBaseline, sample: Sampled, expectations: di
     for (reading, entries), nodes in zip(sample, roots, strict=True):
         stands = {each: {name: stand_in(each, it) for name, it in expectations.items()} for each in entries}
         unread = call_over(reading, stands, expectations, replace(baseline, forms=())).unread
-        wanted = [each for each, _ in unread if each.is_among and each.entry is not None]
+        wanted = [each for each, _ in unread if each.is_among and each.is_whole]
         forms.update(each.form for each in wanted)
         ignored.update(key_of(each, form) for each, form in unread if each not in wanted)
         holding = {above for each in wanted for above in (each.root, *each.root.ancestors())}

@@ -16,7 +16,7 @@ from untemplate.model.errors import PageError
 from untemplate.model.page import Page
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
 from untemplate.page import notices
-from untemplate.spec.rounds import table_spec
+from untemplate.spec.rounds import downloading_inducers, table_spec
 from untemplate.spec.site import Spec
 from untemplate.templates.kinds import kind_of
 
@@ -40,7 +40,7 @@ def judge(
 ) -> Judgement:
     """Unless it `widens`, the table keeps just the columns that it has."""
     revision = Revision(spec, wrapper, round, load)
-    is_download = round not in (MAIN_TABLE, spec.follow and spec.follow.table)
+    is_download = round in downloading_inducers(spec)
     if not spec.repair or is_download or kind_of(revision.table.layouts[0].templates[0]).fits_any_page:
         return Judgement()
     passed = tally.pages_passed

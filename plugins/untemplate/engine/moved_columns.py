@@ -17,13 +17,15 @@ from untemplate.engine.tally import spread
 from untemplate.learning.column_profile import words_of
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
-from untemplate.model.records import texts
+from untemplate.model.records import Row, texts
 from untemplate.model.wrapper import Column, Layout
+from untemplate.values.patterns import squeezed
 from untemplate.values.profiles import measure, resemblance
 
 WIDE_TABLE = 20  # of more columns, nearly every page lacks one, and each run would pay for an induction
 MAX_LOOKALIKES = 40
 ALIKE = 2.0  # the right length and wording, and something of the format
+OWN_SHARE = 0.2
 MAX_ATTEMPTS = 2  # each is an induction
 
 
@@ -84,6 +86,15 @@ def _lookalikes(page: Page, column: Column) -> dict[str, set[str]]:
     return places
 
 
+def _is_made_of_others(column_id: str, row: Row) -> bool:
+    """Whether the value is another column's, or mostly the other columns' texts put together."""
+    own = rest = " ".join(texts(row[column_id]))
+    others = (text for name, value in row.items() if name != column_id for text in texts(value))
+    for text in sorted(others, key=len, reverse=True):
+        rest = rest.replace(text, "", 1)
+    return len(squeezed(rest)) <= OWN_SHARE * len(squeezed(own))
+
+
 def _add_sources(revision: Revision, lost: list[str], numbers: list[int], good: Sequence[Page]) -> None:
     table, pages = revision.table, [revision.load(number) for number in numbers]
     results = revision.read(pages, table)
@@ -100,7 +111,7 @@ def _add_sources(revision: Revision, lost: list[str], numbers: list[int], good: 
         """It fills the gap with something new, and contradicts no page that has the column."""
         trial = replace(table, layouts=(layout_with({column_id: draft}),))
         rows = [row for rows in rows_of(revision.read(pages, trial)) for row in rows if column_id in row]
-        if not rows or all([*map(texts, row.values())].count(texts(row[column_id])) > 1 for row in rows):
+        if not rows or all(_is_made_of_others(column_id, row) for row in rows):
             return False
         reader = Reader(revision.spec, revision.wrapper, revision.round)
         return all(

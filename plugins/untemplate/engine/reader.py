@@ -13,6 +13,7 @@ from untemplate.engine.accounting.entries import Entry, entries_of
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PageError
+from untemplate.model.fetching import REFUSED
 from untemplate.model.page import Page
 from untemplate.model.records import Record, Row, texts
 from untemplate.model.verdict import USUAL_FILL, Contract, Reading, Terms, Verdict
@@ -209,6 +210,8 @@ def _too_doubtful(reading: Reading, account: Account) -> Verdict | None:
 def _failed(page: Page) -> Verdict | None:
     if page.error:
         return Verdict("error", page.error)
+    if refused := page.meta.get(REFUSED):
+        return Verdict("blocked", refused)
     if page.status < 400:
         return None
     if page.status in (404, 410):

@@ -16,6 +16,7 @@ _AGAINST = NOT_THE_MAIN_VALUE - {"bound", "aside"}
 _QUALIFIED = {"former": "a former value", "per_unit": "one for a unit", "saving": "a saving"}
 _HASH = re.compile(r"(?<![^\W_])[^\W_]*(?:\d[^\W\d_]|[^\W\d_]\d{3})[^\W_]*|^(?:css|sc|jsx|svelte)-\w+$|__[\w-]{5}$")
 _SPOKEN = re.compile(r"(?!.*[bcdfghjklmnpqrstvwxz]{5})(?=.*[aeiouy])|[^a-z]")
+_PER_UNIT = re.compile(r"(?i)^\W*/\s*\d*\s*(?:[kк]?[gг]|[mc]?l|lb|oz|[mм][2²]|ft[2²]?|sq ?ft|each|unit|шт)\b")
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]{1,20})[)\]）]")
 _UNIT = re.compile(
     rf"{SYMBOL}|%|°\w?|(?<![^\W\d_])(?:{CODES.lower().replace(' ', '|')}|[kmµ]?g|lbs?|oz|[kcm]?m[2²3³]?|mi(?:les)?|ft"
@@ -47,7 +48,7 @@ class Sense:
 
 def sense_of(vocabulary: Vocabulary, classes: Iterable[str] = (), words: Iterable[str] = ()) -> Sense:
     meanings = [vocabulary.meaning(_HASH.sub(" ", each), True) for each in classes]
-    meanings += [vocabulary.meaning(each) for each in words]
+    meanings += [vocabulary.meaning(_PER_UNIT.sub(" per unit ", each)) for each in words]
     return Sense(
         frozenset(name for each in meanings for name, strength in each.concepts.items() if strength >= 1),
         frozenset(name for each in meanings for name in each.concepts),

@@ -18,6 +18,7 @@ from untemplate.spec.site import Spec
 from untemplate.storage import manifest
 from untemplate.storage.archive import Archive, Index
 from untemplate.storage.home import Home
+from untemplate.storage.old_wrappers import measured
 from untemplate.storage.wrappers import WrapperStore
 
 T = TypeVar("T")
@@ -106,7 +107,8 @@ class State:
                 return wrapper
         pinned = self.begun.pinned
         if pinned is not None and "pinned" not in self._remembered:
-            self._remembered["pinned"] = self.store.load(pinned)
+            stored = self.store.load(pinned)
+            self._remembered["pinned"] = stored and measured(self.spec, self.store, stored, self.rounds)
         return self._remembered.get("pinned")
 
     def save_index(self, round: str, index: Index) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from untemplate.engine.library import SiteWrapper, load_file
 from untemplate.model.errors import SpecError
+from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.spec.engine_keys import spec_from
 from untemplate.spec.mistakes import nearest
 from untemplate.storage import wrappers
 from untemplate.storage.home import Home
+from untemplate.storage.old_wrappers import measured
 
 
 def load(source: str | os.PathLike[str], address: str | os.PathLike[str] | None) -> SiteWrapper:
@@ -29,4 +31,5 @@ def load(source: str | os.PathLike[str], address: str | os.PathLike[str] | None)
         raise SpecError(
             f"there is no file {source}, and {home.address} has no such site; {nearest(site, known)}{others}"
         )
-    return SiteWrapper(spec_from(store.keys(), site), wrapper)
+    spec = spec_from(store.keys(), site)
+    return SiteWrapper(spec, measured(spec, store, wrapper, [MAIN_TABLE]))

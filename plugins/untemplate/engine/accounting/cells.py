@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import CONTRADICTED, SAME_MEANING, Expectation, Weight
-from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, magnitude
+from untemplate.engine.accounting.intrusions import pieces_of, strip_badges, text_without
+from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, magnitude, numbers_in
 from untemplate.engine.accounting.places import (
-    STRUCK,
     Stand,
     elements_in,
     has_text,
@@ -20,6 +20,7 @@ from untemplate.engine.accounting.places import (
     marks,
     narrowed,
     short_signature,
+    siblings_like,
     signature,
     stand_of,
     text_leaves,
@@ -27,7 +28,7 @@ from untemplate.engine.accounting.places import (
 )
 from untemplate.model.page import Page
 from untemplate.model.records import texts
-from untemplate.model.tree import INLINE, LINE, TEXT, Node, joined
+from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
 from untemplate.model.verdict import USUAL_FILL
 from untemplate.templates.rows import shaped
 from untemplate.values.profiles import measure, resemblance
@@ -39,11 +40,7 @@ ANALOGY = 3.0  # for standing where the value does in a record of the same build
 ALWAYS_FILLED = 0.98
 MAX_HOLDERS = 2  # more elements on the way to a missing value tell nothing of where it would be
 MAX_TAIL_WORDS = 2
-MAX_BADGE = 30
 _DIGIT = re.compile(r"\d")
-_BADGE = re.compile(
-    r"(?i)badge|ribbon|sticker|pill|chip|flag|promo|sponsor|(?<![a-z])(?:new|tag|label|hot|sale)(?![a-z])"
-)
 
 
 @dataclass
@@ -70,27 +67,6 @@ def scope_of(entry: Entry, stand: Stand, is_list: bool) -> list[Node]:
     return list(vicinity(stand.chain[-1], entry.nodes))
 
 
-def ends_of(stand: Stand) -> list[Node]:
-    """The marked elements with which a text begins or ends."""
-    inside = [each for each in elements_in(stand.chain[0]) if has_text(each)]
-    return [each for each in (inside[0], inside[-1]) if each.tag != TEXT and marks(each)] if len(inside) > 1 else []
-
-
-def pieces_of(stand: Stand) -> list[Node]:
-    """The elements inside a value's own that have a number, and a class or a tag that may say something of it."""
-    inside = (each for child in stand.chain[0].children for each in child.walk() if each.element is not None)
-    return [each for each in inside if (marks(each) or each.tag in STRUCK) and _DIGIT.search(each.text)]
-
-
-def _without(node: Node, left_out: Collection[Node]) -> str:
-    if not any(each in left_out for each in node.walk()):
-        return node.raw
-    kept = [each for each in node.children if each not in left_out]
-    if all(_without(each, left_out) == each.raw for each in kept):
-        return joined(kept)
-    return " ".join(_without(each, left_out) for each in kept)
-
-
 def way_to(node: Node) -> tuple[str, ...]:
     return tuple(short_signature(each) for each in reversed([*node.ancestors()]) if each.tag != LINE)[1:]
 
@@ -103,10 +79,14 @@ class CellCheck:
         self._expected, self._page, self._known = expected, page, known_places
         self._column, self._spot = expected.column, expected.spot
         self._odd = False
+        self._twins: dict[Entry, list[Node]] = {}
+        self._texts = Counter[str]()  # the page's values and their twins, of a column whose values don't repeat
 
     def check(self, entries: Sequence[Entry], stands: Sequence[Stand | None]) -> None:
         expected = self._expected
         self._odd = any(stand and expected.is_familiar(stand) for stand in stands)
+        if expected.is_plain and self._spot.shown and not self._spot.formats:
+            self._survey(list(zip(entries, stands, strict=True)))
         for entry, stand in zip(entries, stands, strict=True):
             if self._column.id in entry.doubts:
                 continue
@@ -116,10 +96,21 @@ class CellCheck:
             elif stand is None:
                 if self._column.id not in entry.row and self._column.profile.fill >= USUAL_FILL / 2:
                     self._look_for(entry)
+            elif len(entry.origins[self._column.id]) > 1 and self._check_several(entry):
+                continue
             elif self._spot.formats:
                 self._check_number(entry, stand)
             else:
                 self._check_text(entry, stand)
+
+    def _survey(self, cells: list[tuple[Entry, Stand | None]]) -> None:
+        """A text may be anything, so much of the evidence on it is what the page's other records have."""
+        if self._spot.inner is not None:
+            strip_badges(self._column.id, self._spot, cells)
+        self._twins = {entry: found for entry, stand in cells if (found := self._twins_of(entry, stand))}
+        if self._twins and self._spot.unique:
+            self._texts.update(str(entry.row.get(self._column.id)) for entry, _ in cells)
+            self._texts.update(each.text for found in self._twins.values() for each in found)
 
     def _check_lightly(self, entry: Entry, stand: Stand) -> None:
         """Lists, links and attributes have no rivals to compare, so only a plain contradiction counts."""
@@ -128,6 +119,26 @@ class CellCheck:
             last = entry.origins[self._column.id][-1]
             if self._weigh(entry, stand_of(last, entry.nodes), last.text).score < 0:
                 entry.doubt(self._column, *weight.objection)
+
+    def _check_several(self, entry: Entry) -> bool:
+        """A selector or a set may find two values where the sample had one. Says whether that is dealt with."""
+        nodes, formats = entry.origins[self._column.id], self._spot.formats
+        if self._column.profile.pieced or self._expected.source.item is not None:
+            return False
+        if any(each.tag == TEXT or (formats and not lookalikes([each], formats)) for each in nodes):
+            return False
+        if len({each.text for each in nodes}) == 1:
+            return False
+        rivals = []
+        for node in nodes:
+            stand, found = stand_of(node, entry.nodes), lookalikes([node], formats) if formats else []
+            if value := self._cut(node.text):
+                said = self._said(found[0]) if found else []
+                rivals.append(Rival(stand, value, self._weigh(entry, stand, value, said, taken=False)))
+        if not rivals or (not formats and sum(each.stand.place in self._spot.places for each in rivals) != 1):
+            return False  # several texts are joined, and the table is widened with a list of them
+        self._choose(entry, rivals)
+        return True
 
     def _check_number(self, entry: Entry, stand: Stand) -> None:
         spot, roots = self._spot, entry.nodes
@@ -152,7 +163,8 @@ class CellCheck:
         else:
             rivals = []
         if not rivals:
-            said = self._said(own[0], value) if len(own) == 1 else []
+            # "$4/kg" is the price where it is the only amount.
+            said = self._said(own[0], with_tail=bool(others) or "/" not in value) if len(own) == 1 else []
             rivals = [Rival(stand, value, self._weigh(entry, stand, value, said), is_taken=True)]
         near = list(vicinity(stand.chain[-1], roots)) if others else []
         for rival in filter(None, (self._rival(entry, each) for each in others)):
@@ -162,21 +174,52 @@ class CellCheck:
 
     def _mend_pieces(self, entry: Entry, stand: Stand) -> bool:
         """Where an amount is in pieces, the old price may stand between the currency's sign and the new one."""
-        known, whole = self._spot.inner or (), stand.chain[0]
-        new = [stand_of(each, entry.nodes) for each in pieces_of(stand) if signature(each) not in known]
-        weights = {each.chain[-1]: self._weigh(entry, each, each.node.text, taken=False) for each in new}
-        foreign = {node: each for node, each in weights.items() if each.objection and each.score < CONTRADICTED / 2}
-        if not foreign:
+        whole, pattern = stand.chain[0], expression(self._spot.formats)
+        pieces = pieces_of(stand)
+        if pattern.fullmatch(whole.text) and all(signature(each) in (self._spot.inner or ()) for each in pieces):
             return False
-        rest = " ".join(_without(whole, foreign).split())
-        if len(list(expression(self._spot.formats).finditer(rest))) == 1 and (value := self._cut(rest)):
-            entry.row[self._column.id] = value
-            entry.settled.add(self._column.id)
+        weights = {each: self._weigh_piece(entry, each) for each in pieces}
+        foreign = [each for each in pieces if weights[each].objection and weights[each].score < CONTRADICTED / 2]
+        if not foreign:
+            return not pattern.fullmatch(whole.text) and self._drop_one(entry, whole, pieces)
+        rest = text_without(whole, foreign)
+        if len(list(pattern.finditer(rest))) == 1 and (value := self._cut(rest)):
+            self._settle(entry, value)
             return True
         if _DIGIT.search(rest):
             return False
-        entry.doubt(self._column, *(next(iter(foreign.values())).objection or ("markup", "")))
+        entry.doubt(self._column, *(weights[foreign[0]].objection or ("markup", "")))
         return True
+
+    def _weigh_piece(self, entry: Entry, piece: Node) -> Weight:
+        found = lookalikes([piece], self._spot.formats) or numbers_in(piece)
+        if signature(piece) in (self._spot.inner or ()) and not (found and found[0].tail):
+            return Weight()
+        said = self._said(found[0]) if len(found) == 1 else []
+        return self._weigh(entry, stand_of(piece, entry.nodes), piece.text, said, taken=False)
+
+    def _drop_one(self, entry: Entry, whole: Node, pieces: list[Node]) -> bool:
+        """The text has the column's format again if one piece is left out. That piece must be the new one."""
+        pattern = expression(self._spot.formats)
+        rests = {each: rest for each in pieces if pattern.fullmatch(rest := text_without(whole, [each]))}
+        new = {rest for each, rest in rests.items() if signature(each) not in (self._spot.inner or ())}
+        if len(set(rests.values())) == len(new) == 1 and not pattern.search(next(iter(rests)).text):
+            if value := self._cut(new.pop()):
+                self._settle(entry, value)
+                return True
+        elif len(set(rests.values())) > 1 and not lookalikes([whole], self._spot.formats)[1:]:
+            if len(new) == 1 and (value := self._cut(new.pop())):
+                self._settle(entry, value)
+            else:
+                entry.doubt(self._column, "rival", "its element has one more number than it had")
+            return True
+        return False
+
+    def _settle(self, entry: Entry, value: str, node: Node | None = None) -> None:
+        entry.row[self._column.id] = value
+        entry.settled.add(self._column.id)
+        if node is not None:
+            entry.origins[self._column.id] = [node]
 
     def _new_among(self, found: list[Lookalike], taken: Stand | None, roots: Collection[Node]) -> list[Lookalike]:
         """Those that the sample didn't have there, and those that stand as the column's values did."""
@@ -194,11 +237,8 @@ class CellCheck:
         value, is_familiar = entry.row[self._column.id], self._expected.is_familiar(stand)
         if not isinstance(value, str):
             return
-        if self._spot.inner is not None and stand.node.text == value:
-            self._strip_badge(entry, stand)
-        twins = self._twins(entry, stand) if is_familiar else []
-        if twins:
-            entry.doubt(self._column, "second", "another value stands beside it in the same markup", twins[0].text)
+        if twins := self._twins.get(entry):
+            self._choose_twin(entry, stand, twins)
         if not is_familiar:
             taken = Rival(stand, value, self._weigh(entry, stand, value), is_taken=True)
             scope = scope_of(entry, stand, self._known is not None)
@@ -207,30 +247,29 @@ class CellCheck:
             others = [each for each in others if each.weight.score >= SAME_MEANING]
             self._choose(entry, [taken, *(each for each in others if not _overlap(each.stand.node, stand.node))])
 
-    def _twins(self, entry: Entry, stand: Stand) -> list[Node]:
+    def _twins_of(self, entry: Entry, stand: Stand | None) -> list[Node]:
         """The siblings with the value's markup, if the sample never had any."""
-        top = stand.chain[-1]
-        if not marks(top) or top.parent is None or top in entry.nodes or self._spot.places[stand.place] > 1:
+        if stand is None or self._spot.places.get(stand.place) != 1 or not self._expected.is_familiar(stand):
             return []
-        origins, name = entry.origins[self._column.id], signature(top)
-        alike = (each for each in top.parent.children if each is not top and signature(each) == name)
+        top = stand.chain[-1]
+        alike = [each for each in siblings_like(top) if each is not top and each.text not in ("", top.text)]
+        taken = [node for nodes in entry.origins.values() for node in nodes] if alike else []
         return [
             each
-            for each in alike
-            if each.text not in ("", top.text)
+            for each in (() if top in entry.nodes else alike)
+            if not each.hidden
             and stand_of(each, entry.nodes).place == stand.place
-            and not any(_overlap(each, origin) for origin in origins)
+            and not any(_overlap(each, origin) for origin in taken)
         ]
 
-    def _strip_badge(self, entry: Entry, stand: Stand) -> None:
-        """A badge that is new inside a title is no part of it."""
-        assert self._spot.inner is not None
-        new = [each for each in ends_of(stand) if signature(each) not in self._spot.inner]
-        badges = [each for each in new if len(each.text) <= MAX_BADGE and _BADGE.search(signature(each))]
-        rest = [each for each in elements_in(stand.chain[0]) if each not in badges]
-        if badges and (text := " ".join(joined(rest).split())):
-            entry.row[self._column.id] = text
-            entry.settled.add(self._column.id)
+    def _choose_twin(self, entry: Entry, stand: Stand, twins: list[Node]) -> None:
+        """Where each record has a value of its own, a text that several have is a notice."""
+        top = stand.chain[-1]
+        own = [each for each in twins if self._texts[each.text] <= 1]
+        if len(own) == 1 and self._texts[str(entry.row[self._column.id])] > 1 and (value := self._cut(own[0].text)):
+            self._settle(entry, value, own[0])
+        elif own and (marks(top) or top.tag in HEADINGS):
+            entry.doubt(self._column, "second", "another value stands beside it in the same markup", own[0].text)
 
     def _look_for(self, entry: Entry) -> None:
         """A record lacks the value. Mostly it has none, but it may show it in a new way."""
@@ -282,11 +321,11 @@ class CellCheck:
     def _rival(self, entry: Entry, found: Lookalike) -> Rival | None:
         value = self._cut(found.text) or found.text
         stand = stand_of(found.node, entry.nodes, found.text)
-        return Rival(stand, value, self._weigh(entry, stand, value, self._said(found, value), taken=False))
+        return Rival(stand, value, self._weigh(entry, stand, value, self._said(found), taken=False))
 
-    def _said(self, found: Lookalike, value: str) -> list[str]:
+    def _said(self, found: Lookalike, with_tail: bool = True) -> list[str]:
         """The words beside a number in its text. Those after it count if they are few: "$5 delivery"."""
-        is_brief = len(found.tail.split()) <= MAX_TAIL_WORDS and "+" not in found.tail and "/" not in value
+        is_brief = with_tail and len(found.tail.split()) <= MAX_TAIL_WORDS and "+" not in found.tail
         return [each for each in (found.lead, found.tail * is_brief) if each]
 
     def _weigh(self, entry: Entry, stand: Stand, value: str, said: Collection[str] = (), taken: bool = True) -> Weight:
@@ -310,8 +349,7 @@ class CellCheck:
             both = f"{best.value} | {close[0].value}"
             entry.doubt(self._column, "rival", f"{close[0].stand.place!r} beside it fits as well", both)
         elif not best.is_taken and best.value != entry.row.get(self._column.id):
-            entry.row[self._column.id], entry.origins[self._column.id] = best.value, [best.stand.node]
-            entry.settled.add(self._column.id)
+            self._settle(entry, best.value, best.stand.node)
 
 
 def _overlap(one: Node, other: Node) -> bool:

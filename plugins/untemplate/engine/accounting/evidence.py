@@ -121,6 +121,10 @@ class Expectation:
         # A class that repeats the text, as `out-of-stock` does, is a state and no name.
         if is_lost and (odd or self._is_named_by_marks) and any(word not in text.casefold() for word in new.unknown):
             weight.against(STRANGE_WORD, "markup", f"{called}, and no longer as {spot.marks[0].lstrip('.#')!r}")
+        if spot.formats and stand.explicit and not (spot.labels or is_known) and self._is_new(stand.label):
+            said_so = sense_of(self._vocabulary, words=[stand.label])
+            if not (said_so.shares(self._identity) or "current" in said_so.qualifiers):
+                weight.against(STRANGE_WORD, "label", f"it has the new label {stand.label!r}")
         self._weigh_label(weight, stand)
         return weight
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from untemplate.engine.accounting import surroundings
-from untemplate.engine.accounting.analogy import Analogy, Model, models_among
+from untemplate.engine.accounting.analogy import SAME_BUILD, Analogy, Model, models_among
 from untemplate.engine.accounting.cells import stand_in
 from untemplate.engine.accounting.entries import Entry, entries_of
 from untemplate.engine.accounting.evidence import Expectation
@@ -30,6 +30,7 @@ LIKE_BESIDE_LIST = 0.8
 PLAIN_LIKENESS = 0.75  # needed where the records have no number by which to know one
 RICH_RECORD = 4  # leaves; a smaller block is built like a record by chance
 MOST_COLUMNS = 0.6
+NEARLY_ALL_COLUMNS = 0.8  # needed of a block that is built in another way
 SIZES = (0.34, 2.5)  # of a block's leaves to a record's
 LEAST_RESEMBLANCE = -2.5
 MAX_DEPTH = 7
@@ -43,6 +44,7 @@ class Leftover:
     root: Node
     is_among: bool  # it stands in the list, and not beside it
     entry: Entry | None = None  # None if it can't be read
+    is_whole: bool = False  # it has all the columns that tell a record
 
     @property
     def form(self) -> str:
@@ -85,6 +87,10 @@ class Search:
 
         return [each for name, each in self._expectations.items() if is_own(name)]
 
+    @cached_property
+    def _numbers(self) -> list[Expectation]:
+        return [each for each in self._usual if each.spot.formats and each.spot.shown]
+
     def leftovers(self, roots: Sequence[Node], baseline: ListBaseline) -> list[Leftover]:
         """`roots` are the nodes of all that was read."""
         page = self._reading.page
@@ -104,6 +110,8 @@ class Search:
         holding = {above for each in found for above in each.root.ancestors()}
         for block, is_among in new:
             found += self._within(block, is_among, covered, holding, MAX_DEPTH)
+        for each in found:
+            each.is_whole = each.entry is not None and all(self._fits(each.entry, usual) for usual in self._usual)
         return found
 
     def _in_same_markup(self, node: Node, is_among: bool) -> Iterator[Leftover]:
@@ -113,7 +121,10 @@ class Search:
             yield leftover
         elif is_among and not (node.hidden or surroundings.is_advert(node)):
             analogy = self._analogy(node)
-            if len(analogy.leaves) > 1 and not self._is_heading_row(analogy):
+            # Where records have two or three values, one that lacks some has little left.
+            is_rest = len(self._usual) < RICH_RECORD
+            is_rest &= any(lookalikes([node], it.spot.formats) for it in self._numbers)
+            if (len(analogy.leaves) > 1 or is_rest) and not self._is_heading_row(analogy):
                 yield Leftover(node, is_among)
 
     def _within(self, block: Node, among: bool, covered: set[Node], holding: set[Node], depth: int) -> list[Leftover]:
@@ -122,6 +133,9 @@ class Search:
         children = [each for each in elements_in(block) if each.element is not None and has_text(each)]
         if len(self._good[0].nodes) > 1 and (entries := self._by_template(block.children)):
             return [Leftover(each.nodes[0], among, each) for each in entries]
+        if block.hidden:  # a "more" section has several records, and a script's blank has one
+            inner = [each for child in children for each in self._within(child, among, covered, holding, depth - 1)]
+            return inner if len(inner) > 1 else []
         own = None if block in holding else self.like_a_record(block, among)
         is_wrapper = own is not None and len(children) == 1 and not self._is_like_root(block)
         if own is not None and not is_wrapper and self._analogy(block).likeness >= LIKE_BESIDE_LIST:
@@ -148,7 +162,7 @@ class Search:
             return None
         if block.hidden or self._is_heading_row(analogy) or (not is_among and surroundings.in_frame(block)):
             return None
-        numbers = [each for each in self._usual if each.spot.formats and each.spot.shown]
+        numbers = self._numbers
         shown = sum(bool(lookalikes([block], each.spot.formats)) for each in numbers)
         is_rich = min(sizes) >= RICH_RECORD
         if not (shown or is_rich or is_among) or (numbers and not shown and not is_among):
@@ -160,12 +174,17 @@ class Search:
         has_the_values = is_among and bool(numbers) and shown == len(numbers) and len(analogy.leaves) > shown
         if analogy.likeness < least and not has_the_values:
             return None
+        is_unlike = analogy.likeness < SAME_BUILD
+        if is_unlike and surroundings.is_advert(block):
+            return None
         entry = analogy.entry(self._expectations, self._value_at)
-        if sum(self._fits(entry, each) for each in self._usual) < MOST_COLUMNS * len(self._usual):
+        fitting = sum(self._fits(entry, each) for each in self._usual)
+        if fitting < (NEARLY_ALL_COLUMNS if is_unlike else MOST_COLUMNS) * len(self._usual):
             is_alike = analogy.likeness >= PLAIN_LIKENESS and is_rich
             if is_among and is_alike and any(self._fits(entry, each) for each in self._usual):
                 return Leftover(block, is_among, entry)
-            return Leftover(block, is_among) if has_the_values and not surroundings.is_advert(block) else None
+            is_whole = has_the_values and len(analogy.leaves) >= MOST_COLUMNS * min(sizes)
+            return Leftover(block, is_among) if is_whole and not surroundings.is_advert(block) else None
         for joined in self._bound([Record({}, [block])], [block]):
             entry.row = joined.row | entry.row
             entry.origins = joined.origins | entry.origins

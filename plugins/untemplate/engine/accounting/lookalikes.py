@@ -58,7 +58,7 @@ def _format(text: str, fixed: bool) -> str:
 
 @lru_cache(maxsize=512)
 def expression(formats: tuple[str, ...]) -> re.Pattern[str]:
-    longest_first = sorted(formats, key=len, reverse=True)
+    longest_first = sorted((each.replace("¤9", "¤ 9").replace("9¤", "9 ¤") for each in formats), key=len, reverse=True)
     each = ("".join(_EXPRESSIONS.get(sign) or re.escape(sign) for sign in form) for form in longest_first)
     return re.compile(rf"(?<![\d.,])(?:{'|'.join(each)})(?![.,]?\d)", re.IGNORECASE)
 
@@ -67,6 +67,11 @@ def lookalikes(nodes: Iterable[Node], formats: tuple[str, ...]) -> list[Lookalik
     """In page order."""
     pattern, whole_only = expression(formats), "9" in formats
     return [found for node in nodes for found in _within(node, pattern, whole_only)]
+
+
+def numbers_in(node: Node) -> list[Lookalike]:
+    """In any format, with the words beside them."""
+    return _in_text(node, expression(("9",)), whole_only=False)
 
 
 def _within(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Lookalike]:

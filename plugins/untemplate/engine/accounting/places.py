@@ -17,6 +17,7 @@ LEVELS = 2  # above a value, whose other children are its neighbours
 MAX_NEIGHBOUR = 400  # characters as written; a longer sibling is another part of the page
 MAX_LEAD_WORDS = 3
 STRUCK = frozenset({"del", "s", "strike"})
+_FONT = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+")
 _DIGITS = re.compile(r"\d+")
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-label")
 
@@ -33,8 +34,11 @@ class Stand(NamedTuple):
 
 @noted
 def marks(node: Node) -> tuple[str, ...]:
-    """Its classes, id and the like, less their numbers and build hashes."""
-    return _stems(markup(node))
+    """Its classes, id and the like, less their numbers and build hashes. With none, the font that its style sets."""
+    cues = markup(node)
+    if cues is NO_MARKUP and (style := node.attr("style")):
+        return tuple(sorted("." + "".join(each.split()) for each in _FONT.findall(style.lower())))
+    return _stems(cues)
 
 
 @lru_cache(maxsize=8192)
@@ -61,6 +65,15 @@ def holder_of(node: Node) -> Node | None:
 def elements_in(node: Node) -> list[Node]:
     """The children, with lines opened up."""
     return [inner for child in node.children for inner in (child.children if child.tag == LINE else (child,))]
+
+
+def siblings_like(node: Node) -> list[Node]:
+    """With the node itself."""
+    if node.parent is None or node.element is None:
+        return []
+    name = signature(node)
+    near = node.parent.children[max(0, node.index - NEIGHBOURS) : node.index + NEIGHBOURS + 1]
+    return [each for each in near if each.tag == node.tag and signature(each) == name]
 
 
 def has_text(node: Node) -> bool:

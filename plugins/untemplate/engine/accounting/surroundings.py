@@ -9,10 +9,11 @@ from collections.abc import Collection, Iterator, Sequence
 from untemplate.engine.accounting.places import elements_in, has_text, holder_of, short_signature
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, Node
+from untemplate.page.frame import FRAME_TAGS, MASTHEAD
 
 LEVELS = 2  # above the list's holders, that have more than the way to them
 MAX_HEADING = 80
-FRAME = frozenset({"nav", "header", "footer", "aside", "head", "form", "thead", "tfoot", "caption"})
+FRAME = FRAME_TAGS | {MASTHEAD, "form", "thead", "tfoot", "caption"}
 # Headings over records that belong to another list than the page's.
 _TEASER = re.compile(
     r"recently (?:viewed|seen|visited)|(?:may|might) (?:also )?(?:like|enjoy|be interest)"

@@ -1,6 +1,6 @@
 """SG-WRAM (Meng, Hu and Li 2003): finds a table's columns again on pages of a new design.
 
-1. Data features: each column's profile, made when it was learned (drafting/profiling.py).
+1. Data features: each column's profile, made when it was learned (learning/column_profile.py).
 2. Item recovery: every value on the new pages is weighed against every column (items.py, evidence.py).
 3. Block configuration: the division into records that fits the columns best wins (blocks.py).
 4. Re-induction: the winner's template is the new rule.

@@ -39,8 +39,11 @@ class Blocks:
 
     @property
     def score(self) -> float:
-        records = len(self.base.record_pages)
-        return sum(each.score for each in self.placed) * (1 + MORE_RECORDS * log(records)) + self.base.score
+        """The parts of a record may pass for records, each with all of its values, so only different rows count."""
+        values = (map(str, each.item.all_values()) for each in self.placed)
+        rows = len(set(zip(self.base.record_pages, *values, strict=True))) or 1
+        size = 1 + MORE_RECORDS * (log(rows) - log(max(rows, len(self.base.record_pages)) / rows))
+        return sum(each.score for each in self.placed) * max(size, MORE_RECORDS) + self.base.score
 
 
 def configure_blocks(task: Induction, table: Table) -> Blocks | None:
