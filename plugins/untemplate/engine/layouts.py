@@ -75,7 +75,7 @@ def type_of(
         format=format,
         pattern=pattern,
         pages=pages,
-        tense=getattr(spec, "dates", None),
+        tense=spec.dates,
     )
 
 
