@@ -1,15 +1,14 @@
-"""Decides which drafts a user would want: labels leave the values, texts are split, repeats and noise are dropped."""
+"""Makes the drafts that may be columns: labels leave the values, texts are split, repeats and noise are screened out."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
 
-from untemplate.learning.column_score import ITEM_TAGS, LABELLED, Appraiser, plain_worth, varies
+from untemplate.learning.column_screen import Screen, has_content, varies
 from untemplate.learning.field_positions import FieldPlace, field_places
 from untemplate.learning.sample import Sample
 from untemplate.learning.text_split import pieces, without_label
@@ -21,47 +20,37 @@ from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.dom.labels import column_label
 from untemplate.values.patterns import squeezed
 
-MAX_LIST_COLUMNS = 30
-MAX_PAGE_COLUMNS = 58
-MIN_WORTH = 0.12
 MIN_BROKEN_LINE = 25
-PIECE = 0.65
 NEARLY_ALL = 0.9
-CROWDING = 0.75  # each further column of one nested list or one text is worth this share of the last
 
 
 def sift(candidate: Candidate, task: Induction) -> Candidate:
-    """Sets each draft's worth, and adds the pieces of texts. Drafts of no worth stay, for examples and repairs."""
+    """Gives a worth of 1 to each draft that may be data, and adds the pieces of texts. The others stay, with none."""
     is_list = candidate.template.is_list
     places = field_places(candidate.template) if isinstance(candidate.template, DomTemplate) else {}
-    appraiser = Appraiser(candidate, places, Sample.of(task)) if places else None
+    screen = Screen(candidate, places, Sample.of(task)) if places else None
     drafts = []
     for raw in _with_joined_lines(candidate.drafts, is_list):
-        if appraiser is None:
-            raw.worth = plain_worth(raw, is_list) * (varies(raw) or bool(raw.json_path))
+        if screen is None:
+            raw.worth = float(has_content(raw) and (varies(raw) or bool(raw.json_path)))
         else:
-            raw.standing = appraiser.standing(raw)
-            raw.worth = appraiser.worth(raw)
-        if raw.attribute not in (None, "content", "title") or (raw.worth < MIN_WORTH and not task.guided):
+            raw.standing = screen.standing(raw)
+            raw.worth = float(screen.passes(raw))
+        if raw.attribute not in (None, "content", "title") or not (raw.worth or task.guided):
             drafts.append(raw)
             continue
         place = places.get(raw.source.field)
         draft = without_label(raw, place.element.label if place and place.element.label_place == "start" else None)
-        if ":" in draft.prefix and not is_list and not (place and place.labelled):
-            draft.worth *= LABELLED
         cut = pieces(raw, draft) if not raw.many and raw.attribute is None and raw.worth else []
         # Where the markup divides a text as finely as its punctuation does, the pieces only straddle the parts.
-        divided = appraiser is not None and 0 < appraiser.parts_of(raw) >= len(cut) - 1
+        divided = screen is not None and 0 < screen.parts_of(raw) >= len(cut) - 1
         for piece in cut:
-            piece.worth = PIECE * raw.worth * (_says_something(piece) and not divided)
+            piece.worth = float(_says_something(piece) and not divided)
         drafts += [draft, *cut, *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
     candidate.drafts = drafts
     drop_repeats(drafts, places)
-    if not is_list:
-        _thin_crowds(drafts, places)
-    keep_best(drafts, MAX_LIST_COLUMNS if is_list else MAX_PAGE_COLUMNS)
     return candidate
 
 
@@ -87,7 +76,7 @@ def _opening_item(draft: Draft) -> list[Draft]:
         return []
     values: list[Value] = [next(iter(texts(value)), None) for value in draft.values]
     source = replace_stored(draft.source, item=0)
-    return [replace(draft, source=source, values=values, many=False, whole=draft, worth=PIECE * draft.worth)]
+    return [replace(draft, source=source, values=values, many=False, whole=draft)]
 
 
 def _fills_line(draft: Draft) -> bool:
@@ -101,25 +90,10 @@ def _fills_line(draft: Draft) -> bool:
     )
 
 
-def _thin_crowds(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
-    """So that one table of statistics, or one long line, leaves room for the page's other facts."""
-    crowds: Counter[Hashable] = Counter()
-    for draft in sorted(drafts, key=lambda draft: -draft.worth):
-        place = places.get(draft.source.field)
-        crowd = draft.whole or (place.sets[-1] if place and place.sets and draft.many else None)
-        if crowd is not None and draft.worth and not (place and not draft.whole and place.element.tag in ITEM_TAGS):
-            draft.worth *= CROWDING ** crowds[crowd]
-            crowds[crowd] += 1
-
-
-def keep_best(drafts: list[Draft], most: int) -> None:
-    for rank, draft in enumerate(sorted(drafts, key=lambda draft: -draft.worth)):
-        if rank >= most or draft.worth < MIN_WORTH:
-            draft.worth = 0.0
-
-
 def drop_repeats(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
-    """Of drafts with the same values the fullest stays, with the greatest worth among them."""
+    """Of drafts with the same values the fullest stays, or else the best tied to its meaning."""
+
+    holders = {outer for place in places.values() for outer in place.within}
 
     def preference(draft: Draft) -> tuple[object, ...]:
         place = places.get(draft.source.field)
@@ -128,7 +102,9 @@ def drop_repeats(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
         return (
             -len(draft.texts),
             cut[0],
-            -round(draft.worth, 1),
+            draft.attribute not in (None, "content"),
+            -round(draft.standing, 1),
+            bool(place and draft.source.field in holders),
             cut[1],
             not marked,
             len(place.within) if place else 0,
@@ -141,8 +117,8 @@ def drop_repeats(drafts: list[Draft], places: dict[str, FieldPlace]) -> None:
         rivals = kept.get((filled[0], cells[filled[0]]), []) if filled else []
         least = len(filled) * (NEARLY_ALL if draft.whole else 1.0)
         twins = (other for other, theirs in rivals if sum(cells[at] == theirs[at] for at in filled) >= least)
-        if twin := next((other for other in twins if not _are_two_facts(draft, other)), None):
-            twin.worth, draft.worth = max(twin.worth, draft.worth), 0.0
+        if any(not _are_two_facts(draft, other) for other in twins):
+            draft.worth = 0.0
             continue
         for at in filled:
             kept.setdefault((at, cells[at]), []).append((draft, cells))

@@ -49,30 +49,43 @@ class _Vote(NamedTuple):
     evidence: tuple[str, ...]
 
 
-def name_drafts(
-    labellers: Sequence[Configured], candidate: Candidate, task: Induction, taken: Collection[str] = ()
-) -> dict[Draft, Name]:
-    """A name for each of the candidate's drafts. `taken` are the table's other columns."""
+def proposals_for(labellers: Sequence[Configured], candidate: Candidate, task: Induction) -> dict[Draft, list[Proposal]]:
     proposals: dict[Draft, list[Proposal]] = {draft: [] for draft in candidate.drafts}
     for labeller in labellers:
         for proposal in labeller.call("label_assign", candidate=candidate, task=task) or ():
             proposals.get(proposal.draft, []).append(proposal)
-    votes = {draft: _tally(draft, found) for draft, found in proposals.items()}
+    return proposals
+
+
+def name_drafts(
+    labellers: Sequence[Configured], candidate: Candidate, task: Induction, taken: Collection[str] = ()
+) -> dict[Draft, Name]:
+    """A name for each of the candidate's drafts. `taken` are the table's other columns."""
+    return names_for(candidate.drafts, proposals_for(labellers, candidate, task), bases_of(candidate.drafts), taken)
+
+
+def names_for(
+    drafts: Sequence[Draft],
+    proposals: Mapping[Draft, Sequence[Proposal]],
+    bases: Mapping[Draft, Draft],
+    taken: Collection[str] = (),
+) -> dict[Draft, Name]:
+    votes = {draft: _tally(draft, proposals[draft]) for draft in drafts}
     members: dict[str | None, list[Draft]] = defaultdict(list)
-    for draft in candidate.drafts:
+    for draft in drafts:
         members[draft.group].append(draft)
     used = set(taken)
     plain = members.pop(None, [])
     # A list of structs competes for its name with the plain columns. Its best member stands in for it.
-    leaders = {group: max(drafts, key=lambda draft: draft.worth) for group, drafts in members.items()}
-    outer = votes | {leaders[group]: _group_votes(drafts, votes) for group, drafts in members.items()}
-    chosen = _hand_out(plain, list(leaders.values()), outer, used)
+    leaders = {group: max(own, key=lambda draft: draft.worth) for group, own in members.items()}
+    outer = votes | {leaders[group]: _group_votes(own, votes) for group, own in members.items()}
+    chosen = _hand_out(plain, list(leaders.values()), outer, bases, used)
     names = {draft: Name(chosen[draft].name, None, chosen[draft].evidence) for draft in plain}
-    for group, drafts in members.items():
+    for group, own in members.items():
         name = chosen[leaders[group]].name
-        inner = {draft: _within(name, votes[draft]) for draft in drafts}
-        names |= {d: Name(vote.name, name, vote.evidence) for d, vote in _hand_out(drafts, [], inner, set()).items()}
-    return {draft: names[draft] for draft in candidate.drafts}
+        inner = _hand_out(own, [], {draft: _within(name, votes[draft]) for draft in own}, bases, set())
+        names |= {draft: Name(vote.name, name, vote.evidence) for draft, vote in inner.items()}
+    return {draft: names[draft] for draft in drafts}
 
 
 def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
@@ -140,11 +153,12 @@ def _within(group: str, votes: list[_Vote]) -> list[_Vote]:
 
 
 def _hand_out(
-    drafts: Sequence[Draft], leaders: Sequence[Draft], votes: Mapping[Draft, list[_Vote]], used: set[str]
+    drafts: Sequence[Draft], leaders: Sequence[Draft], votes: Mapping[Draft, list[_Vote]], texts_of: Mapping[Draft, Draft], used: set[str]
 ) -> dict[Draft, _Vote]:
     chosen = {draft: _Vote(draft.name, 1, ("the spec's `fields`",)) for draft in drafts if draft.name}
     used.update(vote.name for vote in chosen.values())
-    bases = {draft: base for draft in drafts if (base := _base(draft, drafts))}
+    among = set(drafts)
+    bases = {draft: texts_of[draft] for draft in drafts if texts_of.get(draft) in among}
 
     def rank(draft: Draft) -> tuple[int, float]:
         best = votes[draft][0].score if votes[draft] else 0.0
@@ -166,14 +180,17 @@ def _hand_out(
     return chosen
 
 
-def _base(draft: Draft, drafts: Sequence[Draft]) -> Draft | None:
-    """The column whose text this one is cut from, or whose link it is."""
-    if draft.attribute != "href" or not draft.nodes or not draft.nodes[0].text:
-        return draft.whole if draft.whole in drafts else None
-    link = draft.nodes[0]
-    near = {*link.walk(), *(above for above in link.ancestors() if above.text == link.text)}
-    wholes = (other for other in drafts if other.attribute is None and other.whole is None)
-    return next((other for other in wholes if not near.isdisjoint(other.nodes[:20])), None)
+def bases_of(drafts: Sequence[Draft]) -> dict[Draft, Draft]:
+    """For a draft, the one whose text it is cut from, or whose link it is."""
+    wholes = [draft for draft in drafts if draft.attribute is None and draft.whole is None]
+    holders = {node: at for at, draft in reversed(list(enumerate(wholes))) for node in draft.nodes[:20]}
+    bases = {draft: draft.whole for draft in drafts if draft.whole}
+    for draft in drafts:
+        if draft.attribute == "href" and draft.nodes and (link := draft.nodes[0]).text:
+            near = (*link.walk(), *(above for above in link.ancestors() if above.text == link.text))
+            if places := [holders[node] for node in near if node in holders]:
+                bases[draft] = wholes[min(places)]
+    return bases
 
 
 def _holds(draft: Draft, other: Draft) -> bool:

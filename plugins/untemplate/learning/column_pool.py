@@ -19,7 +19,7 @@ def pools(task: Induction) -> list[tuple[Candidate, list[Draft]]]:
     if pages := [each for each in proposed if not each.template.is_list]:
         numbers = list(range(len(task.pages)))
         base = replace(pages[0], record_pages=numbers, record_nodes=[[page.root] for page in task.pages])
-        pools.append((base, [d for each in pages for d in _moved(each.drafts, each.record_pages, len(numbers))]))
+        pools.append((base, [d for each in pages for d in moved(each.drafts, each.record_pages, len(numbers))]))
     return pools
 
 
@@ -30,10 +30,10 @@ def _inside(base: Candidate, other: Candidate) -> list[Draft]:
         next((places[up] for node in nodes[:1] for up in (node, *node.ancestors()) if up in places), None)
         for nodes in other.record_nodes
     ]
-    return _moved(other.drafts, owners, len(base.record_pages)) if any(at is not None for at in owners) else []
+    return moved(other.drafts, owners, len(base.record_pages)) if any(at is not None for at in owners) else []
 
 
-def _moved(drafts: Sequence[Draft], owners: Sequence[int | None], count: int) -> list[Draft]:
+def moved(drafts: Sequence[Draft], owners: Sequence[int | None], count: int) -> list[Draft]:
     moved = []
     for draft in drafts:
         values: list[Value] = [None] * count

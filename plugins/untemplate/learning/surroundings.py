@@ -10,7 +10,7 @@ from typing import NamedTuple
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import Node
 
-NODES_STUDIED = 14  # of a draft's nodes, spread over the sample
+NODES_STUDIED = 7  # of a draft's nodes, spread over the sample
 MAX_CLIMB = 9
 MIN_AGREEMENT = 0.5  # words around fewer of a draft's values are another value, not a name
 PIECE = 0.6  # what stands around a text names the whole before any of its pieces
@@ -41,12 +41,16 @@ def to_name(candidate: Candidate) -> list[Draft]:
     return [draft for draft in candidate.drafts if draft.nodes and draft.name is None]
 
 
-def climbs(draft: Draft, candidate: Candidate) -> list[list[Holder]]:
-    """For some of the draft's values, the nodes from the value up to its record."""
-    tops = {node for nodes in candidate.record_nodes for node in nodes} if candidate.template.is_list else set()
+def record_tops(candidate: Candidate) -> set[Node]:
+    return {node for nodes in candidate.record_nodes for node in nodes} if candidate.template.is_list else set()
+
+
+def climbs(draft: Draft, tops: set[Node]) -> list[list[Holder]]:
+    """For some of the draft's values, the nodes from the value up to its record, which is one of `tops`."""
     own: Counter[Node] = Counter()
     lines = []
-    for node in draft.nodes:
+    # The nodes of a list column fill their holders together, so all of them count.
+    for node in draft.nodes if draft.many or draft.group else draft.nodes[:: 1 + len(draft.nodes) // NODES_STUDIED]:
         line = [node]
         while len(line) < MAX_CLIMB and line[-1] not in tops and (parent := line[-1].parent) and parent.depth > 1:
             line.append(parent)
@@ -58,7 +62,7 @@ def climbs(draft: Draft, candidate: Candidate) -> list[list[Holder]]:
     ]
 
 
-def agreed(draft: Draft, hints: Iterable[Iterable[Hint]]) -> Iterator[Proposal]:
+def agreed(draft: Draft, hints: Iterable[Iterable[Hint]], source: str = "label") -> Iterator[Proposal]:
     """Proposals of the words that most values have around them. `hints` has an entry for each value."""
     found: dict[str, list[Hint]] = defaultdict(list)
     each_value = [sorted(own, key=lambda hint: hint.score) for own in hints]
@@ -69,4 +73,5 @@ def agreed(draft: Draft, hints: Iterable[Iterable[Hint]]) -> Iterator[Proposal]:
         if len(same) > MIN_AGREEMENT * len(each_value):
             usual = mode(hint.words for hint in same)
             score = sum(hint.score for hint in same) / len(each_value) * (PIECE if draft.whole else 1)
-            yield Proposal(draft, usual, round(score, 3), next(hint.evidence for hint in same if hint.words == usual))
+            evidence = next(hint.evidence for hint in same if hint.words == usual)
+            yield Proposal(draft, usual, round(score, 3), evidence, source)

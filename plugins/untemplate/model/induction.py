@@ -38,6 +38,8 @@ class WantedField:
     css: str | None = None
     xpath: str | None = None
     required: bool = False
+    description: str = ""
+    type: str | None = None
 
 
 @dataclass(eq=False)
@@ -57,9 +59,10 @@ class Draft:
     prefix: str = ""  # the fixed texts that the cut leaves before and after it
     suffix: str = ""
     standing: float = 1.0  # above 1 where a label or markup ties it to its meaning; below 1 in the site's frame
-    worth: float = 0.0  # how much a user who named no fields would want it; 0 leaves it out
+    worth: float = 0.0  # above 0 where it may be data; 0 leaves it out of a table that has no `fields`
     name: str | None = None  # the spec's field that it answers
     column: str | None = None  # the id of the previous table's column that it continues
+    concepts: dict[str, float] = field(default_factory=dict)  # how likely it is each; 0 for one that another draft is
 
     @property
     def texts(self) -> list[str]:
@@ -106,3 +109,4 @@ class Proposal:
     name: str
     score: float  # from 0 to 1
     evidence: str
+    source: str = "label"  # or "affix", "key", "markup", "format"; the field model weighs the first two as clues

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import TEXT
 from untemplate.page.currencies import SYMBOL
@@ -27,12 +27,13 @@ _NO_LABEL = re.compile(rf"^[A-Z]{{0,3}}{SYMBOL}?$|(?i:^https?$|\bvs?\.?$|^([a-z]
 
 @hookimpl
 def label_assign(candidate: Candidate) -> list[Proposal]:
+    tops = record_tops(candidate)
     proposals = [
-        Proposal(draft, *hint) for draft in candidate.drafts if draft.name is None for hint in _own_affixes(draft)
+        Proposal(draft, *hint, "affix") for draft in candidate.drafts if draft.name is None for hint in _own_affixes(draft)
     ]
     for draft in to_name(candidate):
         if not draft.prefix and not draft.whole and sum(map(bool, draft.values)) > 1:
-            proposals += agreed(draft, map(_texts_beside, climbs(draft, candidate)))
+            proposals += agreed(draft, map(_texts_beside, climbs(draft, tops)), "affix")
     return proposals
 
 

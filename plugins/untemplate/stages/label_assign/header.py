@@ -10,7 +10,7 @@ from functools import cache
 from itertools import takewhile
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
 from untemplate.model.induction import Candidate, Induction, Proposal
 from untemplate.model.tree import HEADINGS, Node, span
 from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, Label, column_label, label_before, start_label
@@ -30,6 +30,7 @@ HEADING_ROWS = 4  # a title and some filters may stand above the headings
 
 @hookimpl
 def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
+    tops = record_tops(candidate)
     labels = _Labels(candidate, task)
     proposals = [
         Proposal(draft, _tidied(draft.heading), COLUMN_HEADING, f"the heading {draft.heading!r}")
@@ -37,7 +38,7 @@ def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
         if draft.heading
     ]
     for draft in to_name(candidate):
-        found = agreed(draft, map(labels.around, climbs(draft, candidate)))
+        found = agreed(draft, map(labels.around, climbs(draft, tops)))
         proposals += [proposal for proposal in found if proposal.name != _tidied(draft.heading)]
     return proposals
 

@@ -49,9 +49,9 @@ def _proposals(draft: Draft, path: tuple[str, ...], alone: bool, shared: bool) -
     longer = " ".join(dict.fromkeys(f"{owner} {last}".split()))
     if draft.group and above:
         # Its list's name is left out of a member's, and names the list of structs.
-        yield Proposal(draft, above[0], score, evidence)
-        yield Proposal(draft, longer if len(above) > 1 else last, 0.9 * score, evidence)
+        yield Proposal(draft, above[0], score, evidence, "key")
+        yield Proposal(draft, longer if len(above) > 1 else last, 0.9 * score, evidence, "key")
     elif owner and alone and (last in _SAYS_NOTHING or last == "name"):
-        yield Proposal(draft, owner, score, evidence)
+        yield Proposal(draft, owner, score, evidence, "key")
     else:
-        yield Proposal(draft, longer if shared or last in _NEEDS_OWNER else last, score, evidence)
+        yield Proposal(draft, longer if shared or last in _NEEDS_OWNER else last, score, evidence, "key")

@@ -10,7 +10,6 @@ from math import prod
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning import column_filter
 from untemplate.learning.sample import Sample, text_volume
 from untemplate.learning.table_score import rate
 from untemplate.model.induction import Candidate, Draft, Induction
@@ -64,7 +63,6 @@ def _candidates(task: Induction) -> list[Candidate]:
         return candidates
     candidates = [each for each in candidates if each.score]
     for each in candidates:
-        column_filter.keep_best(each.drafts, column_filter.MAX_PAGE_COLUMNS)
         group(each.drafts, task)
     return candidates
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from untemplate.learning import column_filter
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.records import Record
@@ -35,7 +34,6 @@ def extend_page(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], 
             elif each.same and each.json.worth and draft.group is None:
                 draft.worth, each.json.worth = 0.0, max(draft.worth, each.json.worth)
     dom.drafts = added + dom.drafts
-    column_filter.keep_best(dom.drafts, column_filter.MAX_PAGE_COLUMNS)
     group(added, task)
 
 
@@ -60,7 +58,6 @@ def extend_list(dom: Candidate, json: Candidate, found: Mapping[Draft, Cotype], 
             if not task.guided:
                 _drop_worded(dom, [draft for draft in moments if draft in new], pairs)
             dom.drafts += added
-            column_filter.keep_best(dom.drafts, column_filter.MAX_LIST_COLUMNS)
             return
 
 

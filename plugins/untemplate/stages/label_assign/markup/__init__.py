@@ -10,7 +10,7 @@ from math import sqrt
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, to_name
+from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, Node
@@ -46,7 +46,8 @@ _ATTRIBUTES = {"href": ("url", 0.3), "src": ("image", 0.5), "alt": ("image alt",
 
 @hookimpl
 def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
-    around = {draft: climbs(draft, candidate) for draft in to_name(candidate)}
+    tops = record_tops(candidate)
+    around = {draft: climbs(draft, tops) for draft in to_name(candidate)}
     spread = Counter(
         word
         for found in around.values()

@@ -1,9 +1,8 @@
-"""How much a user who named no fields would want each draft of a DOM template. The factors multiply."""
+"""Which drafts can't be data: labels, the template's fixed texts, whole cards. A fitted model judges the others."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean
@@ -16,26 +15,17 @@ from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.dom.labels import first_texts, label_key, start_label
 from untemplate.values.patterns import squeezed
 
-BY_ATTRIBUTE = {
-    None: 1.0,
-    "content": 0.8,
-    "datetime": 0.8,
-    "href": 0.6,
-    "src": 0.6,
-    "alt": 0.3,
-    "title": 0.3,
-    "class": 0.3,
-}
+READ_ATTRIBUTES = frozenset({None, "content", "datetime", "href", "src", "alt", "title", "class"})
 ITEM_TAGS = frozenset({"li", "tr", SIBLINGS})
+# A draft's standing, by which examples and repairs choose among drafts that have the same values.
 TITLE = 3.0
 LABELLED = 1.7
 NEAR_TITLE = 1.5
 MARKED = 1.15
 IN_FRAME = 0.25
 IN_HEAD = 1.2  # the page's own summary of itself
-LINE_OF_PARTS = 0.75  # the whole text of a line whose parts are columns too
-BLOCK_OF_PARTS = 0.6
 MOSTLY_CARDS = 0.6
+MAX_LINES = 3  # of a block that is one value
 FEW_RECORDS = 5  # so few may share a value by chance
 SHORT = 60  # characters of a value that a label or a title can vouch for
 _RATING = re.compile(r"star|rat(?:e|ing)|score|status", re.I)
@@ -52,18 +42,15 @@ def varies(draft: Draft) -> bool:
     return distinct(draft) > 1 or (len(draft.values) == 1 and len(set(draft.texts)) == len(draft.texts))
 
 
-def plain_worth(draft: Draft, is_list: bool) -> float:
+def has_content(draft: Draft) -> bool:
     """What the values alone say."""
     values = draft.texts
     if not any(map(squeezed, values)) or (draft.attribute and all(map(_TRACKING.search, values))):
-        return 0.0
-    if draft.attribute == "class" and not all(map(_RATING.search, values)):
-        return 0.0
-    fill = sum(map(bool, draft.values)) / len(draft.values)
-    return float(BY_ATTRIBUTE.get(draft.attribute, 0.0) * fill ** (0.35 if is_list else 0.6))
+        return False
+    return draft.attribute in READ_ATTRIBUTES and (draft.attribute != "class" or all(map(_RATING.search, values)))
 
 
-class Appraiser:
+class Screen:
     def __init__(self, candidate: Candidate, places: dict[str, FieldPlace], sample: Sample) -> None:
         self._places, self._sample, self._is_list = places, sample, candidate.template.is_list
         self._between = _between_cards(candidate.record_nodes) if self._is_list else set()
@@ -91,19 +78,11 @@ class Appraiser:
         standing *= NEAR_TITLE if short and self._sample.near_title(near[0]) else 1.0
         return standing * (MARKED if any(markup(n) is not NO_MARKUP or n.tag in HEADINGS for n in near[:2]) else 1.0)
 
-    def worth(self, draft: Draft) -> float:
+    def passes(self, draft: Draft) -> bool:
         place = self._places[draft.source.field]
-        worth = plain_worth(draft, self._is_list)
-        if not worth or _is_label(draft, place) or _only_connects(draft) or self._is_advert(draft):
-            return 0.0
-        worth *= (1.0 if varies(draft) else self._as_constant(draft, place)) * self._as_whole(draft, place)
-        if self._is_list:
-            return worth
-        if draft.attribute not in (None, "content"):
-            worth *= 0.6
-        if draft.many and not self._is_labelled(draft):
-            worth *= 1.0 - 0.3 * fmean(map(_is_link, draft.nodes[:30]))
-        return worth * draft.standing
+        if not has_content(draft) or _is_label(draft, place) or _only_connects(draft) or self._is_advert(draft):
+            return False
+        return (varies(draft) or self._is_fixed_value(draft, place)) and not self._only_holds_values(draft, place)
 
     def _is_advert(self, draft: Draft) -> bool:
         return bool(self._between) and not self._between.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
@@ -111,53 +90,40 @@ class Appraiser:
     def _is_labelled(self, draft: Draft) -> bool:
         return self._places[draft.source.field].labelled or any(node.attr("itemprop") for node in _near(draft)[:3])
 
-    def _as_constant(self, draft: Draft, place: FieldPlace) -> float:
-        """A text that never varies is the template's own, unless its surroundings say that it is a value."""
-        text, filled = draft.texts[0], sum(map(bool, draft.values))
+    def _is_fixed_value(self, draft: Draft, place: FieldPlace) -> bool:
+        """A text that never varies is the template's own, unless its surroundings say that it may be a value."""
+        text, filled, node = draft.texts[0], sum(map(bool, draft.values)), draft.nodes[0]
         if draft.attribute not in (None, "content") or text.endswith(":"):
-            return 0.0
+            return False
         if filled == 1:
             # What only a long list's first record has stood above the list.
-            return 0.0 if self._is_list and draft.values[0] and len(draft.values) > 2 * FEW_RECORDS else 0.7
+            return not (self._is_list and draft.values[0] and len(draft.values) > 2 * FEW_RECORDS)
         if self._is_list:
             if place.element.label_place == "column" or draft.heading:
-                return 0.0 if all(map(_is_link, draft.nodes[:5])) else 0.4
-            is_badge = filled < 0.8 * len(draft.values) and not _is_link(draft.nodes[0])
-            return 0.25 if is_badge and len(squeezed(text)) > 2 and not _leads_value(draft.nodes[0]) else 0.0
-        if _leads_value(draft.nodes[0]) or draft.many:
-            return 0.0
-        few = len(draft.values) <= FEW_RECORDS
-        if self._is_labelled(draft) and len(text) <= SHORT:
-            return 0.75
-        if self._sample.near_title(draft.nodes[0]) and len(text) <= SHORT:
-            return 0.6
-        return 0.25 if few and len(text) <= SHORT else 0.0
+                return not all(map(is_link, draft.nodes[:5]))
+            is_badge = filled < 0.8 * len(draft.values) and not is_link(node)
+            return (is_badge or _is_named(node)) and len(squeezed(text)) > 2 and not _leads_value(node)
+        if _leads_value(node) or draft.many or len(text) > SHORT:
+            return False
+        few = len(draft.values) <= FEW_RECORDS and not self._sample.in_frame(node)
+        return few or self._is_labelled(draft) or self._sample.near_title(node) or node.tag == "meta"
 
-    def _as_whole(self, draft: Draft, place: FieldPlace) -> float:
+    def _only_holds_values(self, draft: Draft, place: FieldPlace) -> bool:
         """A line's or a cell's whole text is a value beside its parts. A whole card's text is not."""
         parts = self._parts.get(draft.source.field)
         if draft.attribute or not parts:
-            return 1.0
+            return False
         nodes, tag = draft.nodes[:20], place.element.tag
         if len(parts) == 1 and _adds_nothing(draft, parts[0]):
-            return 0.0
-        if not draft.many and _is_list_spelled_out(draft, parts):
-            return 0.1
+            return True
         if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (
             tag in ("tr", SIBLINGS) and not draft.many
         ):
-            return 0.0
-        if self._is_list and len(parts) > 1 and all(_is_named(part.nodes[0]) for part in parts) and tag not in HEADINGS:
-            return 0.0  # the markup names each part, so they are separate facts
+            return True
         lines = fmean(sum(bool(line.strip()) for line in node.raw.split("\n")) for node in nodes)
-        if draft.many and tag in ITEM_TAGS and fmean(map(len, draft.texts)) <= 2 * SHORT and lines < 4:
-            return 1.05  # "2 cups flour" is the item, and its parts are extras
-        if tag in INLINE or tag in HEADINGS or lines < 1.5:
-            return 1.0 if draft.many or tag in HEADINGS else LINE_OF_PARTS
         simple = all(child.tag in (LINE, "br", "p") for node in nodes for child in node.children)
-        if simple or place.element.label or (draft.many and tag in ("li", "tr")):
-            return BLOCK_OF_PARTS
-        return BLOCK_OF_PARTS / 2 if lines <= 3 and not self._is_list else 0.0
+        is_item = draft.many and tag in ITEM_TAGS
+        return lines > MAX_LINES and not (simple or is_item or place.element.label or tag in INLINE | HEADINGS)
 
 
 def _between_cards(records: Sequence[Sequence[Node]]) -> set[Node]:
@@ -189,7 +155,7 @@ def _near(draft: Draft) -> list[Node]:
     return [draft.nodes[0], *islice(draft.nodes[0].ancestors(), 3)]
 
 
-def _is_link(node: Node) -> bool:
+def is_link(node: Node) -> bool:
     while len(node.children) == 1 and node.tag != "a":
         node = node.children[0]
     return any(up.tag in ("a", "button") for up in (node, *islice(node.ancestors(), 3)))
@@ -224,14 +190,3 @@ def _adds_nothing(whole: Draft, part: Draft) -> bool:
     if len(pairs) <= FEW_RECORDS or not all(isinstance(text, str) for pair in pairs for text in pair):
         return False
     return len({str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}) == 1
-
-
-def _is_list_spelled_out(draft: Draft, parts: Sequence[Draft]) -> bool:
-    """Whether a text is no more than the short items of a list column, with commas or the like between them."""
-    longest = max(parts, key=lambda part: sum(map(len, part.texts)))
-    items = Counter(longest.texts)
-    if not longest.many or not longest.nodes or longest.nodes[0].tag not in INLINE | {"li"}:
-        return False
-    return sum(len(squeezed(text)) * count for text, count in items.items()) >= 0.7 * sum(
-        len(squeezed(text)) for text in draft.texts
-    ) - 10 * len(draft.texts)

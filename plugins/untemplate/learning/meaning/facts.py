@@ -1,0 +1,121 @@
+"""A draft's evidence as the vocabulary reads it, with its twins' added. Both models take their features from this."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import log2
+from statistics import fmean, median
+
+from untemplate.learning import looks
+from untemplate.learning.meaning.evidence import Clue, Evidence
+from untemplate.learning.meaning.twins import amount_of
+from untemplate.learning.vocabulary import Meaning, Vocabulary
+
+TEXTS_STUDIED = 12
+SHORT = 40  # characters of a value whose own words may say what it is, as "3 bedrooms" does
+MARKUP = frozenset({"class", "key", "around", "link", "property"})
+OWN = frozenset({"label", "affix", "property", "key", "class", "value"})  # the sources that speak of this value alone
+# What holds for a twin holds for the value, wherever it is read.
+SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading")
+
+
+@dataclass(eq=False)
+class Facts:
+    evidence: Evidence
+    clues: list[tuple[Clue, Meaning]]
+    looks: dict[str, float]
+    first_looks: dict[str, float]  # of each record's first text
+    traits: dict[str, float]
+    concepts: dict[str, float] = field(default_factory=dict)  # those that its own clues name, and how surely
+    qualifiers: dict[str, float] = field(default_factory=dict)
+    mentioned: set[str] = field(default_factory=set)  # the concepts of all its clues
+    kin: set[int] = field(default_factory=set)  # the places of itself, its twins, its whole and its pieces
+
+
+def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, Facts]:
+    """By place, for the drafts that may be columns."""
+    found = {at: _read(each, evidence, vocabulary) for at, each in enumerate(evidence) if each.eligible and any(each.cells)}
+    for at, facts in found.items():
+        facts.kin |= {at, *facts.evidence.twins}
+        if (whole := facts.evidence.whole) in found:
+            facts.kin.add(whole)
+            found[whole].kin.add(at)
+            found[whole].traits["pieces"] = found[whole].traits.get("pieces", 0) + 1
+    _compare_amounts([facts for facts in found.values() if facts.first_looks.get("money", 0) > 0.5])
+    return found
+
+
+def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -> Facts:
+    twins = [evidence[at] for at in own.twins]
+    firsts = [cell[0] for cell in own.cells if cell]
+    every = [text for cell in own.cells for text in cell]
+    studied = every[:: 1 + len(every) // TEXTS_STUDIED]
+    clues = [*own.clues, *_value_clues(studied, vocabulary)]
+    if own.traits.get("struck", 0) > 0.5:
+        clues.append(Clue("class", "strikethrough", 1.0))
+    clues += [clue for twin in twins for clue in twin.clues if clue.source != "around"]
+    meanings = [(clue, vocabulary.meaning(clue.text, clue.source in MARKUP)) for clue in dict.fromkeys(clues)]
+    traits = own.traits | _value_traits(own.cells, studied) | {"twins": len(twins)}
+    traits |= {f"{name}_or_twin": max(each.traits.get(name, 0) for each in (own, *twins)) for name in SHARED_TRAITS}
+    shares = looks.shares(studied) | ({"rank": 1.0} if own.traits.get("counts_up") else {})
+    first_shares = looks.shares(firsts[:TEXTS_STUDIED]) if own.traits.get("many") else shares
+    facts = Facts(own, [each for each in meanings if each[1].words], shares, first_shares, traits)
+    for clue, meaning in facts.clues:
+        facts.mentioned.update(meaning.concepts)
+        for name in meaning.qualifiers:
+            key = name if clue.source in OWN else f"{name}_around"
+            facts.qualifiers[key] = max(facts.qualifiers.get(key, 0.0), clue.strength)
+        for name, strength in meaning.concepts.items() if clue.source in OWN else ():
+            facts.concepts[name] = max(facts.concepts.get(name, 0.0), strength * clue.strength)
+    return facts
+
+
+def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]:
+    """Words that stand beside the number in most values, or that most values are made of, as "in stock"."""
+    short = [re.sub(r"(?<![mм])\d+", " ", text) for text in texts if len(text) <= SHORT]
+    meanings = [vocabulary.meaning(text) for text in short]
+    counts = Counter(term.words for each in meanings if len(each.terms) <= 3 for term in each.terms if term.concepts)
+    for words, count in counts.items():
+        if 2 * count >= len(texts):
+            yield Clue("value", " ".join(words), round(min(1.0, count / len(texts)), 2))
+    for name, count in Counter(name for each in meanings for name in each.qualifiers).items():
+        if 2 * count > len(texts) and any(map(str.isdigit, texts[0])):
+            yield Clue("value", next(t for t, each in zip(short, meanings, strict=True) if name in each.qualifiers), 1.0)
+
+
+def _value_traits(cells: Sequence[tuple[str, ...]], studied: Sequence[str]) -> dict[str, float]:
+    filled = [cell for cell in cells if cell]
+    joined = "".join(text[:100] for text in studied)
+    distinct = len(set(filled))
+    return {
+        "records": log2(len(cells)),
+        "fill": len(filled) / len(cells),
+        "distinct": distinct / len(filled),
+        "constant": log2(len(filled)) if distinct == 1 else 0.0,
+        "length": log2(1 + median(map(len, studied))),
+        "items": fmean(map(len, filled)),
+        "distinct_items": len({text for cell in filled for text in cell}) / sum(map(len, filled)),
+        "digits": sum(map(str.isdigit, joined)) / max(1, len(joined)),
+        "letters": sum(map(str.isalpha, joined)) / max(1, len(joined)),
+        "numbers_in_text": fmean(min(6, len(re.findall(r"\d[\d., ]*", text[:100]))) for text in studied),
+        "cut_short": fmean(text.endswith(("...", "…")) for text in studied),
+        "joined_parts": fmean(bool(re.search(r" [|·•–-] |: ", text[:200])) for text in studied),
+    }
+
+
+def _compare_amounts(priced: Sequence[Facts]) -> None:
+    """An old price is a little above another amount of its record, and a fee or a saving is far below one."""
+    usual = sorted(priced, key=lambda facts: -facts.traits["fill"])[:20]
+    amounts = {facts: [amount_of(cell[0]) if cell else None for cell in facts.evidence.cells] for facts in priced}
+    for facts, own in amounts.items():
+        ratios = [
+            [ours / theirs for ours, theirs in zip(own, amounts[other], strict=True) if ours and theirs]
+            for other in usual
+            if other is not facts
+        ]
+        if ratios := [found for found in ratios if found]:
+            facts.traits["above_another_amount"] = fmean(fmean(1 < ratio < 3 for ratio in found) for found in ratios)
+            facts.traits["far_below_another_amount"] = fmean(fmean(ratio < 0.34 for ratio in found) for found in ratios)

@@ -1,0 +1,96 @@
+"""The features of the model that says whether a draft is the field that a question asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from untemplate.learning.meaning.evidence import Clue
+from untemplate.learning.meaning.facts import Facts
+from untemplate.learning.meaning.question import Question
+from untemplate.learning.meaning.wording import Wording
+from untemplate.learning.vocabulary import Vocabulary
+
+FITS = 0.5  # of the values have the look
+# Where a value stands says one thing of a title and another of a price, so the model is told the kind that is sought.
+KINDS = {
+    "title": "title", "parties": "title", "money": "amount", "name": "name", "prose": "prose", "date": "date",
+    "code": "code", "url": "address", "image": "address", "place": "place", "address": "place", "term": "term",
+    "count": "number", "number": "number",
+}  # fmt: skip
+# Any short text has these, so they give nothing away.
+VAGUE = frozenset({"title", "name", "term", "items", "code", "count", "number", "place"})
+
+
+class Pairing(NamedTuple):
+    features: dict[str, float]
+    clue: Clue | None  # the words that say it best
+
+
+def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary) -> dict[int, Pairing]:
+    """By place, for the drafts that some word or their look ties to the question."""
+    wording, found = Wording(question, vocabulary), {}
+    sought = {*question.concepts, *question.near}
+    is_plain = bool(question.concepts and question.terms[0].concepts and not question.described)
+    for at, facts in table.items():
+        looks = facts.first_looks if question.is_single else facts.looks
+        fits = [looks.get(look, 0.0) for look in question.looks] or [0.0]
+        if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
+            continue
+        by_look = question.usual and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))
+        if is_plain and not by_look and sought.isdisjoint(facts.mentioned):
+            continue
+        features, clue = wording.features(facts)
+        if by_look or clue or features.get("named_nearly"):
+            features |= {"has_the_look": fits[0], "has_a_look": max(fits), "look_unknown": not question.looks}
+            others = (share for look, share in looks.items() if look not in VAGUE and look not in question.looks)
+            features["has_another_look"] = max(others, default=0.0) * bool(question.looks)
+            found[at] = Pairing(features | facts.traits | _asked(question, facts), clue)
+    _compare(found, table)
+    return found
+
+
+def _asked(question: Question, facts: Facts) -> dict[str, float]:
+    is_many, wants_many = bool(facts.traits.get("many")), question.many or question.usually_many
+    kind = {f"seeks_{KINDS[look]}": 1.0 for look in question.looks[:1] if look in KINDS}
+    return kind | {
+        "known_by_look": question.usual,
+        "seeks_list": wants_many,
+        "list_for_one_value": is_many and not wants_many,
+        "one_value_for_list": wants_many and not is_many,
+    }
+
+
+def _compare(found: Mapping[int, Pairing], table: Mapping[int, Facts]) -> None:
+    """How each stands against its rivals: the other drafts that have the look and are no kin of it."""
+    alike = [
+        at
+        for at, (features, _) in found.items()
+        if (features["has_a_look"] >= FITS or features["look_unknown"])
+        and features.get("qualified", 0) < FITS
+        and features["fill"] >= FITS
+    ]
+    free = [at for at in alike if found[at].features.get("named_otherwise", 0) < FITS]
+
+    def ranked(name: str, among: list[int], sign: int = 1) -> list[tuple[float, int]]:
+        return sorted((sign * found[at].features.get(name, 0.0), at) for at in among)[:12]
+
+    named, exact = ranked("named", alike, -1), ranked("named_exactly", alike, -1)
+    shown = [at for at in free if found[at].features.get("place")]
+    headlines = {at for at in alike if table[at].traits["h1_or_twin"] > FITS}
+    orders = {
+        "rivals_before": ("place", 1, ranked("place", shown)),
+        "rivals_longer": ("length", -1, ranked("length", free, -1)),
+        "rivals_more_varied": ("distinct", -1, ranked("distinct", free, -1)),
+        "rivals_fuller": ("fill", -1, ranked("fill", [at for at in alike if found[at].features.get("named")], -1)),
+        "rivals_with_more_twins": ("twins", -1, ranked("twins", free, -1)),
+    }
+    for at, (features, _) in found.items():
+        kin = table[at].kin
+        for name, own, order in (("lead_in_naming", "named", named), ("lead_in_exact_naming", "named_exactly", exact)):
+            features[name] = features.get(own, 0.0) + next((score for score, other in order if other not in kin), 0.0)
+        features["rivals"] = min(12, len(free) - len(kin.intersection(free)))
+        for name, (own, sign, order) in orders.items():
+            value = sign * features.get(own, 0.0)
+            features[name] = sum(score < value and other not in kin for score, other in order)
+        features["rival_is_headline"] = bool(features.get("seeks_title") and headlines - kin)

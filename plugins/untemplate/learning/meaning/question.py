@@ -1,0 +1,90 @@
+"""What a field's name, description and type ask for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Concept, Meaning, Term, Vocabulary
+from untemplate.model.induction import WantedField
+
+LOOKS_OF_TYPES = {
+    "integer": ("count", "number"),
+    "decimal": ("number", "count", "money", "rating"),
+    "money": ("money", "number"),
+    "percent": ("percent", "number"),
+    "date": ("date",),
+    "timestamp": ("date",),
+    "time": ("time",),
+    "duration": ("duration",),
+    "url": ("url", "image"),
+    "image": ("image", "url"),
+}
+TELLING_TYPES = frozenset({"money", "percent", "date", "timestamp", "time", "duration", "url", "image"})
+# A record has one of these. Where a draft has several, the others are its copies or belong to something else.
+SINGLE_LOOKS = frozenset({"title", "parties", "money", "date", "url", "image", "rating", "area", "time"})
+_NEGATED = re.compile(r"\b(?:not|never|without|except|excluding|rather than)\b[^,;.]*", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    name: str
+    concepts: Mapping[str, float]  # those that the whole name stands for
+    terms: tuple[Term, ...]  # the name's parts
+    qualifiers: frozenset[str] = frozenset()
+    looks: tuple[str, ...] = ()
+    usual: bool = False  # its look alone may give it away
+    near: tuple[str, ...] = ()
+    many: bool = False  # the spec asks for a list
+    usually_many: bool = False
+    described: tuple[Term, ...] = ()
+    typed: tuple[str, ...] = ()  # the values must have one of these looks
+
+    @property
+    def is_single(self) -> bool:
+        return not self.many and not SINGLE_LOOKS.isdisjoint(self.looks[:1]) and not self.usually_many
+
+
+def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
+    name = vocabulary.meaning(field.name)
+    told = vocabulary.meaning(_NEGATED.sub(" ", field.description))
+    terms = name.terms or (Term(name.words, {}),)
+    qualifiers = (name.qualifiers | told.qualifiers) & NOT_THE_MAIN_VALUE
+    if field.name in vocabulary.concepts:
+        concepts = {field.name: 1.0} | _whole(name, vocabulary) | {field.name: 1.0}
+        qualifiers = name.qualifiers & NOT_THE_MAIN_VALUE
+    else:
+        concepts = _whole(name, vocabulary)
+    if not name.concepts and told.concepts:
+        concepts = _whole(told._replace(terms=tuple(term for term in told.terms if term.concepts)), vocabulary)
+    main = _likeliest(concepts, vocabulary)
+    # "kitchen size" has the values of a size.
+    kind = main or _likeliest(next((t.concepts for t in reversed(terms) if t.concepts), {}), vocabulary)
+    typed = LOOKS_OF_TYPES.get(field.type or "", ())
+    return Question(
+        field.name,
+        concepts,
+        terms,
+        qualifiers | {main.when} if main and main.when else qualifiers,
+        kind.looks if kind and kind.looks else typed,
+        main.usual if main else not kind and field.type in TELLING_TYPES,
+        main.near if main else (),
+        field.many,
+        bool(main and main.many) or (field.name.endswith("s") and field.name[:-1] in vocabulary.concepts),
+        told.terms,
+        typed,
+    )
+
+
+def _whole(meaning: Meaning, vocabulary: Vocabulary) -> dict[str, float]:
+    """The concepts of a phrase that is one term, with or without a qualifier. The likeliest has a strength of 1."""
+    if len(meaning.terms) != 1:
+        return {}
+    qualified = {name: 1.0 for name in meaning.concepts if vocabulary.concepts[name].when in meaning.qualifiers}
+    found = qualified or meaning.terms[0].concepts
+    return {name: strength / max(found.values()) for name, strength in found.items()}
+
+
+def _likeliest(concepts: Mapping[str, float], vocabulary: Vocabulary) -> Concept | None:
+    return vocabulary.concepts[max(concepts, key=concepts.__getitem__)] if concepts else None

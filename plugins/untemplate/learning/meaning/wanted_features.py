@@ -1,0 +1,48 @@
+"""The features of the model that says whether a person who typed the table would have typed this column."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from math import log2
+
+from untemplate.learning.meaning.facts import OWN, Facts
+from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE
+
+LOOKS = ("money", "date", "prose", "url", "image", "name", "number", "count", "code", "term")
+
+
+def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
+    """By place."""
+    spread = Counter(name for facts in table.values() for name, strength in facts.concepts.items() if strength > 0.4)
+    cells = {at: [" ".join(cell) for cell in facts.evidence.cells[:6]] for at, facts in table.items()}
+    usual = [at for at, facts in table.items() if facts.traits["fill"] > 0.5 and facts.traits["length"] < 8.5][:150]
+    before: Counter[str] = Counter()
+    found = {}
+    for at, facts in table.items():
+        features = facts.traits | {f"looks_like_{look}": facts.looks.get(look, 0.0) for look in LOOKS}
+        for clue, meaning in facts.clues:
+            if clue.source in OWN and meaning.terms:
+                name = f"has_{clue.source}"
+                features[name] = max(features.get(name, 0.0), clue.strength)
+        concept = max(facts.concepts, key=facts.concepts.__getitem__, default="")
+        kind = next((look for look in ("url", "image", "money") if facts.looks.get(look, 0) > 0.5), "")
+        near = [other for other in usual if other != at and abs(other - at) < 12]
+        found[at] = features | {
+            "names_a_concept": facts.concepts.get(concept, 0.0),
+            "namesakes": spread[concept],
+            "aside": facts.qualifiers.get("aside", 0.0),
+            "aside_around": facts.qualifiers.get("aside_around", 0.0),
+            "qualified": max(facts.qualifiers.get(name, 0.0) for name in NOT_THE_MAIN_VALUE),
+            "drafts": log2(len(table)),
+            "alike_before": before[kind] if kind else 0,
+            "inside_another": sum(_holds(cells[other], cells[at]) for other in near),
+            "holds_others": sum(_holds(cells[at], cells[other]) for other in near),
+        }
+        before[kind] += facts.traits["fill"] > 0.5
+    return found
+
+
+def _holds(outer: list[str], inner: list[str]) -> bool:
+    pairs = [(whole, part) for whole, part in zip(outer, inner, strict=True) if whole and part]
+    return 2 * sum(part in whole and len(whole) > len(part) > 1 for whole, part in pairs) > len(pairs)
