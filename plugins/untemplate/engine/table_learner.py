@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from untemplate.engine.induction import propose, task_for
@@ -36,13 +37,19 @@ class TableLearner:
     scores: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def everything(self, beside: Collection[Column] = ()) -> list[Table]:
-        """The round's main table, and one for each further data region. Ids follow those of `beside`."""
+    @cached_property
+    def candidates(self) -> tuple[Induction, list[Candidate]]:
+        """What the inducers make of the pages with no example, the best first."""
         task = task_for(self.keys, by_template(self.pages)[0])
         candidates = propose(self.keys, task, FOR_FIELDS if task.record_selector else ())
         candidates = [each for each in candidates if each.record_pages and any(d.worth for d in each.drafts)]
         if not candidates:
             raise RunError(self._no_data())
+        return task, candidates
+
+    def everything(self, beside: Collection[Column] = ()) -> list[Table]:
+        """The round's main table, and one for each further data region. Ids follow those of `beside`."""
+        task, candidates = self.candidates
         self._note(candidates, candidates[0])
         tables = [self._table(self.round, candidates[0], task, beside)]
         for further in _further_regions(candidates):

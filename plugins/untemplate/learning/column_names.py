@@ -99,7 +99,7 @@ def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
         _Vote(
             name,
             score + SUPPORT * min(score, max((own[other] for other in own if _says_less(other, name)), default=0)),
-            tuple(dict.fromkeys(each.evidence for each in by_name[name])),
+            tuple(dict.fromkeys(each.evidence for each in by_name[name] if each.evidence)),
         )
         for name, score in own.items()
         if score >= MIN_SCORE
@@ -108,8 +108,13 @@ def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
 
 
 def _combined(scores: list[float]) -> float:
-    """Labellers often see the same cause, so each further vote counts half as much as the one before."""
-    return sum(score / 2**rank for rank, score in enumerate(sorted(scores, reverse=True)))
+    """Labellers often see the same cause, so each further vote counts half as much as the one before.
+
+    A vote against a name defeats it, unless a stronger one is for it.
+    """
+    if -min(scores) > max(scores):
+        return 0.0
+    return sum(score / 2**rank for rank, score in enumerate(sorted(scores, reverse=True)) if score > 0)
 
 
 def _stems(name: str) -> set[str]:

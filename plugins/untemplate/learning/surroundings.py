@@ -10,7 +10,7 @@ from typing import NamedTuple
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import Node
 
-NODES_STUDIED = 7  # of a draft's nodes, spread over the sample
+NODES_STUDIED = 5  # of a draft's nodes, spread over the sample
 MAX_CLIMB = 9
 MIN_AGREEMENT = 0.5  # words around fewer of a draft's values are another value, not a name
 PIECE = 0.6  # what stands around a text names the whole before any of its pieces

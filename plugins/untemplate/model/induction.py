@@ -62,7 +62,6 @@ class Draft:
     worth: float = 0.0  # above 0 where it may be data; 0 leaves it out of a table that has no `fields`
     name: str | None = None  # the spec's field that it answers
     column: str | None = None  # the id of the previous table's column that it continues
-    concepts: dict[str, float] = field(default_factory=dict)  # how likely it is each; 0 for one that another draft is
 
     @property
     def texts(self) -> list[str]:

@@ -16,9 +16,9 @@ from typing import NamedTuple
 from untemplate.learning.column_screen import is_link
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.looks import counts_up
+from untemplate.learning.meaning.twins import cells_of, studied_records, twins_of
 from untemplate.learning.sample import Sample
 from untemplate.learning.surroundings import Holder, climbs, record_tops
-from untemplate.learning.meaning.twins import cells_of, studied_records, twins_of
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.page import Page
@@ -213,7 +213,7 @@ class _Observer:
             "bare_text": node.tag == TEXT and node.parent is not None and len(node.parent.children) > 1,
             "share_of_line": next((holder.share() for holder in climb if holder.node.tag == LINE), 1.0),
             "lines": min(10, node.raw.strip().count("\n")),
-            "hidden": any(getattr(holder.node, "hidden", False) for holder in climb),
+            "hidden": any(holder.node.hidden for holder in climb),
             "in_frame": self._sample.in_frame(node),
             "near_title": self._sample.near_title(node),
         }

@@ -71,7 +71,7 @@ _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
 @hookimpl
 def label_assign(candidate: Candidate) -> list[Proposal]:
     drafts = [draft for draft in candidate.drafts if draft.name is None]
-    return [Proposal(draft, *found) for draft in drafts for found in _formats(draft)]
+    return [Proposal(draft, *found, "format") for draft in drafts for found in _formats(draft)]
 
 
 def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:

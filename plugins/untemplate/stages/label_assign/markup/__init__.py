@@ -6,14 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from math import sqrt
-from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
 from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
-from untemplate.model.induction import Candidate, Draft, Induction, Proposal
-from untemplate.model.page import Page
-from untemplate.model.tree import HEADINGS, Node
+from untemplate.model.induction import Candidate, Proposal
+from untemplate.model.tree import Node
 from untemplate.stages.label_assign.markup.words import FIELD_WORDS, LAYOUT_WORDS, MODIFIER_WORDS
 from untemplate.templates.dom.cues import stem
 
@@ -24,9 +21,6 @@ OTHER_CLASS = 0.2  # it may as well name a style
 MANY_CLASSES = 4  # an element with as many is styled by utility classes
 MIN_SHARE = 0.3  # an element that holds mostly other text says nothing about a value
 PER_LEVEL = 0.93  # the nearer of two classes is the more particular
-COMPOSITE = 0.7  # a line that holds other columns is less likely the title than one of those
-TITLE_LENGTH = 20  # a shorter text is less and less likely a title
-MIN_PROMINENCE = 0.45  # where a plain text that is full, wordy and never repeats has 1
 EVERYWHERE = 0.3  # a word in the classes of this share of the columns is the site's prefix
 
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-field", "data-name", "headers")
@@ -40,12 +34,11 @@ _TAGS = {
     "figcaption": ("caption", 0.5),
     "cite": ("source", 0.3),
 }
-_STRESS = dict.fromkeys(HEADINGS, 2.0) | {"h1": 3.0, "a": 1.4, "b": 1.2, "strong": 1.2}
 _ATTRIBUTES = {"href": ("url", 0.3), "src": ("image", 0.5), "alt": ("image alt", 0.7), "title": ("tooltip", 0.2)}
 
 
 @hookimpl
-def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
+def label_assign(candidate: Candidate) -> list[Proposal]:
     tops = record_tops(candidate)
     around = {draft: climbs(draft, tops) for draft in to_name(candidate)}
     spread = Counter(
@@ -56,10 +49,10 @@ def label_assign(candidate: Candidate, task: Induction) -> list[Proposal]:
     prefixes = frozenset(word for word, count in spread.items() if count > max(3, EVERYWHERE * len(around)))
     proposals: list[Proposal] = []
     for draft, found in around.items():
-        proposals += agreed(draft, (_hints(climb, prefixes) for climb in found))
+        proposals += agreed(draft, (_hints(climb, prefixes) for climb in found), "markup")
         if draft.attribute in _ATTRIBUTES:
-            proposals.append(Proposal(draft, *_ATTRIBUTES[draft.attribute], f"the attribute {draft.attribute}"))
-    return proposals + list(_title(around, candidate, task))
+            proposals.append(Proposal(draft, *_ATTRIBUTES[draft.attribute], f"the attribute {draft.attribute}", "markup"))
+    return proposals
 
 
 def _hints(climb: list[Holder], prefixes: frozenset[str]) -> Iterator[Hint]:
@@ -134,35 +127,3 @@ def _is_known(word: str) -> bool:
 
 def _is_speakable(word: str) -> bool:
     return len(word) > 2 and bool(re.search("[aeiouy]", word)) and not re.search("[^aeiouy]{4}", word)
-
-
-def _title(around: dict[Draft, list[list[Holder]]], candidate: Candidate, task: Induction) -> Iterator[Proposal]:
-    """A record's title is its most prominent text that differs from record to record."""
-    pages = () if candidate.template.is_list else task.pages
-    in_tabs = " ".join(text for page in pages for text in _texts(page, "head > title"))
-    main_headings = {text for page in pages for text in _texts(page, "h1")}
-    parts = {node for draft in around if not draft.attribute and not draft.many for node in draft.nodes}
-
-    def prominence(draft: Draft) -> float:
-        texts, first = draft.texts[:50], draft.nodes[0]
-        if draft.attribute or draft.many or draft.group or not texts or first.tag == "title":
-            return 0.0
-        tags = {holder.node.tag for holder in around[draft][0] if holder.share() > 0.6}
-        tags |= {node.tag for node in first.walk() if node.text == first.text}
-        if fmean(text in main_headings for text in texts) > 0.5:  # of two columns with these values, one was kept
-            tags.add("h1")
-        stress = max(_STRESS.get(tag, 1.0) for tag in tags) * (1 + fmean(text in in_tabs for text in texts))
-        if not draft.whole and any(node in parts and node.text != first.text for node in first.walk()):
-            stress *= COMPOSITE
-        wordy = fmean(sum(map(str.isalpha, text)) > len(text) / 2 and 3 < len(text) < 200 for text in texts)
-        length = 1 if "h1" in tags else sqrt(min(1.0, fmean(map(len, texts)) / TITLE_LENGTH))
-        distinct: float = (len(set(draft.texts)) / len(draft.values)) ** 0.7
-        return stress * wordy * length * distinct * (0.95 if draft.whole else 1)
-
-    best = max(around, key=prominence, default=None)
-    if best is not None and (score := prominence(best)) > MIN_PROMINENCE:
-        yield Proposal(best, "title", min(0.9, 0.3 + 0.15 * score), "the record's most prominent text")
-
-
-def _texts(page: Page, css: str) -> list[str]:
-    return [" ".join(element.text.split()) for element in page.document.select(css)]
