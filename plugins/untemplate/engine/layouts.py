@@ -47,7 +47,8 @@ def column_of(
         spec, draft.texts, name.name, draft.attribute, forced, draft.template, pages, format=format, pattern=pattern
     )
     profile = profile_of(draft, pages)
-    return Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence), warnings
+    column = Column(column_id, name.name, value_type, draft.many, name.group, profile, name.evidence)
+    return replace(column, confidence=name.confidence, runners_up=name.runners_up), warnings
 
 
 def type_of(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from untemplate.engine.layouts import extended, fitted, free_ids, type_of
 from untemplate.engine.reader import Reader
 from untemplate.engine.table_learner import TableLearner
 from untemplate.model.errors import RunError
+from untemplate.model.induction import WantedField
 from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.value_type import ValueType
@@ -23,7 +24,7 @@ from untemplate.model.wrapper import MAIN_TABLE, Column, Table, Wrapper
 from untemplate.spec.mistakes import nearest
 from untemplate.spec.rounds import table_spec
 from untemplate.spec.site import Spec
-from untemplate.spec.table import FieldSpec
+from untemplate.spec.table import FieldSpec, TableSpec
 
 SAMPLE_SIZE = 20
 
@@ -62,6 +63,10 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
         if any(column.definition for column in old.columns):
             main, *further = learner.everything()
             main = _continuing(main, old)
+        elif asked := _left_out_and_asked(keys, old):
+            learned = learner.everything((*old.columns, *old.dropped))[0]
+            main = _added(old, learned, asked, to_layout=True)
+            main = replace(main, left_out=tuple(each for each in old.left_out if each.name not in asked))
     if old is not None:
         main = _retyped(learner, main, wrapper)
     main = main if keys.fields else _renamed(learner, main)
@@ -82,20 +87,28 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
     return Learned(with_baselines(spec, learned, round, pages), learner.scores, learner.warnings)
 
 
+def _left_out_and_asked(keys: TableSpec, table: Table) -> list[str]:
+    known = {column.learned_as or column.name for column in (*table.columns, *table.dropped)}
+    renamed = (each.name for each in table.left_out if each.name in keys.rename)
+    return [name for name in (*keys.keep, *renamed) if name not in known]
+
+
 def _settings(spec: Spec, round: str) -> dict[str, str]:
     keys = table_spec(spec, round)
-    parts = {
+    parts: dict[str, Any] = {
         "method": keys.model_dump(mode="json", include={"records", "rich_block", "induce"}, exclude_defaults=True),
         "training": keys.model_dump(mode="json", include={"verify", "extract"}, exclude_defaults=True),
         "columns": [[[name, _definition(field)] for name, field in keys.fields.items()], keys.rename, keys.drop],
         "types": [spec.types, spec.locale],
     }
+    if keys.keep or keys.vocabulary:  # a wrapper that was stored with neither is still current
+        parts["columns"] += [keys.model_dump(mode="json", include={"keep", "vocabulary"})]
     forced = {f"{round}.type.{name}": field.type or "" for name, field in keys.fields.items()}
     return {f"{round}.{name}": _digest(part) for name, part in parts.items()} | forced
 
 
 def _definition(field: FieldSpec) -> str:
-    return _digest([field.examples, field.css, field.xpath, field.many])
+    return _digest([field.examples, field.css, field.xpath, field.many, *filter(None, [field.description])])
 
 
 def _digest(value: Any) -> str:
@@ -114,11 +127,13 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
         stays = any(name in stored and all(name != each.name for each in fresh) for name in given)
         is_list = table.layouts[0].templates[0].is_list if stays else None
         table = _added(table, learner.fields(fresh, stored.values(), is_list), [each.name for each in fresh], stays)
-    if bare := [each.name for each in wanted if each not in taught and each.name not in stored]:
-        learned = learner.everything((*table.columns, *table.dropped))[0]
-        table = _added(table, learned, bare, bool(table.layouts))
-        others = [column.name for column in learned.columns]
-        learner.warnings += [_unknown("fields", name, others) for name in bare if name not in others]
+    if bare := [each for each in wanted if each not in taught and _is_open(each, given[each.name], stored, table)]:
+        names = [each.name for each in bare]
+        stays = bool(table.layouts) and any(name not in names for name in given)
+        is_list = table.layouts[0].templates[0].is_list if stays else None
+        learned = learner.named(bare, (*table.columns, *table.dropped), is_list)
+        if learned.layouts:
+            table = replace(_added(table, learned, names, stays), left_out=learned.left_out)
     stored = {column.name: column for column in (*table.dropped, *table.columns)}
     ids = free_ids(stored.values())
     columns = [
@@ -129,9 +144,29 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
     lost = [column.name for column in columns if column not in found]
     if not found or any(given[name].required for name in lost):
         raise RunError("; ".join([f"found no values for {', '.join(lost)}", *learner.warnings]))
-    columns = [replace(each, definition=_definition(given[each.name])) for each in columns]
+    columns = [_as_given(each, given[each.name], each in found) for each in columns]
     dropped = tuple(column for column in stored.values() if column.name not in given)
+    named = {*given, *learner.keys.rename}
+    unknown = [old for old, new in learner.keys.rename.items() if new not in given and old not in learner.keys.drop]
+    learner.warnings += [f"`rename` names {old!r}, which is none of the `fields`" for old in unknown]
+    learner.warnings += [
+        f"`keep` has no effect beside `fields`; add {n!r} to those" for n in learner.keys.keep if n not in named
+    ]
     return replace(table, columns=tuple(columns), dropped=dropped)
+
+
+def _is_open(field: WantedField, given: FieldSpec, stored: Mapping[str, Column], table: Table) -> bool:
+    """Whether a field that has only its name is still to be found, or is now asked for in other words."""
+    column = stored.get(field.name)
+    if column is None or not any(column.id in layout.sources for layout in table.layouts):
+        return True
+    is_other = field.description or (field.many and not column.many)
+    return column.definition != _definition(given) and bool(is_other)
+
+
+def _as_given(column: Column, given: FieldSpec, is_found: bool) -> Column:
+    column = replace(column, definition=_definition(given), on_request=False)
+    return column if is_found else replace(column, type=ValueType(given.type or "text"), many=column.many or given.many)
 
 
 def _added(table: Table, learned: Table, names: Sequence[str], to_layout: bool) -> Table:
@@ -144,7 +179,7 @@ def _added(table: Table, learned: Table, names: Sequence[str], to_layout: bool) 
             replace(layout, sources={name: source for name, source in layout.sources.items() if name not in stale})
             for layout in table.layouts
         )
-        layouts = (extended(newest, layouts[0]), *older)
+        layouts = (extended(newest, layouts[0]) if layouts[0].sources else newest, *older)
     kept = [column for column in (*table.columns, *table.dropped) if to_layout and column.name not in names]
     return replace(table, columns=(*kept, *learned.columns), dropped=(), layouts=layouts)
 
@@ -198,11 +233,14 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     for name, column in zip(names, learned, strict=True):
         new = keys.rename.get(name, name)
         column = replace(column, name=new, learned_as=name if new != name else None)
-        (dropped if {name, new, column.group} & set(keys.drop) else shown).append(column)
+        is_unasked = column.on_request and name not in keys.keep and name not in keys.rename
+        (dropped if is_unasked or {name, new, column.group} & set(keys.drop) else shown).append(column)
     groups = [column.group for column in learned if column.group]
-    learner.warnings += [_unknown("rename", name, names) for name in keys.rename if name not in names]
-    known = [*names, *groups, *keys.rename.values()]
-    learner.warnings += [_unknown("drop", name, names) for name in keys.drop if name not in known]
+    learner.warnings += [_unknown(learner, "rename", name, names) for name in keys.rename if name not in names]
+    left_out = [each.name for each in table.left_out]
+    learner.warnings += [_unknown(learner, "keep", name, left_out) for name in keys.keep if name not in names]
+    known = [*names, *groups, *keys.rename.values(), *left_out]
+    learner.warnings += [_unknown(learner, "drop", name, names) for name in keys.drop if name not in known]
     places = [(column.group, column.name) for column in shown]
     if twins := sorted({name for group, name in places if places.count((group, name)) > 1}):
         raise RunError(f"`rename` gives two columns the name {twins[0]!r}; rename or drop the other one too")
@@ -211,7 +249,9 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     return replace(table, columns=tuple(shown), dropped=tuple(dropped))
 
 
-def _unknown(key: str, name: str, names: Sequence[str]) -> str:
+def _unknown(learner: TableLearner, key: str, name: str, names: Sequence[str]) -> str:
+    if successor := learner.successor(name):
+        return f"`{key}` names {name!r}, which is now learned as {successor!r}; write that instead"
     return (
         f"`{key}` names {name!r}, which is no learned column; {nearest(name, names)}the columns are {', '.join(names)}"
     )

@@ -3,29 +3,38 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
+from untemplate.engine import named_fields
 from untemplate.engine.induction import propose, task_for
 from untemplate.engine.layouts import column_of, free_ids, layout_of
-from untemplate.learning.column_names import name_drafts
+from untemplate.learning.column_names import Name, name_drafts
+from untemplate.learning.meaning.study import study_of
+from untemplate.learning.meaning.tidy import Choice, Columns
 from untemplate.learning.page_clusters import by_template
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.errors import PluginError, RunError
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS
-from untemplate.model.wrapper import Column, Layout, Table
+from untemplate.model.wrapper import Alternative, Column, Layout, Table
 from untemplate.spec.names import column_name
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
-from untemplate.stages.defaults import FOR_FIELDS, plugins
+from untemplate.stages.defaults import FOR_FIELDS, PROPOSE_ALL, plugins
 from untemplate.templates.dom.labels import label_before
 
 MIN_FURTHER_SCORE = 0.2  # below this a list is a menu or a box of teasers
 MAX_FURTHER_TABLES = 3
 SCORES_KEPT = 12
+OTHERS_ASKED = 2  # further candidates, where the best has few of the fields
+MIN_OTHER_SCORE = 0.2  # of the best one's
 
 
 @dataclass
@@ -36,6 +45,7 @@ class TableLearner:
     pages: Sequence[Page]
     scores: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    _columns: dict[Candidate, Columns] = field(default_factory=dict)
 
     @cached_property
     def candidates(self) -> tuple[Induction, list[Candidate]]:
@@ -51,11 +61,44 @@ class TableLearner:
         """The round's main table, and one for each further data region. Ids follow those of `beside`."""
         task, candidates = self.candidates
         self._note(candidates, candidates[0])
-        tables = [self._table(self.round, candidates[0], task, beside)]
+        tables = [self._tidy(self.round, candidates[0], beside, {*self.keys.keep, *self.keys.rename})]
         for further in _further_regions(candidates):
             name = _table_name(further, self.round, [table.name for table in tables])
-            tables.append(self._table(name, further, task, ()))
+            tables.append(self._tidy(name, further, (), ()))
         return tables
+
+    def named(self, wanted: Sequence[WantedField], beside: Collection[Column], is_list: bool | None) -> Table:
+        """A table of these fields, found by their names. One that the pages lack is a column with no source."""
+        task, candidates = self.candidates
+        fitting = [each for each in candidates if is_list in (None, each.template.is_list)]
+        if not fitting:
+            self.warnings += [f"{each.name} is null: found no such field in these records" for each in wanted]
+            return Table(self.round, (), (), self.round)
+        best, found = fitting[0], named_fields.find(wanted, self.columns(fitting[0]))
+        if 2 * _sureness(found) < len(wanted):
+            others = (each for each in fitting[1:] if each.score >= MIN_OTHER_SCORE * best.score)
+            for other in islice(others, OTHERS_ASKED):
+                if _sureness(theirs := named_fields.find(wanted, self.columns(other))) > _sureness(found) + 1:
+                    best, found = other, theirs
+        self._note(candidates, best)
+        self.warnings += [each.warning for each in found if each.warning]
+        table = self._bound(self.round, best, {each.draft: each.name for each in found if each.draft}, task, beside)
+        ids, lacking = free_ids((*beside, *table.columns)), [each.name for each in found if not each.draft]
+        null = [Column(next(ids), name.name, runners_up=name.runners_up) for name in lacking]
+        used = {(id(each.draft.template), each.draft.source.field) for each in found if each.draft}
+        rest = (c for c in self.columns(best).choices if (id(c.draft.template), c.draft.source.field) not in used)
+        return replace(table, columns=(*table.columns, *null), left_out=_listed(rest))
+
+    def columns(self, candidate: Candidate) -> Columns:
+        if candidate not in self._columns:
+            task, candidates = self.candidates
+            study = study_of(candidate, task, plugins(self.keys, "label_assign"), candidates)
+            self._columns[candidate] = Columns(study, vocabulary(self.keys.vocabulary), self.keys.label_assign is None)
+        return self._columns[candidate]
+
+    def successor(self, name: str) -> str | None:
+        """What a column of this name is now learned as, if the pages have been studied."""
+        return next((columns.successor(name) for columns in self._columns.values()), None)
 
     def fields(self, wanted: Sequence[WantedField], beside: Collection[Column], is_list: bool | None) -> Table:
         """A table of these fields, with a layout for each template on whose pages their examples are."""
@@ -88,11 +131,31 @@ class TableLearner:
         ]
         return Table(table.name, table.columns, (*table.layouts, *others), self.round)
 
+    def _tidy(self, name: str, candidate: Candidate, beside: Collection[Column], asked: Collection[str]) -> Table:
+        task = self.candidates[0]
+        if candidate.inducer not in PROPOSE_ALL:
+            return self._table(name, candidate, task, beside)
+        choices = self.columns(candidate).choices
+        names = {each.draft: each.name for each in choices if not each.left_out}
+        extra = {each.draft: each.name for each in choices if each.left_out and each.name.name in asked}
+        table = self._bound(name, candidate, names | extra, task, beside)
+        columns = (replace(each, on_request=at >= len(names)) for at, each in enumerate(table.columns))
+        left_out = _listed(each for each in choices if each.left_out and each.draft not in extra)
+        return replace(table, columns=tuple(columns), left_out=left_out)
+
     def _table(self, name: str, candidate: Candidate, task: Induction, beside: Collection[Column]) -> Table:
         drafts = [draft for draft in candidate.drafts if (draft.name if task.fields else draft.worth or draft.name)]
         candidate = dataclasses.replace(candidate, drafts=drafts)
         names = name_drafts(plugins(self.keys, "label_assign"), candidate, task)
-        bound: dict[str, Draft] = dict(zip(free_ids(beside), drafts, strict=False))
+        return self._bound(name, candidate, names, task, beside)
+
+    def _bound(
+        self, name: str, candidate: Candidate, names: Mapping[Draft, Name], task: Induction, beside: Collection[Column]
+    ) -> Table:
+        bound: dict[str, Draft] = dict(zip(free_ids(beside), names, strict=False))
+        read = [draft.template for draft in names]
+        if read and not candidate.template.is_list and all(each is not candidate.template for each in read):
+            candidate = dataclasses.replace(candidate, template=read[0])  # a page needs no template for its records
         columns = []
         for column_id, draft in bound.items():
             given = self.keys.fields.get(names[draft].name)
@@ -123,6 +186,14 @@ class TableLearner:
             f"found no data on the {len(self.pages)} page(s) of the sample, such as {self.pages[0].url}; "
             "if a script fills them in, fetch them with `browser`, or else name some values under `fields`"
         )
+
+
+def _sureness(found: Sequence[named_fields.Found]) -> float:
+    return sum(each.name.confidence or 1.0 for each in found if each.draft)
+
+
+def _listed(choices: Iterable[Choice]) -> tuple[Alternative, ...]:
+    return tuple(named_fields.alternative(each, each.wanted) for each in choices if each.name.group is None)
 
 
 def _answered(candidate: Candidate) -> int:

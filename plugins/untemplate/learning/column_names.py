@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.records import texts
+from untemplate.model.wrapper import Alternative
 from untemplate.registry import Configured
 from untemplate.spec.names import MAX_NAME, column_name
 
@@ -41,6 +42,8 @@ class Name:
     name: str
     group: str | None
     evidence: tuple[str, ...]
+    confidence: float | None = None
+    runners_up: tuple[Alternative, ...] = ()
 
 
 class _Vote(NamedTuple):
@@ -49,7 +52,9 @@ class _Vote(NamedTuple):
     evidence: tuple[str, ...]
 
 
-def proposals_for(labellers: Sequence[Configured], candidate: Candidate, task: Induction) -> dict[Draft, list[Proposal]]:
+def proposals_for(
+    labellers: Sequence[Configured], candidate: Candidate, task: Induction
+) -> dict[Draft, list[Proposal]]:
     proposals: dict[Draft, list[Proposal]] = {draft: [] for draft in candidate.drafts}
     for labeller in labellers:
         for proposal in labeller.call("label_assign", candidate=candidate, task=task) or ():
@@ -158,7 +163,11 @@ def _within(group: str, votes: list[_Vote]) -> list[_Vote]:
 
 
 def _hand_out(
-    drafts: Sequence[Draft], leaders: Sequence[Draft], votes: Mapping[Draft, list[_Vote]], texts_of: Mapping[Draft, Draft], used: set[str]
+    drafts: Sequence[Draft],
+    leaders: Sequence[Draft],
+    votes: Mapping[Draft, list[_Vote]],
+    texts_of: Mapping[Draft, Draft],
+    used: set[str],
 ) -> dict[Draft, _Vote]:
     chosen = {draft: _Vote(draft.name, 1, ("the spec's `fields`",)) for draft in drafts if draft.name}
     used.update(vote.name for vote in chosen.values())

@@ -40,6 +40,7 @@ class WantedField:
     required: bool = False
     description: str = ""
     type: str | None = None
+    learned_as: str | None = None  # the name to look for, where the spec's `rename` gives it its own
 
 
 @dataclass(eq=False)

@@ -39,6 +39,15 @@ class Layout(Stored, frozen=True):
     baseline: Baseline | None = None
 
 
+class Alternative(Stored, frozen=True):
+    """Values that the sample's pages had, and that are not a column, or not this one."""
+
+    name: str  # by which a spec can ask for them
+    probability: float  # that they are the field, for a runner-up; that they are wanted, for a column left out
+    samples: tuple[str, ...] = ()
+    left_out: str = ""  # why a table with no `fields` lacks them
+
+
 class Column(Stored, frozen=True):
     """Columns of one `group` are the members of a list of structs of that name, and hold a value for each item."""
 
@@ -51,6 +60,9 @@ class Column(Stored, frozen=True):
     evidence: tuple[str, ...] = ()  # for the name
     learned_as: str | None = None  # its name before the spec's `rename`
     definition: str | None = None  # a digest of the spec's entry under `fields`, to notice an edit
+    confidence: float | None = None  # that it is what its name says, where the model chose it
+    runners_up: tuple[Alternative, ...] = ()
+    on_request: bool = False  # only the spec's `keep` or `rename` brought it in
 
 
 class Table(Stored, frozen=True):
@@ -59,6 +71,7 @@ class Table(Stored, frozen=True):
     layouts: tuple[Layout, ...]  # the newest first
     round: str = MAIN_TABLE  # the round whose pages fill it; the table of that name decides their outcomes
     dropped: tuple[Column, ...] = ()  # left out by the spec, and kept in the layouts in case it changes
+    left_out: tuple[Alternative, ...] = ()  # what else the sample had, the likeliest to be wanted first
 
 
 class Wrapper(Stored, frozen=True):

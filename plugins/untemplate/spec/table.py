@@ -69,8 +69,10 @@ Bound: TypeAlias = Annotated[Decimal | date, BeforeValidator(_bound, json_schema
 
 
 class FieldSpec(Selecting):
-    """One column. A selector goes before examples; with neither, it is the learned column of that name."""
+    """One column. A selector goes before examples; with neither, it is found by its name."""
 
+    description: str = ""
+    """What it is, in a few words, where its name doesn't say enough."""
     examples: Annotated[tuple[Example, ...], BeforeValidator(listed)] = ()
     """Values as the pages show them. A list as an example makes a list column."""
     many: bool = False
@@ -140,6 +142,8 @@ class TableSpec(SpecModel):
     """New names for learned columns, as `learned: new`."""
     drop: Annotated[tuple[ColumnName, ...], BeforeValidator(listed)] = ()
     """Learned columns to leave out."""
+    keep: Annotated[tuple[ColumnName, ...], BeforeValidator(listed)] = ()
+    """Columns to have as well, of those that learning left out."""
     vocabulary: Concepts = {}
     """More words for the concepts that columns are named after, or new concepts."""
     rows: Rows = Rows()
@@ -182,6 +186,20 @@ class TableSpec(SpecModel):
             raise ValueError("needs at least one plugin; leave the key out for the defaults")
         return stage
 
+    @model_validator(mode="after")
+    def _fields_have_final_names(self) -> Self:
+        """Beside `fields`, `rename` and `drop` apply to those, so that every later step knows one name for each."""
+        if not self.fields or not (self.rename or self.drop):
+            return self
+        if chained := sorted(old for old, new in self.rename.items() if old != new and old in self.rename.values()):
+            raise ValueError(f"`rename` both gives and takes the name {chained[0]!r}; name the `fields` as you want")
+        kept = [name for name in self.fields if {name, self.rename.get(name)}.isdisjoint(self.drop)]
+        _refuse_twins(self.rename.get(name, name) for name in kept)
+        if not kept:
+            raise ValueError("`drop` leaves none of the `fields`")
+        object.__setattr__(self, "fields", {self.rename.get(name, name): self.fields[name] for name in kept})
+        return self
+
     @property
     def records_mode(self) -> Literal["auto", "page", "list"]:
         return self.records if isinstance(self.records, str) else "list"
@@ -191,6 +209,7 @@ class TableSpec(SpecModel):
         return None if isinstance(self.records, str) else self.records.selector
 
     def wanted(self) -> list[WantedField]:
+        learned_as = {new: old for old, new in self.rename.items()}
         return [
             WantedField(
                 name,
@@ -199,6 +218,9 @@ class TableSpec(SpecModel):
                 field.css,
                 field.xpath,
                 field.required,
+                field.description,
+                field.type,
+                learned_as.get(name),
             )
             for name, field in self.fields.items()
         ]

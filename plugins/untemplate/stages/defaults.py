@@ -13,6 +13,8 @@ DEFAULTS = {
     "extract": ("crf", "tree", "json", "automaton"),
 }
 DEFAULT_OPTIONS = {("extract", "crf"): {"only_ambiguous": True}}
+# These propose all that may be data, and the fitted models choose. Any other inducer's table is taken as it is.
+PROPOSE_ALL = DEFAULTS["induce"]
 # These pick among the other inducers' candidates, so they run last: with `fields`, and in a repair.
 FOR_FIELDS = ("selectors", "examples")
 FOR_REPAIR = ("sg_wram",)

@@ -89,7 +89,11 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
     for draft in candidate.drafts:
         around = climbs(draft, observer.tops)
         around = around[:: 1 + len(around) // (VALUES_STUDIED + 1)]
-        clues = [Clue(each.source, each.name, min(1.0, each.score)) for each in proposals[draft] if each.source in CLUE_SOURCES]
+        clues = [
+            Clue(each.source, each.name, min(1.0, each.score))
+            for each in proposals[draft]
+            if each.source in CLUE_SOURCES
+        ]
         clues += [*_key_clues(draft), *_markup_clues(around)]
         traits = {**_own_traits(draft), **observer.traits(draft, around)}
         whole = places.get(draft.whole) if draft.whole else None

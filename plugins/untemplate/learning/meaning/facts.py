@@ -37,7 +37,9 @@ class Facts:
 
 def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, Facts]:
     """By place, for the drafts that may be columns."""
-    found = {at: _read(each, evidence, vocabulary) for at, each in enumerate(evidence) if each.eligible and any(each.cells)}
+    found = {
+        at: _read(each, evidence, vocabulary) for at, each in enumerate(evidence) if each.eligible and any(each.cells)
+    }
     for at, facts in found.items():
         facts.kin |= {at, *facts.evidence.twins}
         if (whole := facts.evidence.whole) in found:
@@ -83,7 +85,9 @@ def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]
             yield Clue("value", " ".join(words), round(min(1.0, count / len(texts)), 2))
     for name, count in Counter(name for each in meanings for name in each.qualifiers).items():
         if 2 * count > len(texts) and any(map(str.isdigit, texts[0])):
-            yield Clue("value", next(t for t, each in zip(short, meanings, strict=True) if name in each.qualifiers), 1.0)
+            yield Clue(
+                "value", next(t for t, each in zip(short, meanings, strict=True) if name in each.qualifiers), 1.0
+            )
 
 
 def _value_traits(cells: Sequence[tuple[str, ...]], studied: Sequence[str]) -> dict[str, float]:

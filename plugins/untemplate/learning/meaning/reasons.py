@@ -48,5 +48,7 @@ def reasons_for(guess: Guess) -> list[str]:
     features, clue = guess.pairing
     shares = fitted.model("field").reasons(features)
     found = [SOURCES[clue.source].format(clue.text.strip())] if clue else []
-    found += [PHRASES.get(name, "") for name, share in shares.items() if share > LEAST_SHARE and features.get(name, 0) > 0]
+    found += [
+        PHRASES.get(name, "") for name, share in shares.items() if share > LEAST_SHARE and features.get(name, 0) > 0
+    ]
     return list(dict.fromkeys(filter(None, found)))[:MOST] or ["no other value fits as well"]

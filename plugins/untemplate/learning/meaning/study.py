@@ -46,7 +46,9 @@ def _spare(candidate: Candidate, others: Sequence[Candidate]) -> list[Draft]:
     places = {page: at for at, page in enumerate(candidate.record_pages)}
     read = {(id(draft.template), draft.source.field) for draft in candidate.drafts}
     drafts = [draft for draft in other.drafts if (id(draft.template), draft.source.field) not in read]
-    copies = dict(zip(drafts, moved(drafts, [places.get(page) for page in other.record_pages], len(places)), strict=True))
+    copies = dict(
+        zip(drafts, moved(drafts, [places.get(page) for page in other.record_pages], len(places)), strict=True)
+    )
     for copy in copies.values():
         copy.whole = copies.get(copy.whole) if copy.whole else None
     return [copy for copy in copies.values() if any(copy.values)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from untemplate.learning import fitted
@@ -19,6 +19,7 @@ from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
+from untemplate.spec.names import column_name
 
 WANTED = 0.3  # a column too many costs its user less than one too few
 WANTED_NAMELESS = 0.5
@@ -29,13 +30,15 @@ NEARLY_ALL = 0.9
 RECORDS_COMPARED = 100
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
-AS_CONCEPT, AS_MAIN_CONCEPT, AGAINST = 0.88, 1.5, -0.85
+LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
+AGAINST, TAKEN = -0.85, -1.5
 MAIN_CONCEPTS = ("title", "price")
 _NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|number)(_\d+)?$|_\d+$")
 
 
 @dataclass(frozen=True)
 class Choice:
+    place: int  # in the study
     draft: Draft
     name: Name
     wanted: float
@@ -45,8 +48,9 @@ class Choice:
 class Columns:
     """A study's drafts, as the models see them."""
 
-    def __init__(self, study: Study, vocabulary: Vocabulary, by_meaning: bool = True) -> None:
-        self.study, self.vocabulary, self._by_meaning = study, vocabulary, by_meaning
+    def __init__(self, study: Study, vocabulary: Vocabulary, leads: bool = True, taken: Collection[str] = ()) -> None:
+        """Unless the model `leads`, it names only what no labeller does. `taken` are the table's other columns."""
+        self.study, self.vocabulary, self._leads, self._taken = study, vocabulary, leads, taken
         self.facts: dict[int, Facts] = facts_of(study.evidence, vocabulary)
 
     @cached_property
@@ -74,20 +78,29 @@ class Columns:
         def sureness(entry: tuple[str, Guess]) -> float:
             """Of concepts that fit about as well, the one that the page itself names."""
             name, guess = entry
-            return guess.probability + 0.2 * (name in MAIN_CONCEPTS) + 0.2 * self.facts[guess.place].concepts.get(name, 0)
+            return (
+                guess.probability + 0.2 * (name in MAIN_CONCEPTS) + 0.2 * self.facts[guess.place].concepts.get(name, 0)
+            )
 
         for name, guess in sorted(every, key=sureness, reverse=True):
             facts, usual = self.facts[guess.place], self.vocabulary.concepts[name].usual
             is_own = usual or name in facts.concepts
             is_plain = facts.traits.get("in_struct", 0) < 1 or not usual
-            if guess.probability >= CONFIDENT and name not in given and guess.place not in found and is_own and is_plain:
+            if (
+                guess.probability >= CONFIDENT
+                and name not in given
+                and guess.place not in found
+                and is_own
+                and is_plain
+            ):
                 found[guess.place] = (name, guess)
                 given.add(name)
         return found
 
-    def choices(self, taken: Collection[str] = ()) -> list[Choice]:
+    @cached_property
+    def choices(self) -> list[Choice]:
         """Every draft that may be data: those of the table in its order, and then those that are left out."""
-        drafts, proposals = self.study.drafts, self._proposals()
+        drafts, proposals, taken = self.study.drafts, self._proposals(), self._taken
         ranked = sorted(self.facts, key=lambda at: (drafts[at] in self.study.spare, -self._worth(at), at))
         left_out = self._repeats(ranked)
         for at in ranked:
@@ -104,20 +117,36 @@ class Columns:
         rest = [at for at in ranked if at not in kept]
         used = {*taken, *(name for each in names.values() for name in (each.name, each.group) if name)}
         names |= names_for([drafts[at] for at in rest], proposals, self.study.bases, used)
-        front = [Choice(drafts[at], names[drafts[at]], self.wanted[at]) for at in self._ordered(kept)]
-        return front + [Choice(drafts[at], names[drafts[at]], self.wanted[at], left_out[at]) for at in rest]
+        for at, (concept, guess) in self.concepts.items():
+            if names[drafts[at]].name == concept:
+                names[drafts[at]] = replace(names[drafts[at]], confidence=round(guess.probability, 2))
+        front = [Choice(at, drafts[at], names[drafts[at]], self.wanted[at]) for at in self._ordered(kept)]
+        return front + [Choice(at, drafts[at], names[drafts[at]], self.wanted[at], left_out[at]) for at in rest]
+
+    def successor(self, name: str) -> str | None:
+        """The name of the column that the pages' own words would call so."""
+        votes = [
+            (vote.score, choice.name.name)
+            for choice in self.choices
+            for vote in self.study.proposals[choice.draft]
+            if column_name(vote.name) == name != choice.name.name and not choice.draft.attribute
+        ]
+        return max(votes)[1] if votes and name not in self.vocabulary.concepts else None
 
     def _worth(self, at: int) -> float:
-        """A column under a heading is wanted, since the page's author typed it; and so is a record's main field."""
+        """The model's word, but that a table's own columns and a record's known fields are always wanted."""
         traits, concept = self.facts[at].traits, self.concepts.get(at)
-        if traits.get("in_list") and traits.get("column_heading") and self._is_cell(at):
+        if self._is_typed(at):
             return max(self.wanted[at], WANTED_NAMELESS)
         if concept and (concept[0] in MAIN_CONCEPTS or not traits["constant"]):
             return (1 + self.wanted[at]) * concept[1].probability
         return self.wanted[at]
 
-    def _is_cell(self, at: int) -> bool:
+    def _is_typed(self, at: int) -> bool:
+        """Whether the pages' author made it a column: it is a table's cell, or a key of a JSON response."""
         traits = self.facts[at].traits
+        if traits.get("json_response") or not (traits.get("in_list") and traits.get("column_heading")):
+            return bool(traits.get("json_response"))
         whole = not any(traits.get(name) for name in ("piece", "tooltip", "link_address", "image_address", "hidden"))
         return whole and any(clue.source == "label" and clue.strength > NEARLY_ALL for clue, _ in self.facts[at].clues)
 
@@ -127,10 +156,16 @@ class Columns:
         kept: dict[tuple[int, str], list[tuple[int, list[str]]]] = {}
         for at in ranked:
             values = self.study.drafts[at].values
-            keys = [value_key(tuple(texts(v)[:12])) if v else "" for v in values[:: 1 + len(values) // RECORDS_COMPARED]]
+            keys = [
+                value_key(tuple(texts(v)[:12])) if v else "" for v in values[:: 1 + len(values) // RECORDS_COMPARED]
+            ]
             filled = [record for record, key in enumerate(keys) if key]
             rivals = {other: theirs for record in filled[:3] for other, theirs in kept.get((record, keys[record]), ())}
-            same = (o for o, theirs in rivals.items() if sum(keys[r] == theirs[r] for r in filled) >= NEARLY_ALL * len(filled))
+            same = (
+                o
+                for o, theirs in rivals.items()
+                if sum(keys[r] == theirs[r] for r in filled) >= NEARLY_ALL * len(filled)
+            )
             if any(not self._are_two_facts(at, other) for other in same):
                 found[at] = "it repeats another column"
             elif self._worth(at) >= WANTED:
@@ -152,20 +187,22 @@ class Columns:
 
     def _proposals(self) -> Mapping[Draft, Sequence[Proposal]]:
         """The labellers' votes, with the model's for each draft's concept and against those that it doubts."""
-        if not self._by_meaning:
-            return self.study.proposals
         found = {draft: list(own) for draft, own in self.study.proposals.items()}
         owners = {name: at for at, (name, _) in self.concepts.items()}
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
-        for at, facts in self.facts.items():
+        for at in self.facts:
             draft = self.study.drafts[at]
             if concept := self.concepts.get(at):
                 name, guess = concept
-                score = AS_MAIN_CONCEPT if name in MAIN_CONCEPTS and not facts.traits.get("column_heading") else AS_CONCEPT
+                is_main = name in MAIN_CONCEPTS and not self._is_typed(at)
+                score = LAST_RESORT if not self._leads else AS_MAIN_CONCEPT if is_main else AS_CONCEPT
                 found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
-            for name in {each.name.casefold() for each in self.study.proposals[draft]} & self.guesses.keys():
-                is_doubted = name in owners or likelihood.get((name, at), 0.0) < DOUBTED
-                if owners.get(name) != at and is_doubted and draft.group is None:
+            if not self._leads or self._is_typed(at) or draft.group is not None:
+                continue
+            for name in {column_name(each.name) for each in self.study.proposals[draft]} & self.guesses.keys():
+                if owners.get(name, at) != at:
+                    found[draft] += [Proposal(draft, name, TAKEN, "", "meaning")]
+                elif likelihood.get((name, at), 0.0) < DOUBTED:
                     found[draft] += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
 
@@ -180,8 +217,8 @@ class Columns:
 
     def _ordered(self, kept: Sequence[int]) -> list[int]:
         """A table with headings keeps its order. Elsewhere the title leads, and the likeliest follow in page order."""
-        if 2 * sum(bool(self.facts[at].traits.get("in_list") and self._is_cell(at)) for at in kept) > len(kept):
-            return sorted(kept, key=lambda at: not self._is_cell(at) and len(kept) > FRONT)
+        if 2 * sum(self._is_typed(at) for at in kept) > len(kept):
+            return sorted(kept, key=lambda at: not self._is_typed(at) and len(kept) > FRONT)
         front = set(sorted(kept, key=lambda at: -self._worth(at))[:FRONT])
         main = {at: MAIN_CONCEPTS.index(name) for at, (name, _) in self.concepts.items() if name in MAIN_CONCEPTS}
         return sorted(kept, key=lambda at: (main.get(at, len(MAIN_CONCEPTS)), at not in front, at))

@@ -56,7 +56,10 @@ class Wording:
                 note("named_last", score * match.last)
                 note("named_in_full", clue.strength * (match.asked == 1))
                 note("same_name", clue.strength * (squeezed(clue.text) == self._name if score else 0))
-                note("named_nearly", clue.strength * max((meaning.concepts.get(n, 0) for n in self._question.near), default=0))
+                note(
+                    "named_nearly",
+                    clue.strength * max((meaning.concepts.get(n, 0) for n in self._question.near), default=0),
+                )
                 note("also_named_otherwise" if score else "named_otherwise", other * clue.strength * (1 - match.said))
                 if clue.source in STATED and meaning.terms:
                     note("stated_otherwise", clue.strength * (1 - match.said))

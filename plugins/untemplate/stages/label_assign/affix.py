@@ -29,7 +29,10 @@ _NO_LABEL = re.compile(rf"^[A-Z]{{0,3}}{SYMBOL}?$|(?i:^https?$|\bvs?\.?$|^([a-z]
 def label_assign(candidate: Candidate) -> list[Proposal]:
     tops = record_tops(candidate)
     proposals = [
-        Proposal(draft, *hint, "affix") for draft in candidate.drafts if draft.name is None for hint in _own_affixes(draft)
+        Proposal(draft, *hint, "affix")
+        for draft in candidate.drafts
+        if draft.name is None
+        for hint in _own_affixes(draft)
     ]
     for draft in to_name(candidate):
         if not draft.prefix and not draft.whole and sum(map(bool, draft.values)) > 1:

@@ -51,7 +51,9 @@ def label_assign(candidate: Candidate) -> list[Proposal]:
     for draft, found in around.items():
         proposals += agreed(draft, (_hints(climb, prefixes) for climb in found), "markup")
         if draft.attribute in _ATTRIBUTES:
-            proposals.append(Proposal(draft, *_ATTRIBUTES[draft.attribute], f"the attribute {draft.attribute}", "markup"))
+            proposals.append(
+                Proposal(draft, *_ATTRIBUTES[draft.attribute], f"the attribute {draft.attribute}", "markup")
+            )
     return proposals
 
 

@@ -1,0 +1,115 @@
+"""Finds the fields that a spec gives by name alone, and says why one stays null."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from untemplate.learning.column_names import Name
+from untemplate.learning.meaning.answers import Guess, answers, as_answer, guesses, ungrouped
+from untemplate.learning.meaning.question import Question, question_for
+from untemplate.learning.meaning.reasons import reasons_for
+from untemplate.learning.meaning.tidy import Choice, Columns
+from untemplate.model.induction import Draft, WantedField
+from untemplate.model.records import texts
+from untemplate.model.wrapper import Alternative, Source
+from untemplate.spec.mistakes import nearest
+from untemplate.templates.rows import shaped
+
+SAMPLES = 2
+SAMPLE_LENGTH = 60
+MAX_EXAMPLE = 200  # a longer text is no example to paste
+UNSURE = 0.1  # with a likelier runner-up, the pages may well have the field
+CLOSE = 0.75  # of the chosen draft's probability, for a runner-up to be worth a warning
+
+
+@dataclass(frozen=True)
+class Found:
+    """One field, with no draft where it stays null."""
+
+    draft: Draft | None
+    name: Name
+    warning: str = ""
+
+
+def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
+    """A learned column's exact name selects it. Any other name is a question for the model."""
+    asked = {field.name: replace(field, name=field.learned_as or field.name) for field in fields}
+    questions = {name: question_for(field, columns.vocabulary) for name, field in asked.items()}
+    ranked = {name: guesses(question, columns.facts, columns.vocabulary) for name, question in questions.items()}
+    learned = {choice.name.name: choice for choice in reversed(columns.choices)}
+    by_place = {choice.place: choice for choice in columns.choices}
+    found = []
+    for field, (name, answer) in zip(fields, answers(ranked, columns.facts).items(), strict=True):
+        question, guess, exact = replace(questions[name], name=name), answer.chosen, learned.get(asked[name].name)
+        if exact and guess and (exact.left_out or exact.name.group or field.description or exact.place == guess.place):
+            exact = None
+        others = [each for each in (guess, *answer.runners_up) if each and exact and each.place != exact.place]
+        others = others if exact else answer.runners_up
+        runners_up = tuple(alternative(by_place[each.place], each.probability) for each in others)
+        if exact:
+            told = replace(exact.name, name=name, group=None, runners_up=runners_up)
+            found.append(Found(_as_learned(exact.draft, field), told))
+        elif guess:
+            told = Name(name, None, tuple(reasons_for(guess)), round(guess.probability, 2), runners_up)
+            draft = as_answer(by_place[guess.place].draft, question)
+            found.append(Found(draft, told, _close_call(question, draft, guess, others, by_place)))
+        else:
+            told = Name(name, None, (), None, runners_up)
+            found.append(Found(None, told, _not_found(question, others, by_place, columns)))
+    return found
+
+
+def alternative(choice: Choice, probability: float) -> Alternative:
+    samples = list(dict.fromkeys(" | ".join(texts(value)[:3]) for value in choice.draft.values[:30] if value))
+    clipped = (text if len(text) <= SAMPLE_LENGTH else text[: SAMPLE_LENGTH - 1] + "…" for text in samples[:SAMPLES])
+    return Alternative(choice.name.name, round(probability, 2), tuple(clipped), choice.left_out)
+
+
+def _as_learned(draft: Draft, field: WantedField) -> Draft:
+    draft = ungrouped(draft)
+    many = draft.many or field.many
+    values = [shaped(value, Source(draft.source.field), many) for value in draft.values]
+    return replace(draft, values=values, many=many, name=field.name)
+
+
+def _to_paste(question: Question, choice: Choice) -> str:
+    """The spec's entry that takes this column. JSON's strings are YAML's too."""
+    cells = [texts(value) for value in as_answer(choice.draft, question).values[:30] if value]
+    short = list(dict.fromkeys(tuple(cell) for cell in cells if sum(map(len, cell)) <= MAX_EXAMPLE))[:SAMPLES]
+    if not short:
+        return f"`rename: {{{choice.name.name}: {question.name}}}` ({alternative(choice, 0).samples[0]!r})"
+    is_list = question.many or any(len(cell) > 1 for cell in cells)
+    examples = json.dumps([cell if is_list else cell[0] for cell in short], ensure_ascii=False)
+    return f"`{question.name}: {{examples: {examples}}}`"
+
+
+def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, Choice], columns: Columns) -> str:
+    name = question.name
+    if successor := columns.successor(name):
+        return f"{name} is null: that column is now learned as {successor}; write `rename: {{{successor}: {name}}}`"
+    if others and others[0].probability >= UNSURE:
+        offers = " or ".join(_to_paste(question, by_place[each.place]) for each in others)
+        return f"{name} is null, since no value on the pages is surely it; if one of these is, write {offers}"
+    names = [choice.name.name for choice in columns.choices if not choice.left_out]
+    return (
+        f"{name} is null: found no such field on the pages; {nearest(name, names)}if they have it, give an example "
+        f"of it; the columns that they have are {', '.join(names)}"
+    )
+
+
+def _close_call(
+    question: Question, draft: Draft, guess: Guess, others: Sequence[Guess], by_place: dict[int, Choice]
+) -> str:
+    """Two values that are about as likely, where neither is a part of the other."""
+    for other in others:
+        rival = by_place[other.place]
+        pairs = [(texts(a)[0], texts(b)[0]) for a, b in zip(draft.values, rival.draft.values, strict=True) if a and b]
+        differing = [(ours, theirs) for ours, theirs in pairs if ours not in theirs and theirs not in ours]
+        if other.probability >= CLOSE * guess.probability and 2 * len(differing) > len(pairs):
+            return (
+                f"{question.name} has values such as {differing[0][0][:SAMPLE_LENGTH]!r}, but another column is "
+                f"nearly as likely; to take that one, write {_to_paste(question, rival)}"
+            )
+    return ""
