@@ -1,0 +1,209 @@
+"""The models `field` (is this draft the field of that name?) and `wanted` (would a person have typed it?).
+
+The quick figures here use the trials' metric on the sample's own pages, with the kind of page given. For those of the
+whole product, run score.py with `--folds`.
+"""
+
+from __future__ import annotations
+
+import copy
+import random
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from metric import choose_columns, clutter, column_names, constant, tally
+from trials import ASKED_AS, FRONT, SYNONYMS, VARIED, field_f1, list_fields, means
+
+from fitting import estimators
+from fitting.column_labels import labels_of
+from fitting.estimators import Example
+from fitting.studies import Studied, studied
+from untemplate.engine import named_fields
+from untemplate.learning.fitted import Model
+from untemplate.learning.meaning.facts import Facts, facts_of
+from untemplate.learning.meaning.field_features import pairings
+from untemplate.learning.meaning.question import Question, question_for
+from untemplate.learning.meaning.tidy import Columns
+from untemplate.learning.meaning.wanted_features import wanted_features
+from untemplate.learning.vocabulary import Vocabulary, vocabulary
+from untemplate.model.induction import Draft, WantedField
+from untemplate.model.records import texts
+
+SETS = ["swde", "modern", "details", "lists", "search", "listings"]
+RIGHT = 0.85  # of the best draft's F1
+WRONG = 0.6
+MOST_WRONG = 25  # examples for one question; the others' weight goes to these
+WHEN_ABSENT = 0.25  # the weight of a question that is asked again with its answers taken away
+RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
+affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
+has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
+schema_org_or_twin"""
+LOWERING = """named_otherwise also_named_otherwise stated_otherwise qualified qualified_around has_another_look
+rivals_before rivals_more_varied rivals_fuller rivals_with_more_twins rival_is_headline in_frame hidden button constant
+list_for_one_value one_value_for_list cut_short rivals"""
+FIELD_SIGNS = dict.fromkeys(RAISING.split(), 1) | dict.fromkeys(LOWERING.split(), -1)
+WANTED_SIGNS = dict.fromkeys(
+    ["fill", "has_label", "has_affix", "has_property", "names_a_concept", "h1_or_twin", "schema_org_or_twin"], 1
+) | dict.fromkeys(["constant", "in_frame", "aside", "aside_around", "button", "hidden", "alike_before", "drafts"], -1)
+
+examples = studied
+
+
+def fit(sites: list[Studied], words: Vocabulary | None = None) -> dict[str, Model]:
+    words = words or vocabulary()
+    field = [each for site in sites for each in _field_examples(site, words)]
+    wanted = [each for site in sites for each in _wanted_examples(site, words)]
+    settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
+    return {
+        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=160, max_leaf_nodes=12, max_bins=32, **settings),
+        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=100, max_leaf_nodes=10, max_bins=32, **settings),
+    }
+
+
+def asked_of(site: Studied) -> dict[str, WantedField]:
+    """By the truth's name, as the schema trial asks."""
+    many = list_fields(site.site)
+    named = [name for name in site.site.fields if not (name[0].isalpha() and name[1:].isdigit())]
+    return {name: WantedField(ASKED_AS.get(name, name), many=name in many) for name in named}
+
+
+@cache
+def _facts(site: Studied, words: Vocabulary) -> dict[int, Facts]:
+    return facts_of(site.study.evidence, words)
+
+
+def _verdicts(quality: Mapping[int, float]) -> dict[int, bool | None]:
+    """For the drafts that are not plainly wrong."""
+    best = max([0.5, *quality.values()])
+    return {at: True if f1 >= max(0.5, RIGHT * best) else None for at, f1 in quality.items() if f1 > WRONG * best}
+
+
+@cache
+def _field_examples(site: Studied, words: Vocabulary) -> list[Example]:
+    table, found = _facts(site, words), []
+    covered: set[str] = set()
+    for name, field in asked_of(site).items():
+        question = question_for(field, words)
+        verdicts = _verdicts({at: both[question.is_single] for at, both in site.quality[name].items()})
+        covered |= question.concepts.keys()
+        found += _question_examples(question, table, verdicts, words, 1.0 if any(verdicts.values()) else 0.3)
+    labels = labels_of(site.folder, site.study.drafts)
+    if labels is None:
+        return found
+    mentioned = {name for facts in table.values() for name in facts.concepts}
+    for name, concept in words.concepts.items():
+        verdicts = _labelled(name, labels, table, words)
+        if name not in covered and (concept.usual or name in mentioned or any(verdicts.values())):
+            question = question_for(WantedField(name), words)
+            found += _question_examples(question, table, verdicts, words, 0.7 if any(verdicts.values()) else 0.3)
+    return found
+
+
+def _labelled(name: str, labels: dict[int, str], table: Mapping[int, Facts], words: Vocabulary) -> dict:
+    """A column with a name of its own, or with a near concept's, may be this one too."""
+    verdicts: dict[int, bool | None] = {}
+    for at, label in sorted(labels.items(), key=lambda entry: entry[1] == name):
+        other = words.concepts.get(label.rstrip("?"))
+        if at not in table:
+            continue
+        is_near = other is not None and (other.name in (name, *words.concepts[name].near) or name in other.near)
+        if is_near or table[at].concepts.get(name, 0) > 0.8:
+            verdicts |= dict.fromkeys([at, *table[at].evidence.twins], label == name or None)
+    return verdicts
+
+
+def _question_examples(
+    question: Question, table: Mapping[int, Facts], verdicts: dict, words: Vocabulary, weight: float
+) -> list[Example]:
+    found = list(_examples(question, table, verdicts, words, weight))
+    if any(each.label for each in found):
+        gone = {kin for at in verdicts if at in table for kin in table[at].kin}
+        rest = {at: facts for at, facts in table.items() if at not in gone}
+        found += _examples(question, rest, {}, words, weight * WHEN_ABSENT)
+    return found
+
+
+def _examples(
+    question: Question, table: Mapping[int, Facts], verdicts: dict, words: Vocabulary, weight: float
+) -> Iterator[Example]:
+    paired = pairings(question, table, words)
+    right = [at for at in paired if verdicts.get(at)]
+    yield from (Example(paired[at].features, True, weight / len(right) ** 0.5) for at in right)
+    wrong = [each.features for at, each in paired.items() if at not in verdicts]
+    hard = [each for each in wrong if each.get("named") or each.get("rivals_before", 0) < 3]
+    easy = [each for each in wrong if not each.get("named") and each.get("rivals_before", 0) >= 3]
+    for own, most in ((hard, MOST_WRONG), (easy, MOST_WRONG // 3)):
+        kept = random.Random(0).sample(own, min(len(own), most))
+        yield from (Example(features, False, weight * (len(own) / len(kept)) ** 0.5) for features in kept)
+
+
+@cache
+def _wanted_examples(site: Studied, words: Vocabulary) -> list[Example]:
+    """Any true field is wanted. Only on a labelled site is a draft known to be unwanted."""
+    table = _facts(site, words)
+    features = wanted_features(table)
+    labels = labels_of(site.folder, site.study.drafts)
+    verdicts: dict[int, bool | None] = {}
+    for quality in site.quality.values():
+        own = _verdicts({at: both[0] for at, both in quality.items() if at in table})
+        best = max(own, key=lambda at: (quality[at][0], -at), default=None)
+        verdicts |= {at: verdicts.get(at) or (own[at] if at == best else None) for at in own}
+    for at, label in (labels or {}).items():
+        verdicts[at] = verdicts.get(at) or (None if label.endswith("?") else True)
+    for at in [at for at in verdicts if at in table]:
+        verdicts |= {twin: None for twin in table[at].evidence.twins if twin not in verdicts}
+    right = [Example(features[at], True, 1.0 if labels else 0.25) for at in table if verdicts.get(at)]
+    wrong = [at for at in table if labels and at not in verdicts]
+    return right + [Example(features[at], False, min(1.0, (60 / len(wrong)) ** 0.5)) for at in wrong]
+
+
+def rows_of(site: Studied, drafts: Mapping[str, Draft]) -> dict:
+    rows: dict = {}
+    for at, path in enumerate(site.pages):
+        rows.setdefault(path, []).append({name: texts(draft.values[at]) for name, draft in drafts.items()})
+    return rows
+
+
+def columns_of(site: Studied, words: Vocabulary | None = None) -> Columns:
+    """On copies of the drafts, since tidying dissolves their groups."""
+    study, copies = site.study, {draft: copy.copy(draft) for draft in site.study.drafts}
+    for each in copies.values():
+        each.whole = copies.get(each.whole)
+    proposals = {copies[draft]: own for draft, own in study.proposals.items()}
+    bases = {copies[draft]: copies[base] for draft, base in study.bases.items()}
+    fresh = type(study)(list(copies.values()), study.evidence, proposals, bases, {copies[d] for d in study.spare})
+    return Columns(fresh, words or vocabulary())
+
+
+def schema_figures(site: Studied, columns: Columns) -> dict[str, float]:
+    asked = asked_of(site)
+    if not asked:
+        return {}
+    absent = WantedField("salary" if site.folder.name.startswith(("book", "shop")) else "isbn")
+    found = named_fields.find([*asked.values(), absent], columns)
+    rows = rows_of(site, {each.name.name: each.draft for each in found if each.draft})
+    total = tally(site.site, site.site.pages, rows, {name: each.name for name, each in asked.items()}, in_pieces=True)
+    return {"schema": total.f1, "wrong": total.wrong, "invented": found[-1].draft is not None}
+
+
+def tidy_figures(site: Studied, columns: Columns) -> dict[str, float]:
+    kept = [each for each in columns.choices if not each.left_out]
+    rows = rows_of(site, {".".join(filter(None, (c.name.group, c.name.name))): c.draft for c in kept})
+    truth, filled = site.site, column_names(rows)
+    chosen, front = (choose_columns(truth, truth.pages, rows, among) for among in (filled, filled[:FRONT]))
+    f1 = tally(truth, truth.pages, rows, chosen, in_pieces=True).f1
+    f1_front = f1 if front == chosen else tally(truth, truth.pages, rows, front, in_pieces=True).f1
+    figures = {"f1": f1, "f1_front": f1_front, "columns": len(filled), "clutter": clutter(rows)}
+    if len(site.pages) >= VARIED:
+        figures["constant"] = constant(rows)
+    if nameable := [name for name in truth.fields if name in SYNONYMS]:
+        figures["named"] = sum(name in chosen and means(name, chosen[name]) for name in nameable) / len(nameable)
+    if namesakes := [name for name in truth.fields if ASKED_AS.get(name, name) in filled]:
+        traps = [field_f1(truth, name, rows, ASKED_AS.get(name, name)) < 0.5 for name in namesakes]
+        figures["traps"] = sum(traps) / len(traps)
+    return figures
+
+
+def score(folder: object, site: Studied) -> dict[str, float]:
+    columns = columns_of(site)
+    return schema_figures(site, columns) | tidy_figures(site, columns)
