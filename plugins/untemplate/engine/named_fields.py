@@ -43,8 +43,7 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
     found = []
     for field, (name, answer) in zip(fields, answers(ranked, columns.facts).items(), strict=True):
         question, guess, exact = replace(questions[name], name=name), answer.chosen, learned.get(asked[name].name)
-        if exact and guess and (exact.left_out or exact.name.group or field.description or exact.place == guess.place):
-            exact = None
+        exact = exact if exact and _is_meant(exact, field, guess, ranked[name], columns) else None
         others = [each for each in (guess, *answer.runners_up) if each and exact and each.place != exact.place]
         others = others if exact else answer.runners_up
         runners_up = tuple(alternative(by_place[each.place], each.probability) for each in others)
@@ -59,6 +58,16 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
             told = Name(name, None, (), None, runners_up)
             found.append(Found(None, told, _not_found(question, others, by_place, columns)))
     return found
+
+
+def _is_meant(exact: Choice, field: WantedField, guess: Guess | None, ranked: Sequence[Guess], columns: Columns) -> bool:
+    """Whether to take the learned column of the field's very name as it is, in place of the model's answer."""
+    if exact.left_out or exact.name.group or field.description:
+        return guess is None and not (exact.name.group and ranked)
+    if guess is None or not columns.leads or columns.is_typed(exact.place):
+        return True
+    own = next((each.probability for each in ranked if each.place == exact.place), 0.0)
+    return guess.place != exact.place and own >= CLOSE * guess.probability
 
 
 def alternative(choice: Choice, probability: float) -> Alternative:

@@ -59,7 +59,7 @@ class TableLearner:
 
     def everything(self, beside: Collection[Column] = ()) -> list[Table]:
         """The round's main table, and one for each further data region. Ids follow those of `beside`."""
-        task, candidates = self.candidates
+        _, candidates = self.candidates
         self._note(candidates, candidates[0])
         tables = [self._tidy(self.round, candidates[0], beside, {*self.keys.keep, *self.keys.rename})]
         for further in _further_regions(candidates):

@@ -1,4 +1,4 @@
-"""Makes the drafts that may be columns: labels leave the values, texts are split, repeats and noise are screened out."""
+"""Makes the drafts that may be columns: labels leave the values, texts are split, and repeats are screened out."""
 
 from __future__ import annotations
 

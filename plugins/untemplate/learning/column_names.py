@@ -97,7 +97,7 @@ def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
     """The draft's names, the best first."""
     by_name: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals:
-        if name := _name_from(proposal.name, draft):
+        if name := name_from(proposal.name, draft):
             by_name[name].append(proposal)
     own = {name: _combined([each.score for each in found]) for name, found in by_name.items()}
     votes = [
@@ -130,7 +130,7 @@ def _says_less(name: str, other: str) -> bool:
     return name != other and _stems(name) <= _stems(other)
 
 
-def _name_from(phrase: str, draft: Draft) -> str:
+def name_from(phrase: str, draft: Draft) -> str:
     words = column_name(phrase).split("_")
     if len(words) == 1 and words[0] in _BY:
         words = ["author"]

@@ -44,7 +44,8 @@ def _is_gtin(text: str) -> bool:
 
 
 _spells_date = _holds(
-    rf"\b{ENGLISH_MONTH},? ?\d|\d(st|nd|rd|th)?[ -]?{ENGLISH_MONTH}(?![a-z])|\b\d{{1,4}}([-/.])\d\d?[-/.]\d{{2,4}}(?![\d.])"
+    rf"\b{ENGLISH_MONTH},? ?\d|\d(st|nd|rd|th)?[ -]?{ENGLISH_MONTH}(?![a-z])"
+    r"|\b\d{1,4}([-/.])\d\d?[-/.]\d{2,4}(?![\d.])"
     r"|\d[年月월]|^\d\d?[-/]\d\d \d\d:|\bago\b|^(today|yesterday|tomorrow|heute|gestern|hoy|ayer|oggi|ieri|hier)\b"
     r"|\b(vor|hace|il y a|há) \d|\d \w+ (fa|geleden|назад|temu|önce)\b|[日時分天]間?前"
 )
@@ -85,12 +86,14 @@ _LOOKS_WITH_DIGITS: dict[str, Callable[[str], object]] = {
     "weight": _holds(r"^[\d.,]+ ?(kg|g|lbs?|oz|pounds|ounces)\b"),
     "length": _holds(r"""^[\d.,x× ]+(([ckm]?m|ft|in|inch|inches|mi|miles)\b(?!²)|["'″])"""),
     "bytes": _like(r"[\d.,]+ ?[kmg]i?b(ytes)?"),
+    "citation": _like(r"(?-i:\d{1,4}[ -](?:[A-Z][A-Za-z.]{0,9}(?:\dd)?[ -]){1,3}(?:\(\w+\) )?\d{1,6}[A-Z-]{0,2})"),
     "number": _like(r"[-+#]?\d[\d., ]*"),
     "count": _like(r"\D{0,12}?\d{1,3}([., ]?\d{3})*([.,]\d)?(?![\d.,])[^\d$€£%]{0,20}"),
     "code": _like(r"(?-i:[A-Z\d/.,: #-]{4,25})|[\w/.:#-]{4,30}"),
 }
 _is_address = _holds(
-    rf"\d+[a-z]? (\S+ ){{1,4}}({_STREETS})\b|^({_STREETS})\b\.? .*\d|(stra(ß|ss)e|str\.|weg|platz|allee|straat|gatan) \d"
+    rf"\d+[a-z]? (\S+ ){{1,4}}({_STREETS})\b|^({_STREETS})\b\.? .*\d"
+    r"|(stra(ß|ss)e|str\.|weg|platz|allee|straat|gatan) \d"
     r"|, ?(?-i:[A-Z]{2}),? \d{5}|(^|, )\d{5} (?-i:[A-ZÄÖÜ][a-zäöü])|[都道府県].+[区市町]"
 )
 _is_parties = _holds(r"\S,? vs?\.? \S|^in (re|the matter)\b")
@@ -117,8 +120,8 @@ def looks_of(text: str) -> frozenset[str]:
         found |= {name for name, fits in (("address", _is_address), ("parties", _is_parties)) if fits(text)}
     if length >= PROSE or (length > SHORT / 2 and text.endswith((".", "…", "。", "!"))):
         found.add("prose")
-    if 2 < length < 3 * PROSE and 2 * sum(map(str.isalpha, text)) > len(text) and not found & {"date", "email"}:
-        found.add("title")
+    if 2 < length < 3 * PROSE and 2 * sum(map(str.isalpha, text)) > len(text) and "email" not in found:
+        found |= {"title"} if "date" not in found or sum(map(str.isalpha, text)) > 18 else set()
     if 2 < length < 2 * PROSE and re.search(r"[\d½¼¾]", text) and re.search(r"[^\W\d]{2}", text):
         found.add("items")  # such as "2 cups of flour"
     return frozenset(found)

@@ -59,11 +59,16 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
     if own.traits.get("struck", 0) > 0.5:
         clues.append(Clue("class", "strikethrough", 1.0))
     clues += [clue for twin in twins for clue in twin.clues if clue.source != "around"]
+    if own.traits.get("link_address") or own.traits.get("image_address"):
+        clues = [clue for clue in clues if clue.source != "value"]
     meanings = [(clue, vocabulary.meaning(clue.text, clue.source in MARKUP)) for clue in dict.fromkeys(clues)]
     traits = own.traits | _value_traits(own.cells, studied) | {"twins": len(twins)}
     traits |= {f"{name}_or_twin": max(each.traits.get(name, 0) for each in (own, *twins)) for name in SHARED_TRAITS}
     shares = looks.shares(studied) | ({"rank": 1.0} if own.traits.get("counts_up") else {})
     first_shares = looks.shares(firsts[:TEXTS_STUDIED]) if own.traits.get("many") else shares
+    for trait, look in (("link_address", "url"), ("image_address", "image")):
+        if own.traits.get(trait) and not shares.keys() & {"email", "phone"}:
+            shares = first_shares = {look: 1.0}
     facts = Facts(own, [each for each in meanings if each[1].words], shares, first_shares, traits)
     for clue, meaning in facts.clues:
         facts.mentioned.update(meaning.concepts)

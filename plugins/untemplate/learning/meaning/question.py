@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Concept, Meaning, Term, Vocabulary
 from untemplate.model.induction import WantedField
+from untemplate.page.currencies import SIGNS
 
 LOOKS_OF_TYPES = {
     "integer": ("count", "number"),
@@ -24,6 +25,15 @@ LOOKS_OF_TYPES = {
 TELLING_TYPES = frozenset({"money", "percent", "date", "timestamp", "time", "duration", "url", "image"})
 # A record has one of these. Where a draft has several, the others are its copies or belong to something else.
 SINGLE_LOOKS = frozenset({"title", "parties", "money", "date", "url", "image", "rating", "area", "time"})
+# Concepts whose words may only say what kind of value another concept has, with the looks of which they say so.
+KIND_WORDS = {
+    "title": ("name", "place", "term"),
+    "date": ("date", "year"),
+    "url": ("image", "website", "file"),
+    "id": ("count", "code", "isbn", "gtin", "phone", "citation"),
+    "price": ("money",),
+    "status": ("term",),
+}
 _NEGATED = re.compile(r"\b(?:not|never|without|except|excluding|rather than)\b[^,;.]*", re.I)
 
 
@@ -47,7 +57,7 @@ class Question:
 
 
 def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
-    name = vocabulary.meaning(field.name)
+    name = _shortened(field.name, vocabulary)
     told = vocabulary.meaning(_NEGATED.sub(" ", field.description))
     terms = name.terms or (Term(name.words, {}),)
     qualifiers = (name.qualifiers | told.qualifiers) & NOT_THE_MAIN_VALUE
@@ -75,6 +85,26 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
         told.terms,
         typed,
     )
+
+
+def only_says_kind(term: Term, looks: Sequence[str]) -> bool:
+    """Whether it adds nothing to a concept with these looks, as "name" does in "brand name"."""
+    kinds = (KIND_WORDS.get(concept, ()) for concept, strength in term.concepts.items() if concept != "title" or strength < 1)
+    return any(look in kind for kind in kinds for look in looks[:1]) or (term.words[0].upper() in SIGNS and "money" in looks)
+
+
+def _shortened(name: str, vocabulary: Vocabulary) -> Meaning:
+    """`main_image_url` asks for an image, and `area_sqm` for an area."""
+    meaning = vocabulary.meaning(name)
+    if len(meaning.terms) > 1 and (plain := vocabulary.meaning(name, True)).terms:
+        meaning = meaning._replace(terms=plain.terms)
+    for term in sorted(meaning.terms, key=lambda term: not KIND_WORDS.keys().isdisjoint(term.concepts)):
+        others = [other for other in meaning.terms if other is not term]
+        shared = {name: 1.0 for name in term.concepts if all(name in other.concepts for other in others)}
+        concept = _likeliest(shared or term.concepts, vocabulary)
+        if others and concept and (shared or all(only_says_kind(other, concept.looks) for other in others)):
+            return meaning._replace(terms=(Term(term.words, shared or term.concepts),))
+    return meaning
 
 
 def _whole(meaning: Meaning, vocabulary: Vocabulary) -> dict[str, float]:

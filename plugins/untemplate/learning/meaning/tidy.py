@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from untemplate.learning import fitted
-from untemplate.learning.column_names import UNNAMED, Name, names_for
+from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
 from untemplate.learning.meaning.answers import Guess, guesses
 from untemplate.learning.meaning.facts import Facts, facts_of
 from untemplate.learning.meaning.question import question_for
@@ -50,7 +50,7 @@ class Columns:
 
     def __init__(self, study: Study, vocabulary: Vocabulary, leads: bool = True, taken: Collection[str] = ()) -> None:
         """Unless the model `leads`, it names only what no labeller does. `taken` are the table's other columns."""
-        self.study, self.vocabulary, self._leads, self._taken = study, vocabulary, leads, taken
+        self.study, self.vocabulary, self.leads, self._taken = study, vocabulary, leads, taken
         self.facts: dict[int, Facts] = facts_of(study.evidence, vocabulary)
 
     @cached_property
@@ -116,6 +116,7 @@ class Columns:
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
         rest = [at for at in ranked if at not in kept]
         used = {*taken, *(name for each in names.values() for name in (each.name, each.group) if name)}
+        used |= self.vocabulary.concepts.keys() if self.leads else set()
         names |= names_for([drafts[at] for at in rest], proposals, self.study.bases, used)
         for at, (concept, guess) in self.concepts.items():
             if names[drafts[at]].name == concept:
@@ -136,13 +137,13 @@ class Columns:
     def _worth(self, at: int) -> float:
         """The model's word, but that a table's own columns and a record's known fields are always wanted."""
         traits, concept = self.facts[at].traits, self.concepts.get(at)
-        if self._is_typed(at):
+        if self.is_typed(at):
             return max(self.wanted[at], WANTED_NAMELESS)
         if concept and (concept[0] in MAIN_CONCEPTS or not traits["constant"]):
             return (1 + self.wanted[at]) * concept[1].probability
         return self.wanted[at]
 
-    def _is_typed(self, at: int) -> bool:
+    def is_typed(self, at: int) -> bool:
         """Whether the pages' author made it a column: it is a table's cell, or a key of a JSON response."""
         traits = self.facts[at].traits
         if traits.get("json_response") or not (traits.get("in_list") and traits.get("column_heading")):
@@ -188,18 +189,19 @@ class Columns:
     def _proposals(self) -> Mapping[Draft, Sequence[Proposal]]:
         """The labellers' votes, with the model's for each draft's concept and against those that it doubts."""
         found = {draft: list(own) for draft, own in self.study.proposals.items()}
+        concepts = self.vocabulary.concepts
         owners = {name: at for at, (name, _) in self.concepts.items()}
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
         for at in self.facts:
             draft = self.study.drafts[at]
             if concept := self.concepts.get(at):
                 name, guess = concept
-                is_main = name in MAIN_CONCEPTS and not self._is_typed(at)
-                score = LAST_RESORT if not self._leads else AS_MAIN_CONCEPT if is_main else AS_CONCEPT
+                is_main = name in MAIN_CONCEPTS and not self.is_typed(at)
+                score = LAST_RESORT if not self.leads else AS_MAIN_CONCEPT if is_main else AS_CONCEPT
                 found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
-            if not self._leads or self._is_typed(at) or draft.group is not None:
+            if not self.leads or self.is_typed(at) or draft.group is not None:
                 continue
-            for name in {column_name(each.name) for each in self.study.proposals[draft]} & self.guesses.keys():
+            for name in {name_from(each.name, draft) for each in self.study.proposals[draft]} & concepts.keys():
                 if owners.get(name, at) != at:
                     found[draft] += [Proposal(draft, name, TAKEN, "", "meaning")]
                 elif likelihood.get((name, at), 0.0) < DOUBTED:
@@ -217,8 +219,8 @@ class Columns:
 
     def _ordered(self, kept: Sequence[int]) -> list[int]:
         """A table with headings keeps its order. Elsewhere the title leads, and the likeliest follow in page order."""
-        if 2 * sum(self._is_typed(at) for at in kept) > len(kept):
-            return sorted(kept, key=lambda at: not self._is_typed(at) and len(kept) > FRONT)
+        if 2 * sum(self.is_typed(at) for at in kept) > len(kept):
+            return sorted(kept, key=lambda at: not self.is_typed(at) and len(kept) > FRONT)
         front = set(sorted(kept, key=lambda at: -self._worth(at))[:FRONT])
         main = {at: MAIN_CONCEPTS.index(name) for at, (name, _) in self.concepts.items() if name in MAIN_CONCEPTS}
         return sorted(kept, key=lambda at: (main.get(at, len(MAIN_CONCEPTS)), at not in front, at))

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 from untemplate.learning.meaning.evidence import Clue
 from untemplate.learning.meaning.facts import OWN, Facts
-from untemplate.learning.meaning.question import Question
+from untemplate.learning.meaning.question import Question, only_says_kind
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Meaning, Term, Vocabulary
 from untemplate.values.patterns import squeezed
 
@@ -91,12 +91,16 @@ class Wording:
             parts = [max((_alike(term, other) for other in meaning.terms), default=0.0) for term in question.terms]
             parts += [float(name in meaning.qualifiers) for name in question.qualifiers]
             if not question.concepts or not question.terms[0].concepts:
-                asked = max(asked, sum(parts) / len(parts))
+                # "size" alone is hardly the kitchen's size.
+                asked = max(asked, (sum(parts) / len(parts)) ** (1 if all(parts) else 3))
         own = (*question.terms, *question.described)
         explained = [
             any(name in self._explained for name in term.concepts) or any(_alike(each, term) for each in own)
             for term in meaning.terms
         ]
+        if any(explained):
+            kinds = [only_says_kind(term, question.looks) for term in meaning.terms]
+            explained = [known or is_kind for known, is_kind in zip(explained, kinds, strict=True)]
         said = sum(explained) / len(explained) if explained else 1.0
         if question.described and explained and all(explained):
             asked = max(asked, min(1.0, 2 * len(explained) / len(question.described)))

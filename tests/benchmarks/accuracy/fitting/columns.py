@@ -33,7 +33,7 @@ SETS = ["swde", "modern", "details", "lists", "search", "listings"]
 RIGHT = 0.85  # of the best draft's F1
 WRONG = 0.6
 MOST_WRONG = 25  # examples for one question; the others' weight goes to these
-WHEN_ABSENT = 0.25  # the weight of a question that is asked again with its answers taken away
+WHEN_ABSENT = 0.15  # the weight of a question that is asked again with its answers taken away
 RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
 affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
 has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
@@ -95,7 +95,7 @@ def _field_examples(site: Studied, words: Vocabulary) -> list[Example]:
         verdicts = _labelled(name, labels, table, words)
         if name not in covered and (concept.usual or name in mentioned or any(verdicts.values())):
             question = question_for(WantedField(name), words)
-            found += _question_examples(question, table, verdicts, words, 0.7 if any(verdicts.values()) else 0.3)
+            found += _question_examples(question, table, verdicts, words, 0.7 if any(verdicts.values()) else 0.1)
     return found
 
 

@@ -60,7 +60,8 @@ def _tree(nodes: np.ndarray, at: int, names: Sequence[str]) -> Tree:
         return Tree(round(float(node["value"]), DIGITS))
     low, high = _tree(nodes, node["left"], names), _tree(nodes, node["right"], names)
     mean = np.average([low.value, high.value], weights=nodes["count"][[node["left"], node["right"]]])
-    threshold = round(float(node["num_threshold"]), DIGITS + 1)
+    # Rounded up, since a threshold may be a value that occurs, which belongs below it.
+    threshold = round(float(node["num_threshold"]) + 10 ** -(DIGITS + 1), DIGITS + 1)
     return Tree(round(float(mean), DIGITS), names[node["feature_idx"]], threshold, low, high)
 
 
