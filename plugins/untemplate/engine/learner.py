@@ -64,8 +64,8 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
             main, *further = learner.everything()
             main = _continuing(main, old)
         elif asked := _left_out_and_asked(keys, old):
-            learned = learner.everything((*old.columns, *old.dropped))[0]
-            main = _added(old, learned, asked, to_layout=True)
+            again = learner.everything((*old.columns, *old.dropped))[0]
+            main = _added(old, again, asked, to_layout=True)
             main = replace(main, left_out=tuple(each for each in old.left_out if each.name not in asked))
     if old is not None:
         main = _retyped(learner, main, wrapper)

@@ -60,7 +60,9 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
     return found
 
 
-def _is_meant(exact: Choice, field: WantedField, guess: Guess | None, ranked: Sequence[Guess], columns: Columns) -> bool:
+def _is_meant(
+    exact: Choice, field: WantedField, guess: Guess | None, ranked: Sequence[Guess], columns: Columns
+) -> bool:
     """Whether to take the learned column of the field's very name as it is, in place of the model's answer."""
     if exact.left_out or exact.name.group or field.description:
         return guess is None and not (exact.name.group and ranked)

@@ -221,7 +221,7 @@ class _Observer:
             "in_frame": self._sample.in_frame(node),
             "near_title": self._sample.near_title(node),
         }
-        top = next((up for up in (node, *node.ancestors()) if up in self.tops or up.parent is None))
+        top = next(up for up in (node, *node.ancestors()) if up in self.tops or up.parent is None)
         if self.tops:
             traits["place"] = 1 + (_offset(node) - _offset(self._firsts.get(top, top))) / self._lengths.get(top, 1e9)
         elif (headline := _headline(top)) is not None and node.tag not in ("meta", "title"):

@@ -89,8 +89,12 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
 
 def only_says_kind(term: Term, looks: Sequence[str]) -> bool:
     """Whether it adds nothing to a concept with these looks, as "name" does in "brand name"."""
-    kinds = (KIND_WORDS.get(concept, ()) for concept, strength in term.concepts.items() if concept != "title" or strength < 1)
-    return any(look in kind for kind in kinds for look in looks[:1]) or (term.words[0].upper() in SIGNS and "money" in looks)
+    kinds = (
+        KIND_WORDS.get(concept, ()) for concept, strength in term.concepts.items() if concept != "title" or strength < 1
+    )
+    return any(look in kind for kind in kinds for look in looks[:1]) or (
+        term.words[0].upper() in SIGNS and "money" in looks
+    )
 
 
 def _shortened(name: str, vocabulary: Vocabulary) -> Meaning:

@@ -34,7 +34,7 @@ class Wording:
         self._question, self._name = question, squeezed(question.name)
         bases = {base: 1.0 for name in question.concepts if (base := vocabulary.concepts[name].of)}
         self._explained = {**bases, **question.concepts}
-        self._known: dict[tuple[str, tuple[str, ...]], Match] = {}
+        self._known: dict[tuple[str, str], Match] = {}
 
     def features(self, facts: Facts) -> tuple[dict[str, float], Clue | None]:
         """With the clue that says it best."""
