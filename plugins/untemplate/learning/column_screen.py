@@ -25,6 +25,8 @@ MARKED = 1.15
 IN_FRAME = 0.25
 IN_HEAD = 1.2  # the page's own summary of itself
 MOSTLY_CARDS = 0.6
+NEARLY_ALL = 0.9
+EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark"})
 MAX_LINES = 3  # of a block that is one value
 FEW_RECORDS = 5  # so few may share a value by chance
 SHORT = 60  # characters of a value that a label or a title can vouch for
@@ -60,6 +62,7 @@ class Screen:
             if draft.attribute is None and (distinct(draft) > 1 or draft.many) and any(map(squeezed, draft.texts)):
                 for outer in places[draft.source.field].within[-1:]:
                     self._parts.setdefault(outer, []).append(draft)
+        self._sentences = {outer for outer, parts in self._parts.items() if _run_together(parts)}
 
     def parts_of(self, draft: Draft) -> int:
         return len(self._parts.get(draft.source.field, ()))
@@ -81,6 +84,8 @@ class Screen:
     def passes(self, draft: Draft) -> bool:
         place = self._places[draft.source.field]
         if not has_content(draft) or _is_label(draft, place) or _only_connects(draft) or self._is_advert(draft):
+            return False
+        if not draft.attribute and not self._sentences.isdisjoint(place.within[-1:]):
             return False
         return (varies(draft) or self._is_fixed_value(draft, place)) and not self._only_holds_values(draft, place)
 
@@ -111,10 +116,10 @@ class Screen:
     def _only_holds_values(self, draft: Draft, place: FieldPlace) -> bool:
         """A line's or a cell's whole text is a value beside its parts. A whole card's text is not."""
         parts = self._parts.get(draft.source.field)
-        if draft.attribute or not parts:
+        if draft.attribute or not parts or draft.source.field in self._sentences:
             return False
         nodes, tag = draft.nodes[:20], place.element.tag
-        if len(parts) == 1 and _adds_nothing(draft, parts[0]):
+        if (len(parts) == 1 and _adds_nothing(draft, parts[0])) or _is_list_spelled_out(draft, parts):
             return True
         if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (
             tag in ("tr", SIBLINGS) and not draft.many
@@ -190,3 +195,21 @@ def _adds_nothing(whole: Draft, part: Draft) -> bool:
     if len(pairs) <= FEW_RECORDS or not all(isinstance(text, str) for pair in pairs for text in pair):
         return False
     return len({str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}) == 1
+
+
+def _run_together(parts: Sequence[Draft]) -> bool:
+    """Whether they are one sentence with stressed words here and there, as a search's terms are in its results."""
+    tags = [part.nodes[0].tag for part in parts]
+    if TEXT not in tags or not EMPHASIS.issuperset(set(tags) - {TEXT}) or EMPHASIS.isdisjoint(tags):
+        return False
+    shapes = {tuple(bool(part.values[at]) for part in parts) for at in range(min(100, len(parts[0].values)))}
+    return len({shape.index(True) for shape in shapes if any(shape)}) > 1 and sum(map(any, shapes)) > 2
+
+
+def _is_list_spelled_out(draft: Draft, parts: Sequence[Draft]) -> bool:
+    """Whether a text is no more than the short items of a list column, with commas or the like between them."""
+    longest = max(parts, key=lambda part: sum(map(len, part.texts)))
+    if draft.many or not longest.many or not longest.nodes or longest.nodes[0].tag not in INLINE | {"li"}:
+        return False
+    letters = [sum(len(squeezed(text)) for text in each.texts) for each in (longest, draft)]
+    return letters[0] >= NEARLY_ALL * letters[1]

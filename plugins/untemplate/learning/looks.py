@@ -97,6 +97,7 @@ _is_address = _holds(
     r"|, ?(?-i:[A-Z]{2}),? \d{5}|(^|, )\d{5} (?-i:[A-ZÄÖÜ][a-zäöü])|[都道府県].+[区市町]"
 )
 _is_parties = _holds(r"\S,? vs?\.? \S|^in (re|the matter)\b")
+_is_slug = re.compile(r"[a-z\d]+([-_][a-z\d]+)+").fullmatch
 _is_url = _like(r"(https?|file|ftp)://\S+")
 
 
@@ -124,7 +125,7 @@ def looks_of(text: str) -> frozenset[str]:
         found |= {"title"} if "date" not in found or sum(map(str.isalpha, text)) > 18 else set()
     if 2 < length < 2 * PROSE and re.search(r"[\d½¼¾]", text) and re.search(r"[^\W\d]{2}", text):
         found.add("items")  # such as "2 cups of flour"
-    return frozenset(found)
+    return frozenset(found - {"title", "name"} | {"slug"} if _is_slug(text) and "title" in found else found)
 
 
 def shares(texts: Sequence[str]) -> dict[str, float]:

@@ -96,8 +96,8 @@ def test_full_json_is_read_alone_with_its_extra_fields_and_no_tree(full):
     assert full.kinds == ["json"]
     assert len(rows) == 6
     assert rows[0] == {
-        **{key: str(first[key]) for key in ("sku", "slug", "price", "stock")},
-        "product_name": first["productName"],
+        **{key: str(first[key]) for key in ("sku", "price", "stock")},
+        "title": first["productName"],
         "url": f"https://shop.example/p/{first['slug']}",
     }
     assert "document" not in vars(page)
@@ -133,7 +133,7 @@ def test_partial_json_names_the_columns_of_the_dom_and_adds_its_own_to_the_right
     site = Site([listing(goods(number), more=colour) for number in range(3)])
     row, first = site.rows(listing(goods(7), more=colour))[0], goods(7)[0]
     assert site.kinds == ["dom", "json"]
-    assert (row["product_name"], row["price"]) == (first["productName"], f"${first['price']}")
+    assert (row["title"], row["price"]) == (first["productName"], f"${first['price']}")
     assert any(ADJECTIVES[first["stock"] % 11] + " glaze" in value for value in row.values())
     shuffled = site.rows(listing(goods(7), goods(7)[:0:-1], more=colour))
     assert [each.get("sku") for each in shuffled] == [None, *(each["sku"] for each in goods(7)[1:])]
@@ -160,7 +160,7 @@ def test_one_record_gains_the_fields_of_its_item():
     site = Site([detail(number) for number in range(4)])
     (row,), each = site.rows(detail(6)), goods(6)[0]
     assert site.kinds == ["dom", "json"]
-    assert (row["name"], row["gtin"], row["brand"]) == (each["productName"], "400638133396", "ramekin")
+    assert (row["title"], row["gtin"], row["brand"]) == (each["productName"], "400638133396", "ramekin")
     assert (row["price"], row["shelf"]) == (f"${each['price']}", "Gilded aisle")
     assert row["review.author"] == ["Gilded", "Hazel"]
     assert list(row.values()).count(each["productName"]) == 1

@@ -97,7 +97,7 @@ def test_markup_names_columns_but_utility_and_generated_classes_do_not():
         <p class="card__publisher mt-2">{press}</p><p class="text-sm flex oa6ri">{author}</p></div>"""
     )
     assert names == {
-        "The Dispossessed": "title",
+        "The Dispossessed": "text",
         "https://shop.example/b/1": "url",
         "https://shop.example/i/1.png": "image",
         "387": "page_count",

@@ -26,6 +26,7 @@ from untemplate.model.records import texts
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 from untemplate.page.json.blocks import BODY, ITEM, LINKED
+from untemplate.templates.dom.cues import stem
 from untemplate.templates.dom.labels import column_label
 from untemplate.templates.dom.node_memo import noted
 from untemplate.templates.json.paths import WRAPPERS
@@ -149,7 +150,8 @@ def _names_of(node: Node) -> list[tuple[str, str]]:
         elif attribute == "href":
             found += [("link", word) for word in re.findall(r"(?<=[/?&])([A-Za-z_-]{3,20})(?=/\w|=\w)", value)[-3:]]
         elif _NAMING.fullmatch(attribute):
-            names = [name for name in value.split()[:MAX_CLASSES] if not _UTILITY.search(name.partition("__")[0])]
+            stems = map(stem, value.split()[:MAX_CLASSES])
+            names = [name for name in stems if not _UTILITY.search(name.partition("__")[0])]
             found += [("class", re.sub(r"\d+", "", name)) for name in names]
     if node.tag in ("address", "time", "figcaption"):
         found.append(("class", node.tag))

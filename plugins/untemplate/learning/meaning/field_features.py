@@ -35,6 +35,8 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
     for at, facts in table.items():
         looks = facts.first_looks if question.is_single else facts.looks
         fits = [looks.get(look, 0.0) for look in question.looks] or [0.0]
+        if looks.get("slug", 0.0) > FITS and question.looks[:1] in (("title",), ("name",)):
+            continue
         if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
             continue
         by_look = question.usual and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))

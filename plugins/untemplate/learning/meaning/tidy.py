@@ -17,6 +17,7 @@ from untemplate.learning.meaning.study import Study
 from untemplate.learning.meaning.twins import value_key
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary
+from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
 from untemplate.spec.names import column_name
@@ -31,6 +32,7 @@ RECORDS_COMPARED = 100
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
 LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
+LABELLED = 0.6
 AGAINST, TAKEN = -0.85, -1.5
 MAIN_CONCEPTS = ("title", "price")
 _NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|number)(_\d+)?$|_\d+$")
@@ -84,7 +86,7 @@ class Columns:
 
         for name, guess in sorted(every, key=sureness, reverse=True):
             facts, usual = self.facts[guess.place], self.vocabulary.concepts[name].usual
-            is_own = usual or name in facts.concepts
+            is_own = usual or facts.concepts.get(name, 0.0) > WEAK
             is_plain = facts.traits.get("in_struct", 0) < 1 or not usual
             if (
                 guess.probability >= CONFIDENT
@@ -139,6 +141,8 @@ class Columns:
         traits, concept = self.facts[at].traits, self.concepts.get(at)
         if self.is_typed(at):
             return max(self.wanted[at], WANTED_NAMELESS)
+        if self.facts[at].looks.get("slug", 0.0) > NEARLY_ALL:
+            return min(self.wanted[at], WANTED_NAMELESS)  # so the title that it spells goes before it
         if concept and (concept[0] in MAIN_CONCEPTS or not traits["constant"]):
             return (1 + self.wanted[at]) * concept[1].probability
         return self.wanted[at]
@@ -197,7 +201,9 @@ class Columns:
             if concept := self.concepts.get(at):
                 name, guess = concept
                 is_main = name in MAIN_CONCEPTS and not self.is_typed(at)
-                score = LAST_RESORT if not self.leads else AS_MAIN_CONCEPT if is_main else AS_CONCEPT
+                is_labelled = any(each.source == "label" and each.score >= LABELLED for each in found[draft])
+                score = AS_MAIN_CONCEPT if is_main else LAST_RESORT if is_labelled else AS_CONCEPT
+                score = score if self.leads else LAST_RESORT
                 found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
             if not self.leads or self.is_typed(at) or draft.group is not None:
                 continue
