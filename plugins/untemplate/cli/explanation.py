@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import untemplate
 from untemplate import values
 from untemplate.cli import terminal
+from untemplate.cli.column_choices import why_named
 from untemplate.cli.terminal import inert, say
 from untemplate.engine.reader import unfit
 from untemplate.engine.typed_rows import label
@@ -65,6 +66,7 @@ class Explanation:
     checks: list[Check] = field(default_factory=list)
     row_count: int = 0
     rows: list[list[Origin]] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)  # why each column has its name
 
 
 def explain(spec: Spec, home: Home, given: str, run_id: str | None, rows: int) -> Explanation:
@@ -72,11 +74,12 @@ def explain(spec: Spec, home: Home, given: str, run_id: str | None, rows: int) -
     store, entry = WrapperStore(home, spec.name), manifest.load(home, spec.name).entry(run_id or "")
     wrapper = store.load(entry.wrapper_version if entry else None)
     round = recorded.round if recorded else MAIN_TABLE
-    if wrapper is None or wrapper.table(round) is None:
+    if wrapper is None or (table := wrapper.table(round)) is None:
         return Explanation(page.url, recorded, unfit(page) or Verdict("mismatch", "the site has no wrapper yet"))
     reader = reader_for(spec, wrapper, round)
     result = reader.read(page)
     found = Explanation(page.url, recorded, result.verdict, wrapper.version)
+    found.names = {label(each): why_named(each) for each in table.columns if each.evidence}
     if result.verdict.outcome != "error" and not unfit(page):
         attempts = reader.explain(page)
         found.checks = [
@@ -154,3 +157,6 @@ def tell(found: Explanation) -> None:
             for each in row
         )
         terminal.grid(("column", "text", "read from"), lines)
+    if found.rows and found.names:
+        say()
+        terminal.grid(("column", "has its name from"), found.names.items())

@@ -227,7 +227,7 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     """Applies `rename` and `drop` to the learned names, so that taking an entry out of the spec undoes it."""
     keys = learner.keys
     learned = sorted((*table.columns, *table.dropped), key=lambda column: int(column.id[1:]))
-    names = [column.learned_as or column.name for column in learned]
+    names = _as_in_spec(learner, [column.learned_as or column.name for column in learned])
     shown: list[Column] = []
     dropped: list[Column] = []
     for name, column in zip(names, learned, strict=True):
@@ -247,6 +247,15 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     if not shown:
         raise RunError("`drop` leaves no column")
     return replace(table, columns=tuple(shown), dropped=tuple(dropped))
+
+
+def _as_in_spec(learner: TableLearner, names: list[str]) -> list[str]:
+    """A column that is now learned under another name takes the one by which the spec renames or drops it."""
+    asked = {*learner.keys.rename, *learner.keys.drop}
+    former = {learner.successor(name): name for name in sorted(asked - set(names))}
+    taken = {name: former[name] for name in names if name in former and name not in asked}
+    learner.warnings += [f"the spec's {old!r} is the column now learned as {new!r}" for new, old in taken.items()]
+    return [taken.get(name, name) for name in names]
 
 
 def _unknown(learner: TableLearner, key: str, name: str, names: Sequence[str]) -> str:

@@ -31,8 +31,6 @@ PAGES_SEARCHED = 24
 BYTES_SEARCHED = 400_000  # finding a page's unplaced nodes takes several times as long as reading it
 PAGES_LEARNED_FROM = 6
 LONGEST_PART = 200  # more text is a new section of the page, not a new field of its record
-FULL_TABLE = 50  # with so many columns, learning has left values out already
-MAX_NEW_COLUMNS = 8
 MAX_TEMPLATES = 5  # each costs every page a match
 OPTIONAL_FILL = 0.4  # a part that the first sample lacked is never demanded of a page
 
@@ -42,7 +40,7 @@ def widen(revision: Revision, tally: Tally) -> None:
         if column.id in tally.overfull and (listed := _list_column(revision.table, column)):
             _read_as_list(revision, column, listed, tally.overfull[column.id][:1])
     passed = tally.pages_passed
-    if not revision.keys.fields and len(revision.table.columns) < FULL_TABLE:
+    if not revision.keys.fields:
         affordable = BYTES_SEARCHED // len(revision.load(passed[0]).body)
         _add_new_parts(revision, spread(passed, min(PAGES_SEARCHED, max(2, affordable))))
 
@@ -92,6 +90,10 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
     numbers, table = sorted(same[:PAGES_LEARNED_FROM]), revision.table
     layout, pages = table.layouts[place], [revision.load(number) for number in numbers]
     if len(layout.templates) >= MAX_TEMPLATES:
+        revision.warnings.append(
+            f"{pages[0].url} shows {strays[min(strays)][0].text[:60]!r}, which no column has; {table.name} was widened "
+            "too often to take more, so delete its wrapper to learn it afresh"
+        )
         return
     keys = revision.keys.model_copy(update={"records": "list" if layout.templates[0].is_list else "page"})
     task, rows = task_for(keys, pages), [row for number in numbers for row in readings[number].rows]
@@ -106,7 +108,7 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
         if column := next((each for each in table.columns if _extends(draft, each, rows)), None):
             if listed := _list_column(table, column):
                 table, drafts[listed.id] = replace(table, columns=(*table.columns, listed)), draft
-        elif all(_is_in(node, parts) for node in draft.nodes) and len(fresh) < MAX_NEW_COLUMNS:
+        elif all(_is_in(node, parts) for node in draft.nodes):
             fresh.append(draft)
     every = (*table.columns, *table.dropped)
     taken = {name for each in every for name in (each.name, each.group, each.learned_as) if name}

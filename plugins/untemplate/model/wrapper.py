@@ -14,6 +14,7 @@ from untemplate.model.text_template import TextTemplate
 from untemplate.model.value_type import ValueType
 
 MAIN_TABLE = "records"
+REPEATS = "it repeats another column"
 
 Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate | ImageTemplate | PluginTemplate
 

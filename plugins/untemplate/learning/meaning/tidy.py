@@ -20,6 +20,7 @@ from untemplate.learning.vocabulary import Vocabulary
 from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
+from untemplate.model.wrapper import REPEATS
 from untemplate.spec.names import column_name
 
 WANTED = 0.3  # a column too many costs its user less than one too few
@@ -172,7 +173,7 @@ class Columns:
                 if sum(keys[r] == theirs[r] for r in filled) >= NEARLY_ALL * len(filled)
             )
             if any(not self._are_two_facts(at, other) for other in same):
-                found[at] = "it repeats another column"
+                found[at] = REPEATS
             elif self._worth(at) >= WANTED:
                 for record in filled:
                     kept.setdefault((record, keys[record]), []).append((at, keys))
