@@ -1,6 +1,7 @@
 """APIs in the styles that are common, each with 23 records, five to an answer."""
 
 import json
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -83,6 +84,56 @@ def nested_page(asked):
     return as_json({"found": part(given(asked)["filter"]["paging"]["blatt"] * 5)})
 
 
+def query_in_a_text(asked):
+    page = int(dict(parse_qsl(given(asked)["requests"][0]["params"])).get("page", 0))
+    return as_json({"results": [{"hits": part(page * 5), "nbHits": 23, "nbPages": 5}]})
+
+
+def graphql_with_no_variable(asked):
+    written = re.fullmatch(r'\{teas\((?:after: "(.*)",)?first: 5\) \{nodes \{id\}\}\}', given(asked)["query"])
+    at = opened(written[1])
+    return as_json({"data": {"teas": {"nodes": part(at), "pageInfo": {"endCursor": token(at)}}}})
+
+
+def search_after(asked):
+    at = given(asked).get("search_after", [-1])[0] + 1
+    return as_json({"hits": {"hits": [each | {"sort": [at + place]} for place, each in enumerate(part(at))]}})
+
+
+def scroll():
+    places = iter(range(0, 100, 5))
+    return lambda asked: as_json({"scroll_id": "same", "results": part(next(places)), "total": 23})
+
+
+def window(asked):
+    return as_json(RECORDS[int(given(asked)["_from"]) : int(given(asked)["_to"]) + 1])
+
+
+def as_xml(at, signs=""):
+    records = "".join(f'<tea><id>"{each["id"]}"</id><title>{each["title"]}</title></tea>' for each in RECORDS[at:][:11])
+    return Reply(f'<?xml version="1.0"?><answer>{signs}{records}</answer>', headers={"Content-Type": "text/xml"})
+
+
+def xml_with_a_token(asked):
+    at = opened(given(asked).get("resumptionToken"))
+    return as_xml(at, f'<resumptionToken size="23">{f"c+{at + 11}/=" * (at < 22)}</resumptionToken>')
+
+
+def xml_with_a_link(asked):
+    at = int(given(asked).get("o", 0))
+    return as_xml(at, f'<link rel="next" href="?o={at + 11}"/>' * (at < 22))
+
+
+def cards(at):
+    card = '<div class="tea"><h3 id="{id}">{title}</h3><p>{grams} g</p></div><div class="clear"></div>'
+    return "".join(card.format(**each) for each in part(at))
+
+
+def rows_of_text(asked):
+    lines = [f'"{each["id"]}",{each["title"]}' for each in part(given(asked)["offset"])]
+    return Reply("\n".join(lines), headers={"Content-Type": "text/csv"})
+
+
 GUESSED = {
     "page in a body": (by_page(lambda at: {"results": part(at)}), {"json": {"q": "tea", "page": 1}}),
     "page in a form": (by_page(lambda at: {"results": part(at), "total": 23}), {"data": {"q": "tea", "page": 1}}),
@@ -116,6 +167,40 @@ GUESSED = {
         {},
     ),
     "totals in headers": (wordpress, {}),
+    "no sign but a round count": (by_page(lambda at: {"products": part(at)}), {}),
+    "signs before the list": (by_page(lambda at: [{"pages": 5, "total": 23}, part(at)]), {}),
+    "records by id": (by_page(lambda at: {"total": 23, "teas": {each["id"]: each for each in part(at)}}), {}),
+    "answer in a text": (
+        by_page(lambda at: {"d": json.dumps({"teas": part(at), "total": 23})}),
+        {"json": {"page": 1}},
+    ),
+    "count after a filter": (
+        by_offset("start", lambda at: {"recordsTotal": 90, "recordsFiltered": 23, "data": part(at)}),
+        {"data": {"start": 0, "length": 5}},
+    ),
+    "parameters to merge": (
+        by_cursor("teafrom", lambda at: {"teas": part(at), "continue": token(at) and {"teafrom": token(at)}}),
+        {},
+    ),
+    "link with a relation": (
+        by_offset("o", lambda at: {"entry": part(at), "link": [{"relation": "next", "url": f"?o={at + 5}"}]}),
+        {},
+    ),
+    "unknown name, same total": (
+        lambda asked: as_json({"rows": part(given(asked)["blatt"] * 5 - 5), "total": 23 * given(asked)["shop"]}),
+        {"json": {"shop": 1, "blatt": 1}},
+    ),
+    "query in a text": (query_in_a_text, {"json": {"requests": [{"params": "query=tea&hitsPerPage=5"}]}}),
+    "graphql with no variable": (graphql_with_no_variable, {"json": {"query": "{teas(first: 5) {nodes {id}}}"}}),
+    "search after": (search_after, {"json": {"size": 5}}),
+    "scroll": (scroll(), {}),
+    "from and to": (window, {"query": "?_from=0&_to=4"}),
+    "xml with a token": (xml_with_a_token, {}),
+    "xml with a link": (xml_with_a_link, {}),
+    "xml by page": (lambda asked: as_xml(int(given(asked)["page"]) * 11 - 11), {"query": "?page=1"}),
+    "html with no pager": (lambda asked: cards(int(given(asked)["page"]) * 5 - 5), {"query": "?page=1"}),
+    "text": (rows_of_text, {"query": "?offset=0&limit=5"}),
+    "html in json": (by_offset("offset", lambda at: {"html": cards(at)}), {"data": {"offset": 0}, "html": "html"}),
 }
 SPELLED = {
     "cursor": (
@@ -142,7 +227,7 @@ def site():
 def crawled(site, route, query="", **options):
     site.routes["/api"] = route
     pages, notices = fetched("http", {"start": f"{site.url}/api{query}", "next": "auto", "retries": 0, **options})
-    return [name for page in pages for name in ALL if f'"{name}"' in page.text], notices
+    return [name for page in pages for name in ALL if re.search(rf'"{name}\b', page.text)], notices
 
 
 @pytest.mark.parametrize(
@@ -161,12 +246,55 @@ def test_each_record_comes_once(site, direct, route, options):
         (by_page(lambda at: {"error": "busy"} if at else {"items": part(0), "total": 23}), "has more"),
         (lambda asked: Reply(status=500) if "page=3" in asked.target else github(asked), "broke at page 3"),
         (lambda asked: "<h1>Sign in</h1>" if "page=3" in asked.target else github(asked), "not JSON"),
+        (by_page(lambda at: {"teas": part(at)} if at < 10 else {"code": 429, "msg": "Slow down"}), "is an error"),
     ],
 )
 def test_more_that_cannot_be_had_makes_the_fetch_incomplete(site, direct, route, said):
     (notice,) = crawled(site, route)[1]
     assert notice.incomplete
     assert said in notice.message
+
+
+@pytest.mark.parametrize(
+    ("later", "total", "partial", "said"),
+    [
+        (RECORDS[1:], 22, True, "its count fell by 1"),
+        ([{"id": "new"}, *RECORDS], 24, False, "1 of its records came on two pages"),
+        ([*RECORDS[:4], RECORDS[5], RECORDS[4], *RECORDS[6:]], 23, True, "others may have been passed over"),
+    ],
+    ids=["withdrawn", "added", "unstable order"],
+)
+def test_a_list_that_moves_between_two_pages_says_so(site, direct, later, total, partial, said):
+    route = by_page(lambda at: {"rows": later[at : at + 5], "total": total} if at else {"rows": part(0), "total": 23})
+    (notice,) = crawled(site, route, "?page=1")[1]
+    assert (notice.partial, notice.incomplete) == (partial, False)
+    assert said in notice.message
+
+
+@pytest.mark.parametrize("second", [Reply("Bad page", 400), "<h1>Welcome</h1><p>Our teas</p>", cards(0)])
+def test_a_page_number_that_leads_to_no_more_records_is_a_lists_end(site, direct, second):
+    def route(asked):
+        return cards(0) if given(asked)["page"] == "1" else second
+
+    site.routes["/api"] = route
+    pages, notices = fetched("http", {"start": f"{site.url}/api?page=1", "next": "auto"})
+    assert ([page.text for page in pages], notices) == ([cards(0)], [])
+
+
+def test_the_way_that_turned_one_list_is_tried_first_on_the_next(site, direct):
+    site.routes["/api"] = by_cursor("pagination_token", lambda at: {"data": part(at), "next_token": token(at)})
+    fetched("http", {"start": [f"{site.url}/api?list={name}" for name in "ab"], "next": "auto"})
+    assert sum("list=b" in asked.target for asked in site.log) == 5
+
+
+def test_html_in_an_answer_is_pointed_out_and_then_read_as_the_page(site, direct, tmp_path):
+    route = by_page(lambda at: {"data": {"cards": cards(at)}, "has_more": bool(after(at))})
+    names, (notice,) = crawled(site, route, "?page=1")
+    assert names == ALL
+    assert "`html: data.cards`" in notice.message
+    http = {"start": f"{site.url}/api?page=1", "next": "auto", "html": "data.cards", "delay": 0}
+    result = untemplate.run({"name": "teas", "fetch": {"http": http}}, home=tmp_path, workers=1)
+    assert (result.rows, list(result.warnings)) == ({"records": 23}, [])
 
 
 def test_with_no_next_an_answer_that_has_more_is_not_whole(site, direct):

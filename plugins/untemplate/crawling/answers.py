@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from untemplate.crawling.answer_data import XmlParts, at_path, data_of, plain_name, whole
 from untemplate.model.fetching import HEADERS
 from untemplate.model.page import Page
-from untemplate.page.json.blocks import BODY, block
-from untemplate.spec.paging import HEADER, Paging
+from untemplate.spec.pagination import HEADER, Paging
 
 Path: TypeAlias = tuple[str, ...]
 
@@ -25,17 +25,22 @@ NAMED_LIST = 20  # a list that is called "results" wins over a larger one that i
 PAGING_HEADER = re.compile(r"total|page|cursor|next|more|content-range|continuation")
 
 # Names are compared in lower case, with only their letters and digits.
-_LISTS = r"items?|results?|data|records|hits|edges|nodes|rows|entries|docs|content|values?|list|objects|products"
-_NO_LISTS = r"facet.*|filters?|aggregations?|.*links|included|errors|warnings|breadcrumbs?|sort.*|suggest.*|pages"
+_LISTS = (
+    r"items?|results?|data|records|hits|edges|nodes|rows|entries|docs|content|values?|list|objects|products|features"
+)
+_NO_LISTS = r"facet.*|filters?|aggregations?|.*links|link|included|errors|warnings|breadcrumbs?|sort.*|suggest.*|pages"
 _HOLDERS = (
     r"(?:response|search|result|query|page|paging|pagination)?(?:meta|metadata|info|information|data|context)?"
-    r"|pager|pages|links|cursors?|next|nextpage|total|summary|nav|navigation|extensions|hydraview|stats"
+    r"|pager|pages|links?|cursors?|next|nextpage|total|summary|nav|navigation|extensions|hydraview|stats"
 )
-_MORE = r"(?:x|is)?(?:has|have)(?:more|next).*|more|more(?:available|results|items|records|pages)|istruncated"
-_LAST = r"(?:is)?last(?:page)?|done|isend|endofrecords|nomore.*"
+_MORE = (
+    r"(?:x|is)?(?:has|have)(?:more|next).*|more|more(?:available|results|items|records|pages)|istruncated"
+    r"|exceededtransferlimit"
+)
+_LAST = r"(?:is)?last(?:page)?|done|isend|endof(?:records|stream|results|list)|nomore.*"
 _TOTAL = (
     r"(?:x|xwp|xpagination|hydra)?total(?:count|items?|results?|records?|hits|elements|rows|entries|matches|size|value"
-    r"|products|found|docs|itemcount|resultcount|recordcount)?|numfound|nbhits|odatacount|recordsfiltered"
+    r"|products|found|docs|itemcount|resultcount|recordcount)?|numfound|nbhits|odatacount"
     r"|numbermatched|(?:results?|records?|items?|hits?)(?:count|total)|count|found|numresults"
 )
 _BARE_TOTAL = r"total|count|found|totalvalue|totalsize|items?total"  # an order has a total too
@@ -44,46 +49,22 @@ _PAGE = r"(?:x|xpagination)?(?:current)?page(?:number|num|no|index)?|number|curr
 _OFFSET = r"(?:current)?offset|skip|start(?:index|at)?"
 _NEXT = r"(?:x|odata|hydra)?next(?:page|records|results)?(?:url|uri|link|href|path|number)?|nextoffset|nextstart"
 _CURSORS = (  # the plainest first
-    r"x?next.*(?:cursor|cursormark|token|key|id|marker|after)|endcursor|cursors?next",
-    r"(?:xms)?continuation(?:token|key)?|after|afterkey|searchafter|lastevaluatedkey|lastkey|lastid",
+    r"x?next.*(?:cursor|cursormark|token|key|id|marker|after)|(?:end|after)cursor|cursors?next",
+    r"(?:xms)?continuation(?:token|key)?|continue|resumptiontoken|after(?:key)?|searchafter|last(?:evaluatedkey|key|id)",
     r"cursor|(?:page|paging|pagination)(?:token|cursor|state)|scrollid|bookmark|marker",
 )
+_NEXT_PARAMETERS = r"continue|next(?:page)?(?:params|parameters|query)|nextbody"
+_MESSAGE = r"errors?|err|error(?:message|msg|description|code)|message|msg|detail|reason|fault(?:string)?|code|status"
+_COMPLAINT = re.compile(
+    r"(?i)^(?:40[13]|429|5\d\d)$|error|fail|limit|too many|quota|throttl|denied|forbidden|unauth|expired|timeout"
+    r"|unavailable|busy|try again"
+)
+_NO_MORE = re.compile(r"(?i)empty|not found|\bno ?(?:\w+ )?(?:more|data|result|record|item)|out of range|invalid page")
 _OF_ONE_RECORD = frozenset({"id", "sku", "slug", "uuid", "name", "title"})
+_IS_SIGN = re.compile(
+    "|".join([_MORE, _LAST, _TOTAL, _PAGES, _PAGE, _OFFSET, _NEXT, *_CURSORS, "meta|paging|pagination"])
+)
 _PASSING = re.compile(r"(?i)score|token|track|position|request|nonce|signature")
-
-
-def plain_name(key: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", key.lower())
-
-
-def data_of(page: Page) -> Any:
-    """The page's JSON, or None if it is something else."""
-    if re.match(rb"\s*<", page.body[:200]):
-        return None
-    found = block(page, BODY)
-    return [] if found is None and page.body.strip() == b"[]" else found
-
-
-def at_path(page: Page, path: str) -> Any:
-    """The value at a place that a spec names. A key may have a dot of its own, as "@odata.nextLink" has."""
-    if path.startswith(HEADER):
-        return page.meta.get(HEADERS, {}).get(path.removeprefix(HEADER))
-    value, rest = data_of(page), path
-    while rest and value is not None:
-        key, _, after = rest.partition(".")
-        if isinstance(value, dict):
-            key = max((own for own in value if f"{rest}.".startswith(f"{own}.")), key=len, default=key)
-            value, rest = value.get(key), rest[len(key) + 1 :]
-        elif isinstance(value, list) and re.fullmatch(r"-?\d+", key) and -len(value) <= int(key) < len(value):
-            value, rest = value[int(key)], after
-        else:
-            return None
-    return value
-
-
-def whole(value: Any) -> int | None:
-    text = str(value) if type(value) in (int, str) else ""
-    return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else None
 
 
 class Answer:
@@ -97,14 +78,17 @@ class Answer:
             listed_at = max(_lists(self.data, ()), key=lambda found: found[0], default=(0, None))[1]
         self.listed_at = listed_at
         found = None if listed_at is None else at_path(page, ".".join(listed_at))
+        if isinstance(found, dict):  # XML's list of one, or records by their ids
+            found = [found] if isinstance(found, XmlParts) else list(found.values())
         self.items: list[Any] | None = found if isinstance(found, list) else None
 
     @cached_property
     def identities(self) -> set[int]:
         """Of the records, less what may differ between two requests for them."""
         if self.items is None:
-            signs = {path[0] for path, _ in self._signs.values() if path[0] != HEADER}
-            rest = {key: each for key, each in self.data.items() if key not in signs} if self._is_object else self.data
+            rest = self.data
+            if self._is_object:
+                rest = {key: each for key, each in rest.items() if not _IS_SIGN.fullmatch(plain_name(key))}
             return {hash(json.dumps(_lasting(rest), default=str) if rest is not None else self.page.body)}
         return {hash(json.dumps(_lasting(item), default=str)) for item in self.items}
 
@@ -114,7 +98,14 @@ class Answer:
 
     @property
     def is_error(self) -> bool:
-        return not self.items and self._is_object and any(self.data.get(key) for key in ("error", "errors"))
+        """It has a complaint in the place of its list. One that says "no more results" is the list's end."""
+        if self.items or not self._is_object:
+            return False
+        said = {plain_name(key): value for key, value in self.data.items()}
+        messages = [str(value) for name, value in said.items() if value and re.fullmatch(_MESSAGE, name)]
+        complains = self.items is None and any(map(_COMPLAINT.search, messages))
+        has_failed = complains or said.get("error") or said.get("success") is False
+        return bool(said.get("errors") or (has_failed and not any(map(_NO_MORE.search, messages))))
 
     @property
     def more(self) -> bool | None:
@@ -128,7 +119,8 @@ class Answer:
     def total(self) -> int | None:
         if self.paging.total is not None:
             return whole(at_path(self.page, self.paging.total)) if self.paging.total else None
-        found = [(bool(re.fullmatch(_BARE_TOTAL, name)), whole(value)) for name, value in self._named(_TOTAL)]
+        named = self._named(r"recordsfiltered|i?totaldisplayrecords") or self._named(_TOTAL)  # after a table's filter
+        found = [(bool(re.fullmatch(_BARE_TOTAL, name)), whole(value)) for name, value in named]
         found += [(False, whole(str(value).rpartition("/")[2])) for _, value in self._named("contentrange")]
         totals = [(bare, -total) for bare, total in found if total is not None and not (bare and self.is_one_record)]
         return -min(totals)[1] if totals else None
@@ -165,11 +157,17 @@ class Answer:
             for key, value in named:
                 is_echo = names == "offset" and whole(value) is not None
                 is_link = isinstance(value, str) and _is_address(value)
-                if _is_cursor(value) and not (is_echo or is_link or (names == _NEXT and isinstance(value, dict))):
+                is_holder = isinstance(value, XmlParts if names != _NEXT and key != "continue" else dict)
+                if _is_cursor(value) and not (is_echo or is_link or is_holder):
                     return key, value
             if named and names == _CURSORS[0]:
                 return None  # a plain `cursor` beside an empty `next_cursor` is this page's own
         return None
+
+    @property
+    def next_parameters(self) -> dict[str, Any] | None:
+        """What to change in the request, where the answer spells that out."""
+        return next((value for _, value in self._named(_NEXT_PARAMETERS) if isinstance(value, dict) and value), None)
 
     @property
     def keys(self) -> list[str]:
@@ -212,9 +210,13 @@ def _lists(value: Any, path: Path) -> Iterator[tuple[float, Path]]:
     name = plain_name(path[-1]) if path else "items"
     if len(path) > MAX_DEPTH or re.fullmatch(_NO_LISTS, name):
         return
+    if isinstance(value, dict) and _is_by_ids(value):
+        value = list(value.values())
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _lists(inner, (*path, key))
+    elif isinstance(value, list) and not path and [type(each) for each in value] == [dict, list]:  # signs, and records
+        yield from _lists(value[1], ("1",))
     elif isinstance(value, list):
         only = value[0] if len(value) == 1 and isinstance(value[0], dict) else {}
         if any(re.fullmatch(f"{_TOTAL}|{_MORE}|data", plain_name(key)) for key in only):  # a batch of one answer
@@ -226,14 +228,21 @@ def _lists(value: Any, path: Path) -> Iterator[tuple[float, Path]]:
         yield (size + 0.1) * (NAMED_LIST if re.fullmatch(_LISTS, name) else 1), path
 
 
+def _is_by_ids(value: dict[str, Any]) -> bool:
+    return len(value) > 1 and all(isinstance(inner, dict) and re.search(r"\d", key) for key, inner in value.items())
+
+
 def _beside(holder: Any, path: Path, depth: int = 0) -> Iterator[tuple[Path, Any]]:
+    if isinstance(holder, list) and [type(each) for each in holder] == [dict, list]:
+        holder, path = holder[0], (*path, "0")
     for key, value in holder.items() if isinstance(holder, dict) else ():
         yield (*path, key), value
         if depth < 3 and re.fullmatch(_HOLDERS, plain_name(key)):
             yield from _beside(value, (*path, key), depth + 1)
-            for link in value if isinstance(value, list) and plain_name(key) == "links" else ():
-                if isinstance(link, dict) and link.get("rel") == "next":
-                    yield (*path, key, "next"), link.get("href")
+            for link in value if isinstance(value, list) and plain_name(key) in ("link", "links") else ():
+                if isinstance(link, dict) and "next" in (link.get("rel"), link.get("relation")):
+                    yield (*path, key, "next"), link.get("href") or link.get("url")
+                    yield (*path, key, "next_body"), link.get("body")
 
 
 def _lasting(value: Any, depth: int = 0) -> Any:

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 from urllib.parse import urldefrag
 
-from untemplate.crawling.answers import data_of, declared_next
-from untemplate.crawling.api_paging import ApiPager, numbered_requests
+from untemplate.crawling.answer_data import data_of
+from untemplate.crawling.answers import declared_next
+from untemplate.crawling.api_pager import ApiPager
 from untemplate.crawling.messages import Request
 from untemplate.crawling.next_page import links_beyond, next_request
-from untemplate.crawling.repeats import new_texts, repeats
+from untemplate.crawling.repeats import continues, new_texts, repeats
+from untemplate.crawling.ways import numbered_requests
 from untemplate.model.errors import PageError
 from untemplate.model.fetching import BODY, CHAIN, CHAIN_END, LED_TO, LINK, REFUSED, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.page import notices
-from untemplate.spec.paging import HEADER, Paging
+from untemplate.spec.pagination import HEADER, Paging
 
 Fetched: TypeAlias = Generator[Page | Notice, None, None]
 
@@ -43,6 +45,7 @@ class Turning:
     stop_at_known: bool = False
     presses_buttons: bool = False
     loads_more: bool = False
+    ways: set[str] = field(default_factory=set)  # those that have turned an API's pages in this crawl
 
 
 class Source(Protocol):
@@ -109,14 +112,19 @@ class Chain:
         elif self.start.numbered is not None:
             yield from self._numbered(Request(url, *_rest(request)) for url in self.start.numbered)
         elif by_header or (data_of(first) is not None and (paging or how == "auto")):
-            yield from self._answers(ApiPager(paging or Paging(), request, first))
+            yield from self._answers(ApiPager(paging or Paging(), request, first, self.turning.ways))
         elif (paging or (how == "auto" and BODY in first.meta)) and (later := numbered_requests(request, paging)):
             yield from self._numbered(later)
         elif paging:
             remedy = "give `next.step`" if paging.offset else "for a web page, `next` takes a selector"
             yield self._broken(first, f"it is not JSON; {remedy}")
+        elif how == "auto" and (later := numbered_requests(request, None)) and self._lacks_pager(first):
+            yield from self._numbered(later, is_guess=True)
         else:
             yield from self._linked()
+
+    def _lacks_pager(self, first: Page) -> bool:
+        return not self.turning.presses_buttons and self._next_link(first, 1) is None
 
     def _keep(self, page: Page, counts: bool = True) -> Page:
         self.source.keep(page)
@@ -187,7 +195,7 @@ class Chain:
             return Notice(f"{page.url} may turn its pages by script; use the `browser` fetcher for them", partial=True)
         return None
 
-    def _numbered(self, later: Iterator[Request]) -> Fetched:
+    def _numbered(self, later: Iterator[Request], is_guess: bool = False) -> Fetched:
         """Nothing says that the next number exists, so a list may end with any page that has no new records."""
         full, empty = self._kept[0], None
         for number, request in enumerate(later, 2):
@@ -195,11 +203,18 @@ class Chain:
                 yield notice
                 return
             page = self._get(request, number)
-            is_repeat = self.source.is_seen(request, page, number) or self._is_repeat(request, page)
+            is_repeat = self._is_repeat(request, page)
+            if is_guess and number == 2 and not is_repeat and self._is_no_sequel(page, full):
+                return
+            is_repeat = self.source.is_seen(request, page, number) or is_repeat
             is_empty = not is_repeat and self._is_empty(page, full)
             if is_repeat and number == 2:  # many sites give their first page for both 0 and 1
                 continue
-            if page.status in GONE or is_repeat or (is_empty and (empty or data_of(page) is not None)):
+            if (
+                page.status in GONE
+                or is_repeat
+                or (is_empty and (empty or data_of(page) is not None or not page.body.strip()))
+            ):
                 is_odd = page.status in GONE or page.url != request.url or self._before["pages"] > self._count + 1
                 if is_odd and (after := next(later, None)) and self._has_records(after, number + 1, full):
                     what = f"HTTP status {page.status}" if page.status in GONE else "it has no new records"
@@ -212,6 +227,11 @@ class Chain:
             if empty and not is_empty:
                 yield self._hole(empty)
             full, empty = (full, page) if is_empty else (page, None)
+
+    def _is_no_sequel(self, page: Page, first: Page) -> bool:
+        if failure(page):
+            return page.status in PAST_THE_END and self._before["pages"] <= 1
+        return not continues(page, first)
 
     def _has_records(self, request: Request, number: int, full: Page) -> bool:
         page = self._get(request, number)
@@ -232,7 +252,8 @@ class Chain:
                 if not cause and answer.data is None and pager.answer.data is not None and page.body.strip():
                     cause = "the answer is not JSON"
                 is_empty = not answer.items and answer.listed_at is not None
-                if cause and (page.status in PAST_THE_END or (pager.way is None and page.status == 200)):
+                is_wrong_guess = page.status == 200 or (pager.is_blind and page.status in (401, 403, 405))
+                if cause and (page.status in PAST_THE_END or (pager.way is None and is_wrong_guess)):
                     refused = (page, cause) if pager.way else refused
                 elif cause:
                     yield self._keep(page)
@@ -248,6 +269,9 @@ class Chain:
                     self._has_overrun = True
             if turned is None:
                 yield from self._after_answers(pager, request, refused if promise or hint else None)
+                if slip := pager.slip:
+                    remedy = "ask for a fixed order, or turn its pages by a cursor"
+                    yield Notice(f"the list at {self.start.request.url} moved: {slip[0]}; {remedy}", partial=slip[1])
                 return
             if pager.answer.items == [] and (promise or hint):
                 self._has_overrun = True
@@ -271,6 +295,9 @@ class Chain:
             yield from self._overran(last, f"the page after {last.url}", "has no new records")
         elif pager.way is None and pager.is_full(request) and pager.answer.more is None and pager.answer.total is None:
             yield Notice(f"{last.url} gave as many records as were asked for, and no next page was found; see `next`")
+        elif pager.is_blind and pager.is_round and LINK not in last.meta:
+            remedy = "spell it out under `next`, or leave `next` out if that is all"
+            yield Notice(f"{last.url} gave {pager.rows} records, and no sign of a next page; {remedy}")
 
     def _is_repeat(self, request: Request, page: Page) -> bool:
         if failure(page):
@@ -284,6 +311,8 @@ class Chain:
         """Few pages are read here: one with records plainly has much that the page before it lacked."""
         if failure(page):
             return False
+        if not page.body.strip():
+            return True
         if data_of(page) is not None:
             answer = ApiPager(Paging(), self.start.request, full).read(page)
             return answer.listed_at is not None and not answer.items

@@ -14,8 +14,9 @@ from typing import Any, Self, TypeAlias
 
 from msgspec import structs
 
-from untemplate.crawling.answers import PAGING_HEADER, data_of
-from untemplate.crawling.api_paging import ApiPager, list_of
+from untemplate.crawling.answer_data import data_of, markup_at, place_of_markup
+from untemplate.crawling.answers import PAGING_HEADER, Answer
+from untemplate.crawling.api_pager import ApiPager
 from untemplate.crawling.chain import GONE, Chain, Fetched, Start, Turning, failure, identity
 from untemplate.crawling.downloader import Downloader
 from untemplate.crawling.guards import Hosts, host_of
@@ -25,11 +26,12 @@ from untemplate.crawling.options import ADDRESSES, PACING, CrawlOptions
 from untemplate.crawling.resumption import Resumption
 from untemplate.crawling.secrets import LOGIN_TOKEN, VARIABLE
 from untemplate.crawling.variables import located, variable
+from untemplate.crawling.ways import list_of
 from untemplate.model import fetching
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import BODY, LINK, QUERY, REQUEST, SECONDS, FetchJob, Notice, system_columns
 from untemplate.model.page import Page
-from untemplate.spec.paging import HEADER, Paging
+from untemplate.spec.pagination import HEADER, Paging
 
 Pending: TypeAlias = Callable[[], Page]  # waits for a page that is on its way
 
@@ -43,6 +45,7 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 class Crawl:
     presses_buttons = False
     loads_more = False
+    markup_place: str | None = None  # where an answer has its records, as HTML
     shows_bodies = False  # a request's body is the spec's own, and tells its rows from another's
 
     def __init__(self, options: CrawlOptions, job: FetchJob, addresses: Sequence[str], *entered: str) -> None:
@@ -56,6 +59,7 @@ class Crawl:
         self.next = options.next if job.addresses is None else job.next or None
         self._count = self._failures = 0
         self._stopped = False
+        self._unread_markup: str | None = None
         self._seen: Counter[tuple[str, str]] = Counter()
         self._masked: Counter[str] = Counter()
         self._unended: dict[bytes, list[str]] = defaultdict(list)
@@ -100,7 +104,11 @@ class Crawl:
         def page() -> Page:
             response = answered()
             if earlier and validators and response.status == 304:
-                kept = {name: known[name] for name in (*_KEPT_HEADERS, fetching.HEADERS, SECONDS) if name in known}
+                kept = {
+                    name: known[name]
+                    for name in (*_KEPT_HEADERS, fetching.HEADERS, fetching.ENVELOPE, SECONDS)
+                    if name in known
+                }
                 fresh = self.page_of(response).meta  # a 304 brings the headers up to date, such as a total
                 return Page(earlier.url, earlier.body, earlier.content_type, meta=fresh | kept | _updates(kept, fresh))
             return self.page_of(response)
@@ -120,7 +128,8 @@ class Crawl:
         error = response.error
         if 300 <= response.status < 400:
             error = f"HTTP status {response.status} leads to no http or https address"
-        return Page(response.url, response.body, headers.get("content-type"), response.status, error=error, meta=meta)
+        page = Page(response.url, response.body, headers.get("content-type"), response.status, error=error, meta=meta)
+        return markup_at(page, self.markup_place) if self.markup_place and not failure(page) else page
 
     def visit(self, request: Request) -> Pending:
         """Ask for one of the run's pages."""
@@ -159,6 +168,8 @@ class Crawl:
 
     def keep(self, page: Page) -> None:
         self._count += 1
+        if self._count == 1 and self.next and self.job.addresses is None and not (self.markup_place or failure(page)):
+            self._unread_markup = None if Answer(page, Paging()).items else place_of_markup(data_of(page))
         self._failures = self._failures + 1 if failure(page) and page.status not in GONE else 0
 
     def reason_to_stop(self, kept: int) -> Notice | None:
@@ -242,7 +253,7 @@ class Crawl:
             self._unfollowed[name] = page.url, pager
 
     def _chain(self, start: Start, pending: Pending | None) -> Fetched:
-        turning = Turning(self.next, self.job, self.options.stop_at_known, self.presses_buttons, self.loads_more)
+        turning = self._turning
         source, first = _Network(self, start, {}), None
         if self.archived(self.page_key(start, start.request, 1)):
             numbers = itertools.tee(start.numbered) if start.numbered else (None, None)
@@ -254,6 +265,10 @@ class Crawl:
             source.ready, pending = resumption.checked(), None
         first = pending() if pending else source.page(start.request, 1)
         yield from Chain(start, self.key(start), turning, source).pages(first)
+
+    @cached_property
+    def _turning(self) -> Turning:
+        return Turning(self.next, self.job, self.options.stop_at_known, self.presses_buttons, self.loads_more)
 
     @cached_property
     def _named_headers(self) -> set[str]:
@@ -274,6 +289,8 @@ class Crawl:
         if odd := [urls[0] for urls in self._unended.values() if len(urls) == 1]:
             cause = "it came with no length, and its markup stops with elements open"
             yield Notice(f"{odd[0]}{f' and {len(odd) - 1} more' * (len(odd) > 1)} may be cut: {cause}", partial=True)
+        if place := self._unread_markup:
+            yield Notice(f"the answers seem to carry their records as HTML; `html: {place}` reads that as the page")
         for name, count in self._masked.items():
             yield Notice(f"{count} responses quoted the value of ${{{name}}}, and now have that name in its place")
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from untemplate.crawling import entries
-from untemplate.crawling.answers import at_path, data_of, plain_name
+from untemplate.crawling.answer_data import at_path, data_of, plain_name
 from untemplate.crawling.downloader import Downloader
 from untemplate.crawling.forms import Form, is_in_page
 from untemplate.crawling.guards import Hosts, host_of

@@ -15,7 +15,7 @@ from untemplate.crawling.guards import host_of
 from untemplate.crawling.messages import Request
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
-from untemplate.spec.paging import is_xpath
+from untemplate.spec.pagination import is_xpath
 
 # What each sign adds to a control's score.
 ENOUGH = 3.0

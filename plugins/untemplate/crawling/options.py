@@ -16,7 +16,7 @@ from untemplate.crawling.parameters import json_body
 from untemplate.crawling.secrets import VARIABLE
 from untemplate.hookspecs import PluginOptions
 from untemplate.spec.base import listed
-from untemplate.spec.paging import AnswerPath, Next, Selector
+from untemplate.spec.pagination import AnswerPath, Next, Selector
 
 # These change how a crawl goes, and not what its pages say.
 PACING = ("delay", "concurrency", "retries", "timeout", "max_size", "max_pages", "resume", "stop_at_known", "proxy")

@@ -18,6 +18,7 @@ Slot: TypeAlias = tuple[str, ...]  # the place, and then the keys down to the va
 ADDRESS, BODY, HEADER, PATH = "address", "body", "header", "path"
 
 _PAGE_IN_PATH = re.compile(r"(?i)(?<=/page/)\d+|(?<=/page-)\d+")
+_LAST_IN_PATH = re.compile(r"(?<=\w[/_-])\d+(?=/?$|\.[a-z]+$)")
 
 
 def parameters(request: Request) -> dict[Slot, Any]:
@@ -29,6 +30,8 @@ def parameters(request: Request) -> dict[Slot, Any]:
         found |= _leaves(_fields(request.body.decode("latin-1")), (BODY,))
     if number := _PAGE_IN_PATH.search(path):
         found[PATH, "page"] = number[0]
+    elif number := _LAST_IN_PATH.search(path):
+        found[PATH, "last"] = number[0]
     return found
 
 
@@ -55,7 +58,8 @@ def with_value(request: Request, slot: Slot, value: Any) -> Request:
     if place == HEADER:
         return replace(request, headers=request.headers | {keys[0]: _text(value)})
     if place == PATH:
-        return replace(request, url=_PAGE_IN_PATH.sub(str(value), path, 1) + (query and f"?{query}"))
+        number = _PAGE_IN_PATH if keys == ["page"] else _LAST_IN_PATH
+        return replace(request, url=number.sub(str(value), path, 1) + (query and f"?{query}"))
     if place == ADDRESS:
         return replace(request, url=f"{path}?{_with_field(query, keys, value)}")
     if _is_json(request):
@@ -84,6 +88,11 @@ def _is_form(request: Request) -> bool:
     return "urlencoded" in request.headers.get("Content-Type", "")
 
 
+def _is_query(value: Any) -> bool:
+    """A JSON body may hold its parameters as one text, written like an address's query."""
+    return isinstance(value, str) and re.match(r"\w+=", value) is not None
+
+
 def _fields(query: str) -> dict[str, Any]:
     """A field may hold a JSON object, as GraphQL's `variables` does."""
     fields: dict[str, Any] = {}
@@ -107,6 +116,8 @@ def _with_field(query: str, keys: list[str], value: Any) -> str:
 def _with_key(holder: Any, keys: list[str], value: Any) -> Any:
     if not keys:
         return str(value) if isinstance(holder, str) and type(value) is int else value
+    if _is_query(holder):
+        return _with_field(holder, keys, value)
     if isinstance(holder, list) and keys[0].isdecimal():
         return [_with_key(each, keys[1:], value) if at == int(keys[0]) else each for at, each in enumerate(holder)]
     known = holder if isinstance(holder, dict) else {}
@@ -119,5 +130,7 @@ def _leaves(value: Any, slot: Slot) -> Iterator[tuple[Slot, Any]]:
             yield from _leaves(inner, (*slot, key))
     elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):  # a batch of one query
         yield from _leaves(value[0], (*slot, "0"))
+    elif slot[-1] == "params" and _is_query(value):
+        yield from _leaves(_fields(value), slot)
     elif len(slot) > 1:
         yield slot, value

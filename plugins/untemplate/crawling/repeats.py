@@ -47,6 +47,18 @@ def repeats(page: Page, previous: Page, first: Page) -> bool:
     return False
 
 
+def continues(page: Page, first: Page) -> bool:
+    """Whether it has something new where the first page had its records."""
+    try:
+        ones, others = set(_lines(first)), set(_lines(page))
+    except (PageError, RecursionError):
+        return False
+    if "html" not in (first.content_type or "html"):
+        return page.content_type == first.content_type
+    gone = Counter(path for path, _ in ones - others)
+    return any(gone[path] > 1 for path, _ in others - ones)
+
+
 def new_texts(page: Page, other: Page) -> set[str]:
     return _texts(page) - _texts(other)
 

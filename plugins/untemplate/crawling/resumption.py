@@ -11,13 +11,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from untemplate.crawling.answers import Answer, data_of
+from untemplate.crawling.answer_data import data_of
+from untemplate.crawling.answers import Answer
 from untemplate.crawling.chain import Chain, Start, Turning, failure
 from untemplate.crawling.messages import Request
 from untemplate.crawling.repeats import has_same_records
 from untemplate.model.fetching import CHAIN, CHAIN_END, SESSION, Notice
 from untemplate.model.page import Page
-from untemplate.spec.paging import Paging
+from untemplate.spec.pagination import Paging
 
 if TYPE_CHECKING:
     from untemplate.crawling.crawl import Crawl

@@ -20,6 +20,7 @@ CHAIN_END = "chain_end"  # the last page of a chain; if it is rejected, the chai
 LED_TO = "led_to"  # a next link led here, so the page should exist, unlike one past a list's last number
 SECONDS = "seconds"  # how long the download took
 CHAIN = "chain"  # on a chain's last page: its `key`, its number of `pages`, and whether it `overran` or `stopped`
+ENVELOPE = "envelope"  # the API's answer that carried this HTML, with a mark for each record in its place
 HEADERS = "headers"  # those of the response's that may speak of its list's other pages
 REFUSED = "refused"  # why the login doesn't open this page
 REQUEST = "request"  # names the request, so that a later attempt can take the page; empty if it must not

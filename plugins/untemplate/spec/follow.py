@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from untemplate.spec.base import listed
 from untemplate.spec.names import column_name
-from untemplate.spec.paging import Next
+from untemplate.spec.pagination import Next
 from untemplate.spec.table import ColumnName, TableSpec
 from untemplate.spec.transform import Transform
 

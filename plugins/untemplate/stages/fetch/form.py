@@ -24,7 +24,7 @@ from untemplate.model.fetching import QUERY, FetchJob, Notice
 from untemplate.model.page import Page
 from untemplate.page.frame import FRAME_SELECTOR
 from untemplate.spec.base import listed
-from untemplate.spec.paging import Next, Selector
+from untemplate.spec.pagination import Next, Selector
 
 if TYPE_CHECKING:
     from untemplate.crawling.chain import Start

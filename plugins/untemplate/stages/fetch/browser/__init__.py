@@ -13,7 +13,7 @@ from untemplate.hookspecs import hookimpl
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import FetchJob, Notice
 from untemplate.model.page import Page
-from untemplate.spec.paging import Control, Selector
+from untemplate.spec.pagination import Control, Selector
 
 CHROMIUM_NAMES = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),

@@ -20,7 +20,7 @@ from untemplate.model.errors import PageError
 from untemplate.model.fetching import BOXES, RESPONSES, SECONDS, Notice
 from untemplate.model.page import Page
 from untemplate.model.tree import Document
-from untemplate.spec.paging import is_xpath
+from untemplate.spec.pagination import is_xpath
 from untemplate.stages.fetch.browser import Options
 from untemplate.stages.fetch.browser.parts import DATA, Parts
 
