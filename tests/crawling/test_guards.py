@@ -30,6 +30,8 @@ SECRET = "s3cr3t/+key&42"
         ("https://shop.example:8443/", False, False),
         ("https://blog.shop.example/", False, False),
         ("https://shop.example@other.example/", False, False),
+        ("https://other.example\\@shop.example/", False, False),
+        ("https://ｓｈｏｐ.example/", True, True),
         ("https://a.cdn.example/", True, False),
         ("https://cdn.example.other.example/", False, False),
         ("file://shop.example/a", False, False),

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import json
 
@@ -113,6 +114,54 @@ def test_a_form_in_two_steps_and_a_request_for_a_cookie():
         for way in ("values", "json"):
             options = {"start": f"{site.url}/", "login": {"start": f"{site.url}/in", way: account}}
             assert [page.text for page in fetched("http", options, variables=VARIABLES)[0]] == ["<p>Data</p>"]
+
+
+def test_a_scripts_login_and_its_api_get_their_tokens_against_forgery():
+    def guarded(reply):
+        return lambda asked: reply if asked.headers["X-XSRF-TOKEN"] == "a1=" else Reply(status=419)
+
+    routes = {
+        "/": Reply('<meta name="csrf-token" content="b2">', headers={"Set-Cookie": "XSRF-TOKEN=a1%3D"}),
+        "/in": guarded(Reply(status=204, headers={"Set-Cookie": "in=yes"})),
+        "/api": guarded(as_json([{"id": 1}])),
+    }
+    with Server(routes) as site:
+        login = {"page": f"{site.url}/", "start": f"{site.url}/in", "json": {"pin": "1"}}
+        (page,), _ = fetched("http", {"start": f"{site.url}/api", "json": {}, "login": login})
+    assert (page.status, site.asked("/in")[0].headers["X-CSRF-Token"]) == (200, "b2")
+
+
+def test_a_single_sign_on_hands_its_user_back_by_a_form():
+    token = "form-token-0123456789"
+    home = f'<meta name="csrf-token" content="{token}"><p>Data</p>'
+    with Server() as site, Server() as sign_on:
+        form = f'<form method="post" action="{site.url}/back"><input type="hidden" name="ticket" value="t1"></form>'
+        sign_on.routes["/"] = lambda asked: (
+            f'<body onload="document.forms[0].submit()">{form}'
+            if asked.body == b"pin=1234"
+            else '<form method="post"><input type="password" name="pin"></form>'
+        )
+        site.routes |= {
+            "/in": redirect(f"{sign_on.url}/"),
+            "/back": lambda asked: Reply(home, headers={"Set-Cookie": f"in={asked.query['ticket']}"}),
+            "/": lambda asked: home if asked.headers["Cookie"] == "in=t1" else redirect("/in"),
+        }
+        login = {"start": f"{site.url}/in", "values": {"pin": "${PIN}"}, "hosts": sign_on.url}
+        (page,), _ = fetched("http", {"start": f"{site.url}/", "login": login}, variables={"PIN": "1234"})
+    assert page.text == home.replace(token, "${CSRF_TOKEN}")
+    assert site.asked("/")[0].headers["X-CSRF-Token"] == token
+
+
+def test_a_name_and_a_password_are_encoded_for_basic_and_a_bare_token_is_taken():
+    basic = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+    routes = {
+        "/token": lambda asked: '"token-0123456789ab"' if asked.headers["Authorization"] == basic else Reply("", 401),
+        "/": lambda asked: f"<p>{asked.headers['Authorization']}, {basic}</p>",
+    }
+    with Server(routes) as site:
+        login = {"start": f"{site.url}/token", "headers": {"Authorization": "Basic ${GROCER_USER}:${GROCER_PASSWORD}"}}
+        (page,), _ = fetched("http", {"start": f"{site.url}/", "login": login}, variables=VARIABLES)
+    assert page.text == "<p>Bearer ${LOGIN_TOKEN}, Basic ${BASIC_AUTH}</p>"
 
 
 @pytest.mark.parametrize(

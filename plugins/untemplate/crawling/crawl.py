@@ -83,7 +83,8 @@ class Crawl:
                 **options.model_dump(include={"delay", "concurrency", "retries", "timeout"}),
             )
         )
-        self._session = Session(login, own, self.downloader, LOGIN_TOKEN not in names) if login else None
+        first_page = located(login.page, job) if login and login.page else None
+        self._session = Session(login, own, first_page, self.downloader, LOGIN_TOKEN not in names) if login else None
 
     def __enter__(self) -> Self:
         return self

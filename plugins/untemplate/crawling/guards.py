@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from urllib.parse import urlsplit
+from functools import lru_cache
 
-_PORTS = {"http": 80, "https": 443}
+import ada_url
 
 
+@lru_cache(256)
 def host_of(url: str) -> str | None:
     """The host, less "www.", with its port unless that is the usual one. None if this is no web address."""
     try:
-        address = urlsplit(url)
-        name = (address.hostname or "").encode("idna").decode().removeprefix("www.")
-        port = address.port
+        address = ada_url.parse_url(url, attributes=("protocol", "host"))
     except ValueError:
         return None
-    if address.scheme not in _PORTS or not name:
-        return None
-    return name if port in (None, _PORTS[address.scheme]) else f"{name}:{port}"
+    return address["host"].removeprefix("www.") if address["protocol"] in ("http:", "https:") else None
 
 
 class Hosts:

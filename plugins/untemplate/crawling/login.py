@@ -31,6 +31,8 @@ _SIGN_OUT = re.compile(
     r"(?i)(?<![a-z])(?:log|sign)[\s_-]?(?:out|off)|abmelden|d[ée]connex|cerrar[\s_-]sesi|uitloggen|выход|выйти"
 )
 _NO_SESSION = re.compile(r"(?i)unauth|not.?(?:logged|signed|authenticated)|(?:token|session).{0,20}(?:expired|invalid)")
+_SENDS_ITSELF = re.compile(r"(?i)forms\[\S+\]\.submit\(\)|on(?:load|ContentLoaded)[^<>]{0,200}\.submit\(\)")
+_FORGERY_HEADER, _FORGERY_TOKEN = "X-CSRF-Token", "CSRF_TOKEN"  # by the convention of Rails and Laravel
 _PASSWORD = "input[type=password i]"
 
 
@@ -45,9 +47,11 @@ class _Refused(Exception):
 class Session:
     """Sends requests as the account's owner. `sends_token` is for a spec that doesn't say where a token goes."""
 
-    def __init__(self, login: Login, addresses: list[str], downloader: Downloader, sends_token: bool) -> None:
+    def __init__(
+        self, login: Login, addresses: list[str], first_page: str | None, downloader: Downloader, sends_token: bool
+    ) -> None:
         self.login, self.address, self.downloader, self.sends_token = login, addresses[0], downloader, sends_token
-        self.hosts = Hosts(addresses)
+        self.hosts, self._first_page = Hosts(addresses), first_page
         self.failure: Response | None = None  # the answer to every request once the login has failed
         self._logins = self._fruitless = 0
         self._has_worked = False  # a page has come since the last login
@@ -104,8 +108,9 @@ class Session:
 
     def _by_request(self) -> None:
         request = self.login.request(self.address, self.login.headers)
-        page, response = self._send(replace(request, headers=request.headers | self.login.headers))
-        token = at_path(page, self.login.token) if self.login.token else _token_in(data_of(page))
+        headers = request.headers | self._from_first_page() | self.login.headers
+        page, response = self._send(replace(request, headers=headers))
+        token = at_path(page, self.login.token) if self.login.token else _token_in(page)
         if isinstance(token, str) and token.strip():
             bearer = {"Authorization": f"Bearer ${{{LOGIN_TOKEN}}}"} if self.sends_token else {}
             self.downloader.grant(Grant(token.strip().removeprefix("Bearer "), bearer))
@@ -114,8 +119,27 @@ class Session:
             keys = f"; it has the keys {', '.join(list(data)[:20])}" if isinstance(data, dict) and data else ""
             raise _Refused(f"its answer has no {self.login.token or 'token'}{keys}; `login.token` says where that is")
 
+    def _from_first_page(self) -> dict[str, str]:
+        """The headers that the scripts of `login.page` would send."""
+        if self._first_page is None:
+            return {}
+        page, _ = self._send(Request(self._first_page))
+        token = _forgery_token(page)
+        return {"Referer": page.url} | ({_FORGERY_HEADER: token} if token else {})
+
+    def _passed_on(self, request: Request) -> Page:
+        """A single sign-on hands its user from host to host by forms that send themselves."""
+        page, _ = self._send(request)
+        for _ in range(MAX_FORMS):
+            forms = [Form(page, each) for each in page.document.select("form") if is_in_page(each)]
+            is_bare = len(forms) == 1 and {element.kind for element in forms[0].elements()} == {"hidden"}
+            if not (is_bare and _SENDS_ITSELF.search(page.text)) or _has_sign_out(page):
+                break
+            page, _ = self._send(self._checked(forms[0].request(button=None)))
+        return page
+
     def _by_form(self) -> None:
-        page, _ = self._send(Request(self.address, headers=self.login.headers))
+        page = self._passed_on(Request(self.address, headers=self.login.headers))
         unentered = dict(self.login.values)
         for step in range(MAX_FORMS):
             form = self._form_for(page, list(unentered), self.login.form if step == 0 else None)
@@ -130,12 +154,14 @@ class Session:
             if len(names) < len(unentered) and any(element.kind == "password" for element in elements):
                 names += [name for name in unentered if name not in names]  # a mistake, which the next line names
             filled = [entries.entry(entries.element_called(elements, name), self.login.values[name]) for name in names]
-            page, _ = self._send(self._checked(form.request({element.name: value for element, value in filled})))
+            page = self._passed_on(self._checked(form.request({element.name: value for element, value in filled})))
             if not (unentered := {name: value for name, value in unentered.items() if name not in names}):
                 break
         self._shows_sign_out = _has_sign_out(page)
         if self._shows_form(page):
             raise _Refused("the site showed its form again; check the account's secrets")
+        if self.downloader.hosts.trust(page.url) and (token := _forgery_token(page)):
+            self.downloader.grant(Grant(token, {_FORGERY_HEADER: f"${{{_FORGERY_TOKEN}}}"}, _FORGERY_TOKEN))
 
     def _checked(self, request: Request) -> Request:
         if request.method != "POST":
@@ -230,13 +256,22 @@ def _is_refusal(data: dict[str, Any]) -> bool:
     return denied or bool(said.get("error") or said.get("errors")) or said.get("status") in ("error", "fail", "failed")
 
 
-def _token_in(data: Any) -> str | None:
+def _forgery_token(page: Page) -> str | None:
+    found = None if data_of(page) is not None else page.document.select("meta[name=csrf-token i][content]")
+    token = found[0].attr("content") if found else None
+    return token if token and re.fullmatch(r"[!-~]+", token) else None
+
+
+def _token_in(page: Page) -> str | None:
+    """By its key, or in a header, or as the whole answer."""
+
     def texts(value: Any, depth: int) -> Iterator[tuple[str, str]]:
         for key, inner in value.items() if isinstance(value, dict) and depth < 4 else ():
             yield from [(plain_name(key), inner)] if isinstance(inner, str) else texts(inner, depth + 1)
 
-    found = dict(texts(data, 0))
-    return next((found[name] for name in _TOKENS if found.get(name)), None)
+    found, headers = dict(texts(data_of(page), 0)), page.meta[HEADERS]
+    bare = re.fullmatch(r'\s*"?((?=\S*\d)[\w.+/=|~-]{16,})"?\s*', page.text, re.ASCII)
+    return next(filter(None, [*map(found.get, _TOKENS), headers.get("authorization"), bare and bare[1]]), None)
 
 
 def _no_form(page: Page, names: list[str]) -> str:

@@ -6,6 +6,8 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from untemplate.crawling.secrets import LOGIN_TOKEN
+
 T = TypeVar("T")
 
 
@@ -40,10 +42,11 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
 
 
 class Grant(msgspec.Struct, tag=True):
-    """What a login's token step gave, for all later requests to the spec's own hosts."""
+    """A token that a login gave, for all later requests to the spec's own hosts."""
 
     token: str
     headers: dict[str, str]
+    name: str = LOGIN_TOKEN  # the variable that holds it
 
 
 class Response(msgspec.Struct, omit_defaults=True):

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import base64
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from time import monotonic, time
 from typing import Any
+from urllib.parse import quote_from_bytes, unquote
 
 from scrapy import Request, exceptions, signals
 from scrapy.crawler import Crawler
@@ -20,6 +23,7 @@ from untemplate.crawling.guards import Hosts, host_of
 from untemplate.crawling.messages import Grant, Setup
 from untemplate.crawling.secrets import LOGIN_TOKEN, VARIABLE, Secrets
 from untemplate.crawling.transfers import is_robots
+from untemplate.model.addresses import resolve
 
 PACED = "paced"
 LOGIN = "login"
@@ -29,6 +33,8 @@ KEPT_ON_REDIRECT = frozenset({"content-type", "accept"})
 MAX_WAIT = 300  # seconds; a site that asks for a longer pause is not asked again in this run
 MIN_BACKOFF = 0.1  # seconds, doubled for each retry
 
+# A site's scripts copy these cookies into headers, by the conventions of Angular, axios and Django.
+_AGAINST_FORGERY = {"XSRF-TOKEN": "X-XSRF-TOKEN", "csrftoken": "X-CSRFToken"}
 _ADDED = "added_headers"
 _SESSION_KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.%+/=:|~-]{16,}", re.ASCII)
 
@@ -61,8 +67,17 @@ class Access:
         self.mask(url.encode() + b" " + body, quoted)
         return bool(quoted - self.secrets_for(url).values.keys())
 
+    def header(self, written: str, secrets: Secrets) -> str:
+        """Base64 has no colon, so "Basic NAME:PASSWORD" is still to be encoded."""
+        value = secrets.expand(written)
+        if not (value.startswith("Basic ") and ":" in value):
+            return value
+        encoded = base64.b64encode(value.removeprefix("Basic ").encode()).decode()
+        self._everything.add("BASIC_AUTH", encoded)
+        return f"Basic {encoded}"
+
     def grant(self, grant: Grant) -> None:
-        self._learn(LOGIN_TOKEN, grant.token)
+        self._learn(grant.name, grant.token)
         self.headers = {name.lower(): value for name, value in grant.headers.items()} | self.headers
 
     def note_cookies(self, lines: list[bytes]) -> None:
@@ -113,8 +128,12 @@ class Guard:
         if trusted:
             own = self._filled(access.headers.items(), login)
             request.meta[_ADDED] = {name: value for name, value in own if not (login and name in given)}
-            request.headers.update(request.meta[_ADDED])
             cookies = _over(self._filled(access.cookies, login), cookies)
+        if request.method != "GET" and (trusted or (login and access.login_hosts.trust(request.url))):
+            copies = {_AGAINST_FORGERY[name]: unquote(value) for name, value in cookies if name in _AGAINST_FORGERY}
+            copies = {name.lower(): value for name, value in copies.items() if value.isprintable()}
+            request.meta[_ADDED] = {n: v for n, v in copies.items() if n not in given} | request.meta.get(_ADDED, {})
+        request.headers.update(request.meta.get(_ADDED, {}))
         if cookies:
             line = "; ".join(f"{name}={value}" for name, value in cookies)
             is_own = trusted or (login and access.login_hosts.trust(request.url))
@@ -125,6 +144,9 @@ class Guard:
     def process_response(self, request: Request, response: Response) -> Response:
         if request.meta.get(LOGIN) and self.access.hosts.trust(request.url):
             self.access.note_cookies(response.headers.getlist("Set-Cookie"))
+        location = response.headers.get("Location")
+        if location and (target := resolve(quote_from_bytes(location, string.punctuation), request.url)):
+            response.headers["Location"] = target  # as a browser reads it
         return response
 
     def _filled(self, pairs: Iterable[tuple[str, str]], login: bool) -> list[tuple[str, str]]:
@@ -132,7 +154,7 @@ class Guard:
         secrets = self.access.secrets
         has_token = LOGIN_TOKEN in secrets.values and not login
         return [
-            (name, secrets.expand(value))
+            (name, self.access.header(value, secrets))
             for name, value in pairs
             if has_token or LOGIN_TOKEN not in VARIABLE.findall(value)
         ]

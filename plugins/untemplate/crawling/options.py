@@ -27,11 +27,14 @@ def checked_address(written: str) -> str:
     address = written.strip()
     if VARIABLE.match(address):
         return address  # checked when the variable is known
-    if host_of(VARIABLE.sub("0", address)) is None:
+    filled = VARIABLE.sub(lambda found: "1" if address[found.start() - 1] == ":" else "a", address)  # a port, or a name
+    if not re.match(r"(?i)https?://", address) or host_of(filled) is None:
         raise ValueError(f"{written!r} is not a web address; it must begin with http:// or https:// and a host")
     scheme, _, rest = address.partition("://")
     if "@" in rest.partition("/")[0]:
-        raise ValueError("an address can't hold a password; write `headers: {Authorization: 'Basic ${NAME}'}`")
+        raise ValueError(
+            "an address can't hold a password; write `headers: {Authorization: 'Basic ${USER}:${PASSWORD}'}`"
+        )
     return f"{scheme.lower()}://{rest}"
 
 
@@ -96,6 +99,8 @@ class Login(BodyOptions):
     """The page with the login's form, or the address that takes the request."""
     values: dict[str, str | bool] = {}
     """What to enter in the form, by an element's label or name. Write a secret as `${NAME}`."""
+    page: Address | None = None
+    """For a request: a page to open first, whose cookies and token against forgery go along."""
     form: Selector | None = None
     """A CSS or XPath selector for the form, if the wrong one is taken."""
     headers: dict[str, str] = {}
@@ -109,8 +114,8 @@ class Login(BodyOptions):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if self.values and (self.has_body or self.method or self.token):
-            raise ValueError("`values` fills in a form; `json`, `data`, `method` and `token` are for a request instead")
+        if self.values and (self.has_body or self.method or self.token or self.page):
+            raise ValueError("`values` fills in a form; `json`, `data`, `method`, `token` and `page` are for a request")
         if not self.values and (self.form or not (self.has_body or self.headers or VARIABLE.search(self.start))):
             raise ValueError("has nothing to log in with; give `values` for a form, or `json` or `data` for a request")
         return self

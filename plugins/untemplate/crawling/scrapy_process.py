@@ -20,6 +20,7 @@ from untemplate.crawling.messages import Grant, Request, Response, Setup, receiv
 from untemplate.crawling.middlewares import FIRST_HEADERS, HAS_SESSION, LOGIN, PACED, Access, Guard, Politeness, explain
 from untemplate.crawling.robots import Rules
 from untemplate.crawling.transfers import UNENDED, Refresh, Transfer
+from untemplate.model.addresses import normalised
 
 PARTS_AT_ONCE = 6  # of a rendered page, as in a browser
 
@@ -71,14 +72,15 @@ class Spider(scrapy.Spider):
         access.check(asked.url, asked.login)
         secrets = access.secrets_for(asked.url)
         content_type = next((value for name, value in asked.headers.items() if name.lower() == "content-type"), "")
+        address = secrets.expand_encoded(asked.url.encode()).decode()
         request = scrapy.Request(
-            secrets.expand_encoded(asked.url.encode()).decode(),
+            normalised(address) or address,
             method=asked.method,
             body=secrets.expand_encoded(asked.body, content_type),
             meta={
                 PACED: asked.paced,
                 LOGIN: asked.login,
-                FIRST_HEADERS: {name: secrets.expand(value) for name, value in asked.headers.items()},
+                FIRST_HEADERS: {name: access.header(value, secrets) for name, value in asked.headers.items()},
                 "dont_obey_robotstxt": asked.login,
             },
         )
