@@ -16,8 +16,8 @@ import untemplate
 from examples.demo import shop
 
 SPEC = "name: bookshop\nfetch: {files: pages/}\n"
-QUERY = "SELECT title, author, price, rating, tag FROM bookshop.records ORDER BY price, title LIMIT 4"
-CHECKED = "SELECT title, author, price, old_price, in_stock, rating::DOUBLE, tag FROM bookshop.records"
+QUERY = "SELECT title, author, price, rating, tags FROM bookshop.records ORDER BY price, title LIMIT 4"
+CHECKED = "SELECT title, author, price, old_price, in_stock, rating::DOUBLE, tags FROM bookshop.records"
 
 
 def days() -> list[tuple[str, list[shop.Book], dict[str, str]]]:

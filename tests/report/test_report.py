@@ -102,7 +102,7 @@ def test_values_that_were_read_from_json_are_outlined_where_the_page_shows_them(
         pages.append(f'{page}<script type="application/json">{json.dumps({"teas": teas[first : first + 3]})}</script>')
     call("run", tea_site(tmp_path, "induce: json", pages), "--home", tmp_path)
     with opened(browser, report(tmp_path, "teas")) as page:
-        assert outlined(page.frame_locator("iframe"), "name").all_inner_texts() == list(TEAS[:3])
+        assert outlined(page.frame_locator("iframe"), "title").all_inner_texts() == list(TEAS[:3])
 
 
 def test_values_in_a_text_are_outlined_in_their_own_lines(tmp_path, browser):

@@ -11,6 +11,7 @@ from untemplate.learning import fitted
 from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
 from untemplate.learning.meaning.answers import Guess, guesses
 from untemplate.learning.meaning.facts import Facts, facts_of
+from untemplate.learning.meaning.overlaps import adds_nothing, parts_of
 from untemplate.learning.meaning.question import question_for
 from untemplate.learning.meaning.reasons import reasons_for
 from untemplate.learning.meaning.study import Study
@@ -30,6 +31,7 @@ CONFIDENT = 0.5  # for a draft to be named after a concept
 DOUBTED = 0.15  # with less, a class or a format alone doesn't give it a concept's name
 NEARLY_ALL = 0.9
 RECORDS_COMPARED = 100
+FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wanted
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
 LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
@@ -109,6 +111,7 @@ class Columns:
         for at in ranked:
             if self._worth(at) < WANTED or drafts[at] in self.study.spare:
                 left_out.setdefault(at, "unlikely to be wanted")
+        left_out |= self._spelled_out([at for at in ranked if at not in left_out])
         kept = [at for at in sorted(ranked) if at not in left_out]
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
         for at in kept:
@@ -139,14 +142,28 @@ class Columns:
 
     def _worth(self, at: int) -> float:
         """The model's word, but that a table's own columns and a record's known fields are always wanted."""
-        traits, concept = self.facts[at].traits, self.concepts.get(at)
+        facts, concept = self.facts[at], self.concepts.get(at)
+        traits = facts.traits
         if self.is_typed(at):
             return max(self.wanted[at], WANTED_NAMELESS)
         if self.facts[at].looks.get("slug", 0.0) > NEARLY_ALL:
             return min(self.wanted[at], WANTED_NAMELESS)  # so the title that it spells goes before it
         if concept and (concept[0] in MAIN_CONCEPTS or not traits["constant"]):
             return (1 + self.wanted[at]) * concept[1].probability
+        if len(self.facts) <= FEW_DRAFTS and max(facts.concepts.values(), default=0.0) > WEAK:
+            return max(self.wanted[at], WANTED * (not traits.get("in_frame") and "aside" not in facts.qualifiers))
         return self.wanted[at]
+
+    def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
+        """The lines that say no more than their parts."""
+        parts = parts_of({at: self.facts[at] for at in kept})
+        return {
+            at: "its parts are columns"
+            for at, own in parts.items()
+            if at not in self.concepts
+            and not self.is_typed(at)
+            and adds_nothing(self.facts[at], (self.facts[part] for part in own))
+        }
 
     def is_typed(self, at: int) -> bool:
         """Whether the pages' author made it a column: it is a table's cell, or a key of a JSON response."""
@@ -199,7 +216,7 @@ class Columns:
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
         for at in self.facts:
             draft = self.study.drafts[at]
-            if concept := self.concepts.get(at):
+            if (concept := self.concepts.get(at)) and draft.group is None:
                 name, guess = concept
                 is_main = name in MAIN_CONCEPTS and not self.is_typed(at)
                 is_labelled = any(each.source == "label" and each.score >= LABELLED for each in found[draft])
@@ -211,7 +228,7 @@ class Columns:
             for name in {name_from(each.name, draft) for each in self.study.proposals[draft]} & concepts.keys():
                 if owners.get(name, at) != at:
                     found[draft] += [Proposal(draft, name, TAKEN, "", "meaning")]
-                elif likelihood.get((name, at), 0.0) < DOUBTED:
+                elif likelihood.get((name, at), 0.0) < DOUBTED and (concepts[name].usual or concepts[name].near):
                     found[draft] += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
 
