@@ -35,6 +35,8 @@ KIND_WORDS = {
     "status": ("term",),
 }
 _NEGATED = re.compile(r"\b(?:not|never|without|except|excluding|rather than)\b[^,;.]*", re.I)
+_CLAUSE = re.compile(r"[,;(]|\b(?:that|which|who|whose|as|including|such)\b", re.I)
+_PREPOSITION = re.compile(rf"{_CLAUSE.pattern}|\b(?:of|in|for|on|at|with|from|before|after)\b", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
     else:
         concepts = _whole(name, vocabulary)
     if not name.concepts and told.concepts:
-        concepts = _whole(told._replace(terms=tuple(term for term in told.terms if term.concepts)), vocabulary)
+        concepts = _described(_NEGATED.sub(" ", field.description), vocabulary)
     main = _likeliest(concepts, vocabulary)
     # "kitchen size" has the values of a size.
     kind = main or _likeliest(next((t.concepts for t in reversed(terms) if t.concepts), {}), vocabulary)
@@ -95,6 +97,15 @@ def only_says_kind(term: Term, looks: Sequence[str]) -> bool:
     return any(look in kind for kind in kinds for look in looks[:1]) or (
         term.words[0].upper() in SIGNS and "money" in looks
     )
+
+
+def _described(description: str, vocabulary: Vocabulary) -> dict[str, float]:
+    """The concepts of a description's first noun phrase, or else of its only known word."""
+    heads = (_shortened(end.split(description)[0], vocabulary) for end in (_CLAUSE, _PREPOSITION))
+    told = vocabulary.meaning(description)
+    known = told._replace(terms=tuple(term for term in told.terms if term.concepts))
+    wholes = (_whole(each._replace(concepts=told.concepts, qualifiers=told.qualifiers), vocabulary) for each in heads)
+    return next(filter(None, wholes), None) or _whole(known, vocabulary)
 
 
 def _shortened(name: str, vocabulary: Vocabulary) -> Meaning:

@@ -6,6 +6,8 @@ the one wins whose columns give the examples back and are most like them on the 
 
 from __future__ import annotations
 
+import html
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +28,7 @@ OF_THE_PAGE = 1.0  # against a list's column that is the same on all of a page's
 
 @hookimpl
 def induce(task: Induction) -> list[Candidate]:
-    fields = [field for field in task.fields if field.examples and not (field.css or field.xpath)]
+    fields = [_absolute(field, task) for field in task.fields if field.examples and not (field.css or field.xpath)]
     if not fields:
         return []
     readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
@@ -46,6 +48,19 @@ def induce(task: Induction) -> list[Candidate]:
 
         candidate.drafts += drafts_for(selected, candidate, task.pages)
     return [candidate]
+
+
+def _absolute(field: WantedField, task: Induction) -> WantedField:
+    """An example that is copied from a link's markup stands for the address that the link leads to."""
+
+    def address(text: str) -> str:
+        if not re.fullmatch(r"\S*[./?]\S*", text):
+            return text
+        written = re.compile(rf"""\b(?:href|src)=["']?(?:{re.escape(text)}|{re.escape(html.escape(text))})["'\s>]""")
+        page = next((page for page in task.pages if written.search(page.text)), None)
+        return page.absolute(text) or text if page and text not in page.root.text else text
+
+    return replace(field, examples=tuple(tuple(map(address, example)) for example in field.examples))
 
 
 def _merit(base: Candidate, chosen: dict[str, Answer], wanted: int) -> float:
