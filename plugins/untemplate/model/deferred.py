@@ -18,23 +18,19 @@ MIN_ROWS = 3
 MAX_HEADING_TEXT = 200  # a box with more text of its own is not waiting for its content
 
 
-def put_in_place(root: Element, html: str) -> bool:
-    """Whether anything was moved."""
-    moved = False
+def put_in_place(root: Element, html: str) -> None:
     if templates := root.select("template"):
-        moved |= _place_segments(root, templates)
+        _place_segments(root, templates)
         for template in reversed(templates):  # the inner ones first
-            moved |= _flatten_shadow(template)
+            _flatten_shadow(template)
     if _MARKUP_IN_COMMENT.search(html):
-        moved |= _open_comments(root)
-    return moved
+        _open_comments(root)
 
 
-def _place_segments(root: Element, templates: list[Element]) -> bool:
+def _place_segments(root: Element, templates: list[Element]) -> None:
     """React sends `<template id="P:3">` for a gap, or "B:3" with a fallback, and later an element with the id "S:3"."""
     gaps = [(each, named) for each in templates if (named := _PLACEHOLDER_ID.fullmatch(each.attr("id") or ""))]
     segments = {each.attr("id"): each for each in root.select('[id*="S:"]')} if gaps else {}
-    moved = False
     for gap, named in gaps:
         segment = segments.pop(f"{named[1]}S:{named[3]}", None)
         holder = segment and segment.closest("[hidden]")
@@ -44,8 +40,6 @@ def _place_segments(root: Element, templates: list[Element]) -> bool:
             _remove_fallback(gap)
         gap.replace_with(*list(segment.children))
         (segment if holder.text.strip() else holder).extract()
-        moved = True
-    return moved
 
 
 def _remove_fallback(gap: Element) -> None:
@@ -60,16 +54,16 @@ def _remove_fallback(gap: Element) -> None:
                 return
 
 
-def _flatten_shadow(template: Element) -> bool:
+def _flatten_shadow(template: Element) -> None:
     host = template.parent
     if not (template.attr("shadowrootmode") or template.attr("shadowroot")) or not isinstance(host, Element):
-        return False
+        return
     template.extract()
     shadow = template.children[0]
     for style in shadow.select("style"):  # its rules hold only inside it
         style.extract()
     if not shadow.text.strip() and shadow.select_one("img, a[href]") is None:
-        return False  # it only frames the host's own children
+        return  # it only frames the host's own children
     unplaced = list(host.children)
     for slot in [each for each in shadow.select("slot") if each.closest("template") is None]:
         name = slot.attr("name") or ""
@@ -88,14 +82,13 @@ def _flatten_shadow(template: Element) -> bool:
         if isinstance(node, Element):
             node.attrs["hidden"] = ""
             host.append(node)
-    return True
 
 
 def _slot_of(node: Node) -> str | None:
     return (node.attr("slot") or "") if isinstance(node, Element) else "" if isinstance(node, Text) else None
 
 
-def _open_comments(root: Element) -> bool:
+def _open_comments(root: Element) -> None:
     comments = root.xpath("//body//comment()[contains(., '</table>')]")
     assert isinstance(comments, list)
     waiting = []
@@ -107,7 +100,6 @@ def _open_comments(root: Element) -> bool:
                 waiting.append((comment, content))
     for comment, content in waiting:
         comment.replace_with(*list(content.children))
-    return bool(waiting)
 
 
 def _awaits(box: Element, root: Element, content: Element) -> bool:

@@ -36,7 +36,6 @@ class Visibility:
     def __init__(self, root: Element, html: str) -> None:
         self._root, self._html = root, html
         self._notes: dict[str, bool] = {}
-        self.has_left_out = False  # some text was asked for, and differs from the markup's
 
     def hides(self, element: Element) -> bool:
         if not (names := element.attrs):
@@ -74,7 +73,6 @@ class Visibility:
                 self._notes[first] = bool(
                     re.search(rf">\s*{re.escape(first)}(?:</\w+>)?:?\s+[\w<]|\. {re.escape(first)} ", self._html)
                 )
-            self.has_left_out |= self._notes[first]
             return "" if self._notes[first] else marks[0]
 
         return _GLUED_MARKS.sub(kept, text)

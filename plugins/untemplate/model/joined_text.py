@@ -40,10 +40,7 @@ def _left_out(nodes: list[Node]) -> list[Node]:
     hidden = [node for node in nodes if node.tag != TEXT and node.hidden and node.text]
     if not hidden or not (shown := " ".join(node.text for node in nodes if not node.hidden).strip()):
         return []
-    left_out = [node for node in hidden if not is_collapsed_section(node.element, node.text, shown)]
-    if left_out and (visibility := left_out[0]._visibility):
-        visibility.has_left_out = True
-    return left_out
+    return [node for node in hidden if not is_collapsed_section(node.element, node.text, shown)]
 
 
 def _stands_apart(previous: str, tag: str, before: str, raw: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -84,8 +84,8 @@ class Page:
     @cached_property
     def as_written(self) -> Page:
         """The page with its markup taken as it stands, as format 1's templates knew it."""
-        twin = replace(self, memo={})
-        twin.document = Document(self.text, as_written=True)
+        twin = _AsWritten(**{each.name: getattr(self, each.name) for each in fields(self)} | {"memo": {}})
+        twin._decoded = self._decoded
         return twin
 
     @cached_property
@@ -118,6 +118,16 @@ class Page:
         stated = self.document.select('head > link[rel~="canonical" i], head > meta[property="og:url"]')
         addresses = ((each.attr("href") or each.attr("content") or "").strip() for each in stated)
         return next((address for address in addresses if address.startswith(_WEB) and resolve(address)), None)
+
+
+class _AsWritten(Page):
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.text, as_written=True)
+
+    @property
+    def as_written(self) -> Page:  # type: ignore[override]
+        return self
 
 
 def _exists(file_address: str) -> bool:

@@ -109,8 +109,9 @@ class Node:
 
     def tidied(self, raw: str) -> str:
         """A text of its page with white space collapsed, and with no soft hyphens or marks of footnotes."""
-        text = " ".join((raw if raw.isascii() else INVISIBLE.sub("", raw)).split())
-        return self._visibility.without_marks(text) if "[" in text and self._visibility else text
+        visibility = self._visibility
+        text = " ".join((raw if visibility is None or raw.isascii() else INVISIBLE.sub("", raw)).split())
+        return visibility.without_marks(text) if "[" in text and visibility else text
 
     @property
     def raw(self) -> str:
@@ -162,18 +163,14 @@ class Document:
             self._html = parsed.root
         else:
             self._html = xml_tree.as_html(self._xml)
-        self._moved = not as_written and (self._xml is not None or deferred.put_in_place(self._html, html))
+        if not as_written and self._xml is None:
+            deferred.put_in_place(self._html, html)
         self.root = Node("html", self._html)
         self.root._visibility = None if as_written else Visibility(self._html, html)
 
     @property
     def is_xml(self) -> bool:
         return self._xml is not None
-
-    @property
-    def differs_from_written(self) -> bool:
-        """Whether what has been read of it so far would read otherwise `as_written`."""
-        return self._moved or bool(self.root._visibility and self.root._visibility.has_left_out)
 
     def base_url(self, url: str) -> str:
         if self._xml is not None:

@@ -14,6 +14,9 @@ DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["DMY", "MDY", "YMD"]
 Tense: TypeAlias = Literal["upcoming", "past"]
 
+# Of what stands beside a column: the high end of its ranges, and what its numbers count.
+SUFFIXES = ("_max", "_end", "_currency", "_unit")
+
 
 class ValueType(Stored, frozen=True):
     """Where a format is None, the sample left it open, and only values that have a single reading are read."""

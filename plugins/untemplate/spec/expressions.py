@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
+from untemplate.model.value_type import SUFFIXES
 from untemplate.spec.base import Key
 from untemplate.spec.mistakes import nearest
 from untemplate.spec.transform import Transform
@@ -85,7 +86,8 @@ def _mistake(db: DuckDBPyConnection, expression: str, columns: Collection[str] |
         return _REFUSED[refused]
     named = columns_in(db, expression)
     for name in named if columns is not None else ():
-        bare = re.sub("(_list)?(_currency(_code)?)?$", "", name.lower())  # what a run may add beside a column
+        # What a run may add beside a column.
+        bare = re.sub(f"(_list)?(({'|'.join(SUFFIXES)})(_code|_value)?)?$", "", name.lower())
         if {name.lower(), bare}.isdisjoint(columns or ()) and not name.startswith("_"):
             return no_column(name, columns or ())
     nulls = "".join(', NULL AS "' + name.replace('"', '""') + '"' for name in named)

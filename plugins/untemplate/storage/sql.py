@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from untemplate.engine.formats import StorageError
+from untemplate.model.value_type import SUFFIXES
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import DataFile, Manifest, Schema, folder
 
@@ -131,7 +132,7 @@ def scan(home: Home, site: str, manifest: Manifest, files: Sequence[DataFile]) -
 
 
 def _learned_names(manifest: Manifest, file: DataFile) -> dict[str, str]:
-    renamed = {own + end: learned + end for end in ("_currency", "") for learned, own in file.renamed}
+    renamed = {own + end: learned + end for end in (*SUFFIXES, "") for learned, own in file.renamed}
     return {own: renamed.get(own, own) for own in manifest.schemas[file.schema]}
 
 

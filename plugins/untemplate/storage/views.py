@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from untemplate.engine.atomic_file import PARTIAL
 from untemplate.engine.formats import StorageError
 from untemplate.model.errors import SpecError
+from untemplate.model.value_type import SUFFIXES
 from untemplate.model.wrapper import MAIN_TABLE
 from untemplate.storage import keyed_history, sql
 from untemplate.storage import manifest as manifests
@@ -150,7 +151,7 @@ def _flat(query: Query) -> Query:
         if isinstance(type, dict):
             query = _spread(_unnested(query, [column]), column, type)
     while lists := [column for column, type in query.columns.items() if str(type).endswith("[]")]:
-        query = _unnested(query, [column for column in lists if column in (lists[0], f"{lists[0]}_currency")])
+        query = _unnested(query, [lists[0] + end for end in ("", *SUFFIXES) if lists[0] + end in lists])
     return query
 
 

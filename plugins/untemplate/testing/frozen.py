@@ -95,7 +95,8 @@ def _results(spec: Spec, wrapper: Wrapper, pages: Mapping[str, Sequence[Page]]) 
         for page in pages[round]:
             result, tables = reader.read(page), {}
             for name, rows in result.rows.items():
-                columns = {column: array.to_pylist() for column, array in converters[name].convert(rows).items()}
+                arrays = converters[name].convert(converters[name].on_page(rows, page))
+                columns = {column: array.to_pylist() for column, array in arrays.items()}
                 cells = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
                 tables[name] = [{column: value for column, value in row if value is not None} for row in cells]
             found = {"url": page.url, "outcome": result.verdict.outcome, "rows": tables}

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 MIN_READ = 0.9  # the share of a column's texts, blanks apart, that its type must read
-# What stands beside a column: the high end of its ranges, and what its numbers count.
-SUFFIXES = ("_max", "_end", "_currency", "_unit")
 
 
 class Misread(NamedTuple):
