@@ -210,3 +210,27 @@ def test_no_script_raises(pieces):
         assert error.position <= len(text)
     heads = ("<script>__NUXT__=", "<script type=application/ld+json>", "<script>self.__next_f.push([", "")
     assert all(isinstance(json_blocks(page_of(head + text)), dict) for head in heads)
+
+
+def test_maps_and_sets_in_flight_data_are_read():
+    props = {"mug": {"sizes": "$Q3", "tags": "$W4"}}
+    stream = f'2:{json.dumps(["$", "$L1", None, props])}\n3:[["small","$5"],["large","$$9"]]\n4:["red"]\n'
+    stream += '5:{"price":"7"}\n'
+    mug = {"sizes": {"small": {"price": "7"}, "large": "$9"}, "tags": ["red"]}
+    assert block(pushes(stream), "flight") == {"mug": [{"mug": mug}]}
+
+
+@pytest.mark.parametrize(
+    ("entries", "value"),
+    [
+        ([["EmptyRef", 2], "false"], False),
+        ([["EmptyShallowRef", 2], '""'], ""),
+        ([["EmptyRef", 2], "_"], None),
+        ([["EmptyRef", 2], "null"], None),
+        ([["URL", "https://shop.example/jug"]], "https://shop.example/jug"),
+        ([["URL", 2], "https://shop.example/jug"], "https://shop.example/jug"),
+    ],
+)
+def test_nuxts_empty_references_and_addresses_are_read(entries, value):
+    page = page_of(f'<script type="application/json" id="__NUXT_DATA__">{json.dumps([{"it": 1}, *entries])}</script>')
+    assert block(page, "script:__NUXT_DATA__") == {"it": value}

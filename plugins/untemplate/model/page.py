@@ -99,7 +99,7 @@ class Page:
 
         On a saved page, a link to a file beside it stays one, and an address that nothing resolves stays as written.
         """
-        address = address.strip()
+        address = address.strip().removesuffix("#")
         if address.startswith(_WEB):
             return resolve(address, None, self.encoding)
         is_rooted = address.startswith(("/", "\\"))

@@ -7,7 +7,7 @@ import re
 MAX_TEXT = 2000  # about the longest address that browsers and servers all take
 
 IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|bmp)(?:$|[?#])", re.IGNORECASE)
-_ADDRESS = re.compile(r"(?:https?|ftp|file)://.+|[a-z][a-z0-9+.-]+:\S.*|\S*(?:\w\.\w\w|/\w\w)\S*", re.I | re.S)
+_ADDRESS = re.compile(r"(?:https?|ftp|file)://.+|[a-z][a-z0-9+.-]+:\S.*|/\S.*|/|\S*(?:\w\.\w\w|/\w\w)\S*", re.I | re.S)
 
 
 def is_address(text: str) -> bool:

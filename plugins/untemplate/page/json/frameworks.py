@@ -9,7 +9,8 @@ from typing import Any
 from untemplate.page.json.literals import strict
 
 _ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]+),)?")
-_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)((?::[^:]+)*)")
+_REFERENCE = re.compile(r"\$[L@QW]?([0-9a-f]+)((?::[^:]+)*)")  # Q marks a map's pairs, and W a set's items
+_LITERALS = frozenset({"Date", "BigInt", "Object", "URL", "URLSearchParams", "RegExp"})
 _PRESENTATION = frozenset({"children", "className", "style", "ref"})
 
 
@@ -36,10 +37,16 @@ def flight(chunks: Iterable[str]) -> dict[str, list[Any]]:
     rows = _flight_rows("".join(chunks).encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode())
     found = list(containers([row for row in rows.values() if not isinstance(row, str)]))
     components = [each[3] for each in found if _is_element(each) and str(each[1]).startswith("$")]
+    maps: list[tuple[dict[str, Any], list[Any]]] = []
     for container in found:
         for place, value in _places(container):
             if isinstance(value, str) and value.startswith("$") and value != "$":
-                container[place] = _flight_value(value, rows)
+                container[place] = content = _flight_value(value, rows)
+                if value[1] == "Q" and isinstance(content, list):
+                    container[place] = {}
+                    maps.append((container[place], content))
+    for mapping, pairs in maps:  # only now are the references in their pairs followed
+        mapping.update((str(pair[0]), pair[1]) for pair in pairs if isinstance(pair, list) and len(pair) == 2)
     named: dict[str, list[Any]] = {}
     for props in components:
         if data := {key: value for key, value in props.items() if key not in _PRESENTATION and not _is_element(value)}:
@@ -106,7 +113,12 @@ def devalued(table: list[Any]) -> Any:
             }
         if tag == "Set":
             return [at(inner) for inner in rest]
-        return None if not rest else rest[0] if tag in ("Date", "BigInt", "Object") else at(rest[0])
+        if not rest or (tag in _LITERALS and (tag != "URL" or isinstance(rest[0], str))):
+            return rest[0] if rest else None
+        value = at(rest[0])
+        if tag in ("EmptyRef", "EmptyShallowRef") and isinstance(value, str):  # it is JSON again, or "_" for undefined
+            return strict(value.replace("0n", "0"))
+        return value
 
     return at(0)
 

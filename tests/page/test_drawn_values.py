@@ -1,0 +1,100 @@
+from decimal import Decimal
+
+import pytest
+
+import untemplate
+from tests.page.tables import ADDRESS, TEAS, cards, columns, page, table
+
+STARS = [4, 2, 5, 1, 3]
+TRUTHS = [True, False, True, True, False]
+
+
+def icons(lit, unlit, count):
+    return lit * count + unlit * (5 - count)
+
+
+RATINGS = {
+    "a word in a class": lambda n: f'<p class="star-rating {["", "One", "Two", "Three", "Four", "Five"][n]}"></p>',
+    "a number in a class": lambda n: f'<span class="stars stars-{n}"></span>',
+    "tenths in a class": lambda n: f'<span class="ui_bubble_rating bubble_{n}0"></span>',
+    "a label": lambda n: f'<div role="img" aria-label="Rated {n} out of 5"><svg></svg></div>',
+    "a label in German": lambda n: f'<span class="bewertung" title="{n} von 5 Sternen"></span>',
+    "an attribute": lambda n: f'<div data-rating="{n}"></div>',
+    "a picture": lambda n: f'<img src="/img/stars-{n}.png">',
+    "a width": lambda n: f'<div class="rating"><span style="width: {n * 20}%"></span></div>',
+    "lit icons": lambda n: "<div>" + icons('<i class="star on"></i>', '<i class="star"></i>', n) + "</div>",
+    "unlit icons": lambda n: "<div>" + icons('<i class="fa-star"></i>', '<i class="fa-star-o"></i>', n) + "</div>",
+    "only so many icons": lambda n: '<div class="rating">' + icons('<svg class="star"></svg>', "", n) + "</div>",
+    "characters": lambda n: f"<span>{icons('★', '☆', n)}</span>",
+}
+
+
+@pytest.mark.parametrize("way", RATINGS)
+def test_a_drawn_rating_is_a_number(way):
+    assert STARS in columns(cards(map(RATINGS[way], STARS))).values()
+
+
+def test_half_an_icon_is_half_a_star():
+    half = '<i class="fas fa-star-half-alt"></i>'
+    rows = (f'<p class="stars">{icons("<i class=fa-star></i>", "", n)}{half * (n % 2)}</p>' for n in (4, 3, 1, 2))
+    assert [4, Decimal("3.5"), Decimal("1.5"), 2] in columns(cards(rows)).values()
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ('<input type="checkbox" checked disabled>', '<input type="checkbox" disabled>'),
+        ('<i class="bi bi-check-lg"></i>', '<i class="bi bi-x-lg"></i>'),
+        ('<svg><use href="#tick"></use></svg>', '<svg><use href="#cross"></use></svg>'),
+        ('<img src="/1.gif" alt="Yes">', '<img src="/0.gif" alt="No">'),
+        ('<span class="material-icons">check</span>', '<span class="material-icons">close</span>'),
+        ('<span role="switch" aria-checked="true"></span>', '<span role="switch" aria-checked="false"></span>'),
+    ],
+)
+def test_a_box_or_an_icon_says_yes_or_no(yes, no):
+    assert columns(page(table(yes if each else no for each in TRUTHS)))["detail"] == TRUTHS
+
+
+def test_controls_give_what_they_show():
+    assert columns(page(table(f'<input name="n" value="{n}">' for n in STARS)))["detail"] == STARS
+    selects = (f"<select><option>Loose<option {'selected' * each}>Bags</select>" for each in TRUTHS)
+    assert columns(page(table(selects)))["detail"] == ["Bags", "Loose", "Bags", "Bags", "Loose"]
+    secret = columns(page(table(f'{n} <input type="password" value="s{n}">' for n in STARS)))
+    assert "s4" not in str(secret)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div class=photo style=\"background-image: url('{}')\"></div>",
+        '<div class=photo style="background: #fff url(&quot;{}&quot;) no-repeat"></div>',
+        '<div class=photo data-bg="{}"></div>',
+        '<img src="{}" data-src="false">',
+        '<img src="/blank.gif" data-src="{}">',
+        "<div class=more onclick=\"location.href='{}'\">More</div>",
+        "<a href=\"javascript:void(0)\" onclick=\"window.open('{}', '_blank')\">More</a>",
+        '<div class=more data-href="{}">More</div>',
+    ],
+)
+def test_an_address_is_found_where_a_script_or_a_style_has_it(markup):
+    found = columns(cards(markup.format(f"{tea}.jpg") for tea in TEAS))
+    assert [f"{ADDRESS}{tea}.jpg" for tea in TEAS] in found.values()
+
+
+def test_a_sign_in_the_next_cell_or_element_belongs_to_the_amount():
+    cells = ["$</td><td>1,200</td><td>", "$</td><td>(350</td><td>)", "$</td><td>75</td><td>", "$</td><td>9</td><td>"]
+    assert [1200, -350, 75, 9] in columns(page(table(cells))).values()
+    spans = [f'<p class="price"><span class="sign">£</span><span class="sum">{n}.50</span></p>' for n in STARS]
+    wrapper = untemplate.learn([cards(spans)])
+    (first, *_) = wrapper.extract(cards(spans).replace("£", "€")).records
+    assert (first["price"], first["price_currency"]) == (Decimal("4.5"), "EUR")
+
+
+def test_a_masked_e_mail_address_is_null_and_told():
+    masked = '<a href="/cdn-cgi/l/email-protection#6b0a" data-cfemail="6b0a">[email&#160;protected]</a>'
+    plain = [f"{tea.lower()}@shop.example" for tea in TEAS]
+    wrapper = untemplate.learn([page(table(plain))])
+    reading = wrapper.extract(page(table([masked, *plain[1:]])))
+    assert [record["detail"] for record in reading.records] == [None, *plain[1:]]
+    assert "masks" in reading.warnings[0]
+    assert "protect" not in str(columns(page(table([masked] * 3 + plain[3:]))))
