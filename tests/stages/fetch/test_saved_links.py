@@ -1,6 +1,7 @@
 """`follow` with no network: over wget's archive and mirror, and within a folder's bounds."""
 
 import shutil
+import struct
 import subprocess
 from urllib.parse import unquote
 
@@ -50,6 +51,18 @@ def test_every_level_is_found_in_what_wget_saved(saved, tmp_path, fetcher):
     with untemplate.connect(tmp_path) as db:
         query = "FROM grocer.products p JOIN grocer.details d ON d._link = p.url AND d.price = p.price"
         assert len(db.sql(query).fetchall()) == 36
+
+
+def test_a_saved_pages_images_are_read_from_its_folder(tmp_path):
+    (tmp_path / "heron_files").mkdir()
+    png = b"\x89PNG\r\n\x1a\n" + struct.pack(">I4sII5x", 13, b"IHDR", 640, 480)
+    (tmp_path / "heron_files/wading.png").write_bytes(png)
+    (tmp_path / "heron.html").write_text(
+        '<h1>Heron</h1><p>It wades.</p><img src="heron_files/wading.png" alt="Wading">'
+    )
+    untemplate.run({"name": "birds", "fetch": {"files": tmp_path}, "induce": "images"}, home=tmp_path, workers=1)
+    with untemplate.connect(tmp_path) as db:
+        assert db.sql("SELECT alt, width, height FROM birds.images").fetchall() == [("Wading", 640, 480)]
 
 
 def test_a_link_reads_only_pages_and_images_in_the_specs_folders(tmp_path):

@@ -39,9 +39,11 @@ def records(page: Page) -> list[Record]:
     if page.content_type == DESCRIPTION:
         return [Record(json.loads(page.body))]
     found: dict[str, Record] = {}
+    # Only a saved page may show a file.
+    beginnings = ("http://", "https://", *(("file:", "/") if page.url.startswith("file:") else ()))
     for written, record in (*_shown(page), *_in_json(page)):
         address = page.absolute(written) or ""
-        if address.startswith(("http://", "https://")):
+        if address.startswith(beginnings):
             known = found.setdefault(address, record).values
             known["address"] = address
             for name in ("alt", "caption"):
