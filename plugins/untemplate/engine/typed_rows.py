@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from untemplate.engine.defaults import with_defaults
 from untemplate.model.page import Page
 from untemplate.model.records import Row, Value, texts
 from untemplate.model.wrapper import Column, Table
@@ -31,6 +32,7 @@ class Converter:
     """Also counts, by column, the rows with a value and the texts that didn't parse."""
 
     def __init__(self, table: Table) -> None:
+        self._table = table
         self.filled: Counter[str] = Counter()
         self.unparsed: Counter[str] = Counter()
         self._parts: dict[str, _Member | list[_Member]] = {}
@@ -69,7 +71,7 @@ class Converter:
                 }
         self.unparsed.update(_without_places(key) for lost in unparsed.values() for key in lost)
         kept = [list(unparsed[at].items()) or None if at in unparsed else None for at in range(len(rows))]
-        return arrays | {"_unparsed": pa.array(kept, TEXT_MAP)}
+        return with_defaults(self._table, rows, arrays) | {"_unparsed": pa.array(kept, TEXT_MAP)}
 
     def _group(
         self, name: str, members: list[_Member], rows: Sequence[Row], unparsed: defaultdict[int, dict[str, str]]
@@ -193,7 +195,7 @@ def unparsed_warnings(table: Table, counts: Mapping[str, int], kept: pa.ChunkedA
     for column in table.columns:
         if count := counts.get(name := label(column)):
             example = examples.get(name)
-            fault = f"didn't parse as {column.type.name}"
+            fault = f"didn't parse as {column.type.name}" if column.type.name != "text" else "didn't fit its pattern"
             if is_masked(example) if example else column.type.name == "text" and not column.type.pattern:
                 fault = "are e-mail addresses that the site masks"
             told.append(

@@ -39,4 +39,5 @@ class ValueType(Stored, frozen=True):
     partial: bool = False  # a date may lack its year, or be relative
     tense: Tense | None = None  # on which side of the fetch a date with no year lies
     format: str | None = None  # the spec's, in the codes of strptime
-    pattern: str | None = None  # the whole text must match, and only its group "value" is read
+    pattern: str | None = None  # only its first group is read or, with none, what it matches
+    default: str | None = None  # the spec's, for a record that shows no value

@@ -108,8 +108,8 @@ def values_on(page: Page | None, type: ValueType, texts: Sequence[str]) -> list[
 
 
 def _within(pattern: re.Pattern[str], read: Callable[[str], Any], text: str) -> Any:
-    found = pattern.fullmatch(text)
-    kept = found and (found["value"] if "value" in pattern.groupindex else text)
+    found = pattern.search(text)
+    kept = found and found[min(1, pattern.groups)]
     return read(kept.strip()) if kept else None
 
 

@@ -46,8 +46,6 @@ def infer_type(
 
     `forced`, `format`, `pattern`, `locale` and `tense` are the spec's.
     """
-    if pattern is not None and "value" not in re.compile(pattern).groupindex:
-        pattern = None  # it only verifies
     if forced == "text":
         return ValueType(pattern=pattern), []
     distinct = [text for text in _within(pattern, texts) if not _BLANK.fullmatch(text)]
@@ -127,11 +125,8 @@ def _fixed_words(sample: ColumnSample) -> Iterator[str]:
         for before in range(max(0, size - len(last)), min(size, len(first)) + 1):
             lead, trail = " ".join(first[:before]), " ".join(last[: size - before][::-1])
             if not BOUND.search(f"{lead} {trail}") and not _COUNTS_FROM_NOW.search(f"{lead} {trail}"):
-                yield (
-                    f"(?:{re.escape(lead)} )?" * bool(lead)
-                    + "(?P<value>.+?)"
-                    + f"(?: {re.escape(trail)})?" * bool(trail)
-                )
+                start, end = f"(?:{re.escape(lead)} )?" * bool(lead), f"(?: {re.escape(trail)})?" * bool(trail)
+                yield f"^{start}(.+?){end}$"
 
 
 def _shared_start(rows: list[list[str]]) -> list[str]:
