@@ -65,7 +65,7 @@ def _flatten_shadow(template: Element) -> None:
     if not shadow.text.strip() and shadow.select_one("img, a[href]") is None:
         return  # it only frames the host's own children
     unplaced = list(host.children)
-    for slot in [each for each in shadow.select("slot") if each.closest("template") is None]:
+    for slot in [each for each in shadow.select("slot") if each.closest("template") in (None, template)]:
         name = slot.attr("name") or ""
         assigned = [node for node in unplaced if _slot_of(node) == name]
         unplaced = [node for node in unplaced if _slot_of(node) != name]

@@ -11,10 +11,12 @@ MIN_SECTION_WORDS = 7  # hidden text of this length is more to read; a sort key 
 MIN_SECTION_LENGTH = 60
 
 INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")  # hints for breaking lines
+_BLANK = re.compile(r"[\s\xad\u200b\u2060\ufeff]*")
 _HIDING_STYLE = re.compile(r"(?<![-\w])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?:(?:is|u|js|ng|a|ui|tw|uk|w3)-)?(?:hidden|hide|invisible)|d-none|display-?none|sort-?key"
-    r"|(?:[\w-]*[-_])?(?:sr-only|visually[-_]?hidden|screen-?reader(?:-text|-only)?|show-for-sr|off-?screen)",
+    r"|(?:[\w-]*[-_])?(?:sr-only|visually[-_]?hidden|screen-?reader(?:-text|-only)?|show-for-sr|off-?screen)"
+    r"|material-(?:icons|symbols)(?:-\w+)*",  # a font that draws the word as a picture
     re.IGNORECASE,
 )
 # The page is read as on a wide screen.
@@ -93,6 +95,14 @@ class Visibility:
         return frozenset(found)
 
 
+def is_blank(text: str) -> bool:
+    return text.isspace() if text.isascii() else bool(_BLANK.fullmatch(text))
+
+
+def is_for_screen_readers(element: Element | None) -> bool:
+    return element is not None and bool(re.search("sr-only|for-sr|visually|reader|screen", element.attr("class") or ""))
+
+
 def is_collapsed_section(element: Element | None, text: str, shown: str) -> bool:
     """Whether hidden text is more to read, a click away, and no second copy of the shown text beside it."""
     opening = shown.rstrip(".… ")[:40]
@@ -102,7 +112,7 @@ def is_collapsed_section(element: Element | None, text: str, shown: str) -> bool
         names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
         if _COLLAPSED.search(names) or element.attr("role") == "tabpanel" or element.attr("hidden") == "until-found":
             return True
-        if re.search("sr-only|hidden-?visually|visually|reader|screen|tooltip", names):
+        if is_for_screen_readers(element) or "tooltip" in names:
             return False
     return len(text) >= MIN_SECTION_LENGTH or text.count(" ") >= MIN_SECTION_WORDS - 1
 

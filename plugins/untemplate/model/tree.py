@@ -18,7 +18,7 @@ from turbohtml import Element, Text
 from untemplate.model import deferred, xml_tree
 from untemplate.model.addresses import resolve
 from untemplate.model.errors import PageError
-from untemplate.model.hidden_text import INVISIBLE, Visibility
+from untemplate.model.hidden_text import INVISIBLE, Visibility, is_blank
 from untemplate.model.joined_text import NO_SPACES, joined
 from untemplate.model.tags import FORMATTING, HEADINGS, HIDDEN, INLINE, LINE, TEXT
 
@@ -305,11 +305,11 @@ def _add_text(run: list[Node], data: str) -> None:
 def _trimmed(run: list[Node]) -> list[Node]:
     """The run less its texts of white space alone, which the elements beside them keep."""
     if len(run) == 1:
-        return [] if run[0].tag == TEXT and run[0].raw.isspace() else run
+        return [] if run[0].tag == TEXT and is_blank(run[0].raw) else run
     kept: list[Node] = []
     space = ""
     for node in run:
-        if node.tag == TEXT and node.raw.isspace():
+        if node.tag == TEXT and is_blank(node.raw):
             space = node.raw
             continue
         if space:

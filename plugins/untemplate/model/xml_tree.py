@@ -116,14 +116,14 @@ def _block(element: XmlElement) -> Element:
 def _text_of(text: str) -> list[Element | Text]:
     """HTML that is carried as text gives its words and its first picture."""
     if not _ESCAPED_HTML.search(text):
-        return [Text(text)]
+        return [Text(text)] if text else []
     fragment = turbohtml.parse_fragment(text, positions=False, scripting=True)
     fragment.remove("script, style, noscript")
     for block in fragment.select("p, div, br, li, td, th, h1, h2, h3, h4, h5, h6, blockquote, figure, dt, dd"):
         block.insert_before(Text(" "))
         block.insert_after(Text(" "))
     image = fragment.select_one("img[src]")
-    return [Text(fragment.text), *([Element("img", {"src": image.attr("src")})] if image else [])]
+    return [Text(f" {fragment.text}"), *([Element("img", {"src": image.attr("src")})] if image else [])]
 
 
 def as_lxml(root: XmlElement) -> Any:

@@ -47,12 +47,7 @@ def _state(node: Node, number: int) -> str | None:
     return found[number] if number < len(found) else None
 
 
-READERS: dict[str, Callable[[Node], str | None]] = {
-    AMOUNT: amount,
-    "icon": states.icon_meaning,
-    "icon or text": lambda node: states.icon_meaning(node) or node.text,
-    "control or text": lambda node: _state(node, 0) or node.text,
-    **{f"control {number + 1}": partial(_state, number=number) for number in range(MAX_CONTROLS)},
+_RATINGS: dict[str, Callable[[Node], str | None]] = {
     "rating in a label": ratings.in_label,
     "rating in a class": ratings.in_class,
     "rating in a class, of 50": partial(ratings.in_class, full=50),
@@ -60,6 +55,14 @@ READERS: dict[str, Callable[[Node], str | None]] = {
     "rating in a width": ratings.in_width,
     "lit icons": partial(ratings.in_icons, unmarked="unlit"),
     "icons less the unlit": partial(ratings.in_icons, unmarked="lit"),
+}
+READERS: dict[str, Callable[[Node], str | None]] = {
+    AMOUNT: amount,
+    "icon": states.icon_meaning,
+    "icon or text": lambda node: states.icon_meaning(node) or node.text,
+    "control or text": lambda node: _state(node, 0) or node.text,
+    **{f"control {number + 1}": partial(_state, number=number) for number in range(MAX_CONTROLS)},
+    **_RATINGS,
 }
 
 
@@ -76,13 +79,22 @@ def is_amount(nodes: Sequence[Node]) -> bool:
 
 def readers_for(nodes: Sequence[Node], constants: bool) -> list[str]:
     """The readers that find values in the nodes of one place. Unless `constants`, the values must vary."""
-    if nodes[0].tag in (TEXT, LINE, "html", "head", "body", "meta"):
+    is_text = nodes[0].tag in (TEXT, LINE)
+    if nodes[0].tag in ("html", "head", "body", "meta") or (is_text and not _has_siblings(nodes[0])):
         return []
     found = [_rating_reader(nodes)] if any(map(ratings.may_be_rating, nodes[:8])) else []
-    if not any(found):
+    if not any(found) and not is_text:
         found = [*_control_readers(nodes), _icon_reader(nodes)]
     constants = constants or len(nodes) == 1 or nodes[0].tag in ("td", "dd")
     return [name for name in found if name and (constants or len({*map(READERS[name], nodes)} - {None}) > 1)]
+
+
+def is_rating(reader: str | None) -> bool:
+    return reader in _RATINGS
+
+
+def _has_siblings(node: Node) -> bool:
+    return node.parent is not None and len(node.parent.children) > 1
 
 
 def _rating_reader(nodes: Sequence[Node]) -> str | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from untemplate.model.tree import Node
+from untemplate.model.tree import LINE, Node
 
 STARS = 5  # what a full bar stands for, unless its icons say otherwise
 MIN_ICONS, MAX_ICONS = 3, 10
@@ -51,7 +51,9 @@ Unmarked = Literal["lit", "unlit"]
 def may_be_rating(node: Node) -> bool:
     """A cheap test, to pass before any reader is tried."""
     element = node.element
-    if element is None or len(node.raw) > MAX_PARTS * 2:
+    if element is None or node.tag == LINE:
+        return node.text[:1] in _GLYPHS
+    if len(node.raw) > MAX_PARTS * 2:
         return False
     if _is_named(element) or any(_STAR_WORD.search(element.attr(name) or "") for name in _LABELS[:3]):
         return True
@@ -105,13 +107,14 @@ def in_icons(node: Node, unmarked: Unmarked) -> str | None:
 
 
 def icon_states(node: Node) -> list[float | None]:
-    element = node.element
-    if element is None or element.select_one("[style*=width]:not(svg, img, i)") is not None:
+    if (element := node.element) is None:
+        return _glyph_states(node.text)
+    if element.select_one("[style*=width]:not(svg, img, i)") is not None:
         return []
     while len(icons := element.select(":scope > *")) == 1 and icons[0].tag != "svg" and icons[0].select_one("*"):
         element = icons[0]
-    if not icons and (glyphs := "".join(element.text.replace("\ufe0f", "").split())):
-        return [_GLYPHS[each] for each in glyphs] if len(glyphs) <= MAX_ICONS and set(glyphs) <= set(_GLYPHS) else []
+    if not icons:
+        return _glyph_states(element.text)
     icons = [each for each in icons if each.tag == "svg" or re.fullmatch(r"\s*(?:\W|star\w*)?\s*", each.text)]
     if not 0 < len(icons) <= MAX_ICONS or len({each.tag for each in icons}) > 1:
         return []
@@ -119,6 +122,11 @@ def icon_states(node: Node) -> list[float | None]:
     if not all(re.search("star|★|☆", each) for each in names) and not (_is_named(element) and len(icons) >= MIN_ICONS):
         return []
     return [_state(each) for each in names]
+
+
+def _glyph_states(text: str) -> list[float | None]:
+    glyphs = "".join(text.replace("\ufe0f", "").split())
+    return [_GLYPHS[each] for each in glyphs] if len(glyphs) <= MAX_ICONS and set(glyphs) <= set(_GLYPHS) else []
 
 
 def _state(names: str) -> float | None:

@@ -21,7 +21,7 @@ PAGES_ASKED = 4
 T = TypeVar("T")
 
 CODE_NAME = re.compile(
-    r"(^|_)(id|no|nr|num(?!_)|number(?!_of)|ref|code|zip|zipcode|postcode|postal|plz|cep|isbn\d*|issn|ean|upc|gtin\d*"
+    r"(^|_)(id|no|nr|num(?!_)|(?<=_)number(?!_of)|ref|code|zip|zipcode|postcode|postal|plz|cep|isbn\d*|issn|ean|upc|gtin\d*"
     r"|sku|mpn|asin|phone|telephone|tel|fax|mobile|version|model|docket|title|name)(_|$)"
 )
 PRICE_NAME = re.compile(r"price|cost|msrp|salary|amount|(^|_)fees?(_|$)|preis|prix|precio|prezzo|preço|prijs|cena|цена")

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 
+from untemplate.model.hidden_text import is_for_screen_readers
 from untemplate.model.template import Element, Field, LabelPlace, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
-from untemplate.page import drawn
+from untemplate.page import drawn, ratings
 from untemplate.page.field_values import LINK_ATTRIBUTES, PICTURE_ATTRIBUTES, image_address, link_address
 from untemplate.templates.dom.cues import shares
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
 MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
 MAX_PHRASE = 120
+MAX_KEY = 60
 MAX_DESCRIBED = 60  # nodes enough to know a place's cues
 _PROSE_TAGS = frozenset({"p", LINE, "br", "ul", "ol", "blockquote", "h2", "h3", "h4"})
 _VALUE_ATTRIBUTES = ("href", "alt", "title", "content", "datetime")
@@ -54,8 +56,8 @@ class Describer:
         fixed = next(iter(texts)) if len(texts) == 1 < len(nodes) and not children else None
         ways: list[tuple[str | None, str | None]] = []
         if data:
-            readers = drawn.readers_for(some, self._every_attribute) if tag != TEXT else []
-            if any(texts) and _has_own_text(nodes, children):
+            readers = drawn.readers_for(some, self._every_attribute) if tag != TEXT or nodes[0].tag == TEXT else []
+            if any(texts) and _has_own_text(nodes, children) and (self._every_attribute or not _are_keys(some)):
                 ways.append((None, drawn.AMOUNT if drawn.is_amount(some) else None))
             ways += [(None, reader) for reader in readers]
             ways += [(name, None) for name in self._attributes(some, bool(readers))] if tag != TEXT else []
@@ -77,12 +79,26 @@ class Describer:
         if "href" not in names and not names.isdisjoint(LINK_ATTRIBUTES) and any(map(link_address, nodes)):
             found.append("href")
         found += [name for name in _VALUE_ATTRIBUTES if name in names]
-        is_blank = not any(node.text for node in nodes) and (self._every_attribute or not is_read)
+        is_blank = not any(node.text for node in nodes) and (
+            self._every_attribute or not (is_read or _is_star(nodes[0]))
+        )
         if is_blank and len({node.attr("class") for node in nodes}) > 1:
             found.append("class")  # a state that only a style sheet draws
         if self._every_attribute:
             found += sorted(name for name in names - {*found, "class"} - _NEVER_VALUES if not name.startswith("on"))
         return found
+
+
+def _are_keys(nodes: Sequence[Node]) -> bool:
+    """Whether they are hidden in cells that show something else, to sort by, or are the marks of footnotes."""
+    holder = next((each for each in nodes[0].ancestors() if each.tag not in INLINE and each.tag != LINE), None)
+    if holder is None or (holder.tag not in ("td", "th") and nodes[0].tag != "sup"):
+        return False
+    return all(node.hidden and len(node.raw) < MAX_KEY and not is_for_screen_readers(node.element) for node in nodes)
+
+
+def _is_star(node: Node) -> bool:
+    return any(len(ratings.icon_states(each)) >= ratings.MIN_ICONS for each in islice(node.ancestors(), 3))
 
 
 def _has_own_text(nodes: Sequence[Node], children: tuple[Part, ...]) -> bool:
