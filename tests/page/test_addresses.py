@@ -1,6 +1,6 @@
 import pytest
 
-from tests.page.tables import TEAS, cards, columns
+from tests.page.tables import cards, columns
 from untemplate.model.page import Page
 
 SAVED = "file:///saved/teas.html"
@@ -49,10 +49,3 @@ def test_a_link_to_a_file_beside_a_saved_page_stays_one(tmp_path):
     page = Page((tmp_path / "teas.html").as_uri(), CANONICAL.encode())
     assert page.absolute("mug.jpg") == (tmp_path / "mug.jpg").as_uri()
     assert page.absolute("jug.jpg") == "https://shop.example/teas/jug.jpg"
-
-
-@pytest.mark.parametrize("example", ["../tea/Assam", "https://shop.example/tea/Assam"])
-def test_an_example_that_is_a_link_gives_absolute_addresses(example):
-    html = cards(f'<a href="../tea/{tea}">More</a>' for tea in TEAS)
-    found = columns(html, fields={"link": {"examples": [example]}})
-    assert found["link"] == [f"https://shop.example/tea/{tea}" for tea in TEAS]

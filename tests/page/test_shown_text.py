@@ -109,7 +109,7 @@ def test_an_atom_entrys_link_is_its_address():
 
 
 def test_selectors_use_the_names_of_the_xml():
-    fields = {"grower": {"css": "dc_creator"}, "link": {"xpath": "link"}}
+    fields = {"grower": {"css": "dc_creator"}, "link": {"xpath": "link/text()"}}
     found = columns(feed(), records={"css": "item"}, fields=fields)
     assert (found["grower"][1], found["link"][1]) == ("Grower Sencha", "https://shop.example/Sencha")
 
