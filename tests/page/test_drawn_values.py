@@ -98,3 +98,8 @@ def test_a_masked_e_mail_address_is_null_and_told():
     assert [record["detail"] for record in reading.records] == [None, *plain[1:]]
     assert "masks" in reading.warnings[0]
     assert "protect" not in str(columns(page(table([masked] * 3 + plain[3:]))))
+
+
+def test_a_raised_two_stays_with_its_unit():
+    found = columns(cards(f"<p>{n}0 m<sup>2</sup> <b>{n} beds</b></p>" for n in STARS))
+    assert {values[0] for name, values in found.items() if name.endswith("_unit")} == {"m²"}

@@ -28,7 +28,7 @@ _CLASS = re.compile(r"\.([\w-]+)")
 _DISPLAY = re.compile(r"(?<![-\w])display\s*:\s*([\w-]+)")
 _SIGNS = re.compile(r"[*†‡§¶]+|(?:\[[^\]\[]{1,25}\])+")
 _MARK = re.compile(r"\(?(?:\d{1,3}|[a-z])\)?")
-_POWER_BASE = re.compile(r"(?:(?<![^\W\d])(?:[kcdm]?m|[кс]?м|ft|in|yd|mi)|(?<![\d.,])10)$", re.IGNORECASE)
+POWER_BASE = re.compile(r"(?:(?<![^\W\d])(?:[kcdm]?m|[кс]?м|ft|in|yd|mi)|(?<![\d.,])10)$", re.IGNORECASE)
 _GLUED_MARKS = re.compile(r"(?<=[^\s\]])(?:\[(?:\d{1,3}|[a-z])\])+(?!\w)")
 
 
@@ -63,7 +63,7 @@ class Visibility:
         if to_note or before is None:
             return to_note
         is_cents = len(text) == 2 and text.isdecimal()
-        is_power = text in ("2", "3") and bool(_POWER_BASE.search(before.text[-12:]))
+        is_power = text in ("2", "3") and bool(POWER_BASE.search(before.text[-12:]))
         return not is_cents and not is_power and text.split(",")[0].strip("()") in self._raised_notes
 
     def without_marks(self, text: str) -> str:

@@ -84,8 +84,8 @@ class Page:
     @cached_property
     def as_written(self) -> Page:
         """The page with its markup taken as it stands, as format 1's templates knew it."""
-        twin = _AsWritten(**{each.name: getattr(self, each.name) for each in fields(self)} | {"memo": {}})
-        twin._decoded = self._decoded
+        twin = _AsWritten(*(getattr(self, each.name) for each in fields(self)))
+        twin.memo, twin._decoded = {}, self._decoded
         return twin
 
     @cached_property
@@ -126,7 +126,7 @@ class _AsWritten(Page):
         return Document(self.text, as_written=True)
 
     @property
-    def as_written(self) -> Page:  # type: ignore[override]
+    def as_written(self) -> Page:
         return self
 
 

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from untemplate.model.hidden_text import POWER_BASE
 from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.page import ratings, states
 from untemplate.page.currencies import SHARED_SIGNS, SIGNS
 
-AMOUNT = "amount"
+AMOUNT, POWER = "amount", "with its power"
 MAX_CONTROLS = 4  # in one element
 MOST = 0.8
 
@@ -42,6 +43,21 @@ def amount(node: Node) -> str:
     return text
 
 
+def with_power(node: Node) -> str:
+    """In "54 m<sup>2</sup>" the text before the raised digit is no length."""
+    text, parent = node.text, node.parent
+    after = parent.children[node.index + 1] if parent and node.index + 1 < len(parent.children) else None
+    is_power = after is not None and after.tag == "sup" and after.text in ("2", "3") and POWER_BASE.search(text[-12:])
+    return text + "²³"[after.text == "3"] if after and is_power else text
+
+
+def completion_for(nodes: Sequence[Node]) -> str | None:
+    """The reader that adds to these nodes' texts what belongs to them and stands beside them."""
+    if is_amount(nodes):
+        return AMOUNT
+    return POWER if any(with_power(node) != node.text for node in nodes) else None
+
+
 def _state(node: Node, number: int) -> str | None:
     found = states.shown_states(node)
     return found[number] if number < len(found) else None
@@ -58,6 +74,7 @@ _RATINGS: dict[str, Callable[[Node], str | None]] = {
 }
 READERS: dict[str, Callable[[Node], str | None]] = {
     AMOUNT: amount,
+    POWER: with_power,
     "icon": states.icon_meaning,
     "icon or text": lambda node: states.icon_meaning(node) or node.text,
     "control or text": lambda node: _state(node, 0) or node.text,

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.model.value_type import DateOrder, DecimalMark, Tense
+from untemplate.page.language import language_of
 from untemplate.values import locales, ranges
 from untemplate.values.dates import ORDERS
 from untemplate.values.numbers import decide_mark
@@ -20,8 +22,9 @@ PAGES_ASKED = 4
 
 T = TypeVar("T")
 
+NUMBER_NAME = re.compile(r"(^|_)(no|nr|num(?!_)|(?<=_)number(?!_of))(_|$)")  # a code, or else a count
 CODE_NAME = re.compile(
-    r"(^|_)(id|no|nr|num(?!_)|(?<=_)number(?!_of)|ref|code|zip|zipcode|postcode|postal|plz|cep|isbn\d*|issn|ean|upc|gtin\d*"
+    r"(^|_)(id|ref|code|zip|zipcode|postcode|postal|plz|cep|isbn\d*|issn|ean|upc|gtin\d*"
     r"|sku|mpn|asin|phone|telephone|tel|fax|mobile|version|model|docket|title|name)(_|$)"
 )
 PRICE_NAME = re.compile(r"price|cost|msrp|salary|amount|(^|_)fees?(_|$)|preis|prix|precio|prezzo|preço|prijs|cena|цена")
@@ -38,10 +41,6 @@ _PROOFS = {
     "MDY": re.compile(r"\b\d\d?([./-])(?:1[3-9]|[23]\d)\1\d{4}\b"),
 }
 _OTHER = {".": ",", ",": ".", "DMY": "MDY", "MDY": "DMY", "YMD": "DMY"}
-_ENGLISH = re.compile(r"\b(?:the|and|for|with|your?|from|of)\b", re.IGNORECASE)
-_OTHER_LANGUAGES = re.compile(
-    r"\b(?:und|für|mit|les|pour|avec|para|con|com|della|het|voor|och|dla|için|yang|[ив]|для)\b"
-)
 _FOR_PROGRAMS = re.compile(r"content|value|data-.*")
 
 
@@ -62,9 +61,12 @@ class ColumnSample:
 
     @cached_property
     def language(self) -> str | None:
-        """The one that most of the pages declare."""
+        """The one that most of the pages declare, unless that is none or English, and their words are another's."""
         declared = Counter(page.language for page in self.pages if page.language)
-        return declared.most_common(1)[0][0] if declared else None
+        most = declared.most_common(1)[0][0] if declared else None
+        if locales.foreign(most) or not self.pages:
+            return most
+        return locales.foreign(_written_in(self.pages[0])) or most
 
     @property
     def words_in(self) -> str | None:
@@ -119,12 +121,15 @@ class ColumnSample:
         """Whether the pages' own text agrees with their declared language on this way of writing."""
         if _FOR_PROGRAMS.fullmatch(self.attribute or ""):
             return False
-        shown = " ".join(page.document.root.text for page in self.pages[:PAGES_ASKED])
-        own, other = (
-            len(_PROOFS[each].findall(shown)) if each in _PROOFS else 0 for each in (notation, _OTHER[notation])
-        )
-        if locales.foreign(self.language) is None and len(_OTHER_LANGUAGES.findall(shown)) > len(
-            _ENGLISH.findall(shown)
-        ):
-            return False
-        return other <= own
+        proofs = sum(map(_proofs, self.pages[:PAGES_ASKED]), Counter[str]())
+        return proofs[_OTHER[notation]] <= proofs[notation]
+
+
+@per_page
+def _written_in(page: Page) -> str | None:
+    return language_of(page.document.root.text)
+
+
+@per_page
+def _proofs(page: Page) -> Counter[str]:
+    return Counter({notation: len(proof.findall(page.document.root.text)) for notation, proof in _PROOFS.items()})

@@ -58,7 +58,7 @@ class Describer:
         if data:
             readers = drawn.readers_for(some, self._every_attribute) if tag != TEXT or nodes[0].tag == TEXT else []
             if any(texts) and _has_own_text(nodes, children) and (self._every_attribute or not _are_keys(some)):
-                ways.append((None, drawn.AMOUNT if drawn.is_amount(some) else None))
+                ways.append((None, drawn.completion_for(some)))
             ways += [(None, reader) for reader in readers]
             ways += [(name, None) for name in self._attributes(some, bool(readers))] if tag != TEXT else []
         return Element(

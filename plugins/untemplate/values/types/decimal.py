@@ -16,7 +16,7 @@ from untemplate.values.column_type import MIN_READ, ColumnType, Misread, OpenFor
 from untemplate.values.money import find_price
 from untemplate.values.numbers import MARKS, Number, find_number, fitted, plain, unbracketed, with_minus
 from untemplate.values.ranges import Range
-from untemplate.values.sample import CODE_NAME, COUNT_NAME, PRICE_NAME, ColumnSample
+from untemplate.values.sample import CODE_NAME, COUNT_NAME, NUMBER_NAME, PRICE_NAME, ColumnSample
 
 WIDTH = (38, 9)
 CODE_DIGITS = 5  # as many digits in every value make a postcode or an article number
@@ -147,6 +147,8 @@ def _is_scaled(sample: ColumnSample) -> bool:
 
 def _holds_codes(sample: ColumnSample) -> bool:
     if sample.is_named(CODE_NAME) or any(map(_DASHED_CODE.fullmatch, sample.glance)):
+        return True
+    if sample.is_named(NUMBER_NAME) and any(re.search(r"\d{4}|\d[-/]\d|\d\.\d+\.", text) for text in sample.texts):
         return True
     if sample.is_named(PRICE_NAME) or sample.is_named(COUNT_NAME):
         return False

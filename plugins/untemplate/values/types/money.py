@@ -20,6 +20,7 @@ WIDTH = (18, 4)
 MAX_OTHER_WORDS = 4  # in a column that is named as prices
 
 _OPEN = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_ROUND = re.compile(r"[1-9]\d\d?[.,]\d00")
 
 
 class Amount(Numeric):
@@ -86,7 +87,9 @@ class Amount(Numeric):
         if currencies and currencies <= THOUSANDTHS and len(separators) == 1 and not sample.locale:
             local = locales.decimal_mark(sample.language) if sample.language else None
             return decide_mark(numerals) or (local if local in separators else None)
-        mark = sample.decimal_mark(numerals)
+        # No price in a currency with cents has "319.000" for 319.
+        is_round = any(_ROUND.fullmatch(numeral) for numeral in numerals) and currencies.isdisjoint(THOUSANDTHS)
+        mark = sample.decimal_mark(numerals, whole=is_round and bool(currencies) and not sample.locale)
         # The pages' language alone never makes "1.299 €" a fraction.
         return None if mark in separators and not sample.locale and not decide_mark(numerals) else mark
 
