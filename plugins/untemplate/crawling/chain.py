@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 from urllib.parse import urldefrag
@@ -21,6 +21,8 @@ from untemplate.page import notices
 from untemplate.spec.pagination import HEADER, Paging
 
 Fetched: TypeAlias = Generator[Page | Notice, None, None]
+Steps: TypeAlias = Generator[Page | Notice | None, None, None]  # None says that a request has just gone out
+Pending: TypeAlias = Callable[[], Page]  # waits for a page that is on its way
 
 GONE = (404, 410)
 PAST_THE_END = (400, *GONE, 416, 422)  # what an API may answer for a page that it doesn't have
@@ -51,7 +53,7 @@ class Turning:
 class Source(Protocol):
     """Where a chain's pages come from: the network, or an archive."""
 
-    def page(self, request: Request, number: int) -> Page: ...
+    def ask(self, request: Request, number: int) -> Pending: ...
 
     def is_seen(self, request: Request, page: Page, number: int) -> bool:
         """Whether the fetch has this page already."""
@@ -73,11 +75,14 @@ class Chain:
         self._count = 0
 
     def pages(self, first: Page) -> Fetched:
+        return (item for item in self.steps(first) if item is not None)
+
+    def steps(self, first: Page) -> Steps:
         """Marks the last page. Only reading it can tell whether it is the list's end or a block that hides the rest."""
         last = None
         for item in self._walk(first):
-            if isinstance(item, Notice):
-                self._is_stopped |= item.partial or item.incomplete
+            if not isinstance(item, Page):
+                self._is_stopped |= item is not None and (item.partial or item.incomplete)
                 yield item
                 continue
             if last:
@@ -95,7 +100,7 @@ class Chain:
     def _before(self) -> dict[str, Any]:
         return {"pages": 0, "overran": False, **(self.turning.job.earlier_chain(self.key) or {})}
 
-    def _walk(self, first: Page) -> Fetched:
+    def _walk(self, first: Page) -> Steps:
         request, how = self.start.request, self.turning.next
         first.meta |= self.start.meta
         if self.source.is_seen(request, first, 1):
@@ -132,8 +137,10 @@ class Chain:
         self._count += counts
         return page
 
-    def _get(self, request: Request, number: int) -> Page:
-        page = self.source.page(request, number)
+    def _get(self, request: Request, number: int) -> Generator[None, None, Page]:
+        pending = self.source.ask(request, number)
+        yield None
+        page = pending()
         page.meta |= self.start.meta
         return page
 
@@ -143,7 +150,7 @@ class Chain:
             return Notice(f"stopped at {page.url}, which has records of the last run", partial=True, caught_up=True)
         return self.source.reason_to_stop(self._count)
 
-    def _linked(self) -> Fetched:
+    def _linked(self) -> Steps:
         asked = {identity(self.start.request)}
         page = full = self._kept[0]  # the latest page, and the latest with records
         for number in range(2, 2**62):
@@ -157,7 +164,7 @@ class Chain:
             if following.adds or (following.press and not self.turning.presses_buttons):
                 return
             asked.add(identity(following))
-            before, page = page, self._get(following, number)
+            before, page = page, (yield from self._get(following, number))
             page.meta[LED_TO] = True
             if self.source.is_seen(following, page, number):
                 return
@@ -195,14 +202,14 @@ class Chain:
             return Notice(f"{page.url} may turn its pages by script; use the `browser` fetcher for them", partial=True)
         return None
 
-    def _numbered(self, later: Iterator[Request], is_guess: bool = False) -> Fetched:
+    def _numbered(self, later: Iterator[Request], is_guess: bool = False) -> Steps:
         """Nothing says that the next number exists, so a list may end with any page that has no new records."""
         full, empty = self._kept[0], None
         for number, request in enumerate(later, 2):
             if notice := self._reason_to_stop():
                 yield notice
                 return
-            page = self._get(request, number)
+            page = yield from self._get(request, number)
             is_repeat = self._is_repeat(request, page)
             if is_guess and number == 2 and not is_repeat and self._is_no_sequel(page, full):
                 return
@@ -216,7 +223,8 @@ class Chain:
                 or (is_empty and (empty or data_of(page) is not None or not page.body.strip()))
             ):
                 is_odd = page.status in GONE or page.url != request.url or self._before["pages"] > self._count + 1
-                if is_odd and (after := next(later, None)) and self._has_records(after, number + 1, full):
+                after = next(later, None) if is_odd else None
+                if after and (yield from self._has_records(after, number + 1, full)):
                     what = f"HTTP status {page.status}" if page.status in GONE else "it has no new records"
                     yield self._broken(empty or page, f"{what}, though a later page has", request.url, ahead=1)
                 return
@@ -233,11 +241,11 @@ class Chain:
             return page.status in PAST_THE_END and self._before["pages"] <= 1
         return not continues(page, first)
 
-    def _has_records(self, request: Request, number: int, full: Page) -> bool:
-        page = self._get(request, number)
+    def _has_records(self, request: Request, number: int, full: Page) -> Generator[None, None, bool]:
+        page = yield from self._get(request, number)
         return page.status not in GONE and not self._is_repeat(request, page) and not self._is_empty(page, full)
 
-    def _answers(self, pager: ApiPager) -> Fetched:
+    def _answers(self, pager: ApiPager) -> Steps:
         request = self.start.request
         for number in range(2, 2**62):
             promise, hint, turned = pager.promise, pager.hint, None
@@ -246,7 +254,7 @@ class Chain:
                 if notice := self._reason_to_stop():
                     yield notice
                     return
-                page = self._get(following, number)
+                page = yield from self._get(following, number)
                 answer = pager.read(page)
                 cause = failure(page) or ("the answer is an error" if answer.is_error else None)
                 if not cause and answer.data is None and pager.answer.data is not None and page.body.strip():

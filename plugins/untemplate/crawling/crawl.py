@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from msgspec import structs
 
 from untemplate.crawling.answer_data import data_of, markup_at, place_of_markup
 from untemplate.crawling.answers import PAGING_HEADER, Answer
 from untemplate.crawling.api_pager import ApiPager
-from untemplate.crawling.chain import GONE, Chain, Fetched, Start, Turning, failure, identity
+from untemplate.crawling.chain import GONE, Chain, Fetched, Pending, Start, Steps, Turning, failure, identity
 from untemplate.crawling.downloader import Downloader
 from untemplate.crawling.guards import Hosts, host_of
+from untemplate.crawling.lanes import Lanes
 from untemplate.crawling.login import Session
 from untemplate.crawling.messages import Request, Response, Setup
 from untemplate.crawling.options import ADDRESSES, PACING, CrawlOptions
@@ -32,8 +33,6 @@ from untemplate.model.errors import RunError
 from untemplate.model.fetching import BODY, LINK, QUERY, REQUEST, SECONDS, FetchJob, Notice, system_columns
 from untemplate.model.page import Page
 from untemplate.spec.pagination import HEADER, Paging
-
-Pending: TypeAlias = Callable[[], Page]  # waits for a page that is on its way
 
 MAX_FAILURES_IN_A_ROW = 20  # then the site is down or has shut us out, and asking on would take hours
 MAX_ALIASES = 3  # more addresses that lead to one page have met a wall, such as a login, and each must be reported
@@ -58,7 +57,7 @@ class Crawl:
         self.ahead = 4 * options.concurrency  # enough that one slow page doesn't idle the others
         self.next = options.next if job.addresses is None else job.next or None
         self._count = self._failures = 0
-        self._stopped = False
+        self._stopped: Notice | None = None  # why the whole fetch has ended early
         self._unread_markup: str | None = None
         self._seen: Counter[tuple[str, str]] = Counter()
         self._masked: Counter[str] = Counter()
@@ -140,21 +139,34 @@ class Crawl:
         """The run's pages: those of each start's chain or, in a further round, those that the job names."""
         if self.job.addresses is not None:
             starts = (Start(Request(url), {LINK: url}) for url in self.job.addresses if self.hosts.allow(url))
-        for start, pending in self._asked_ahead(starts):
-            if isinstance(start, Notice):
-                yield start
-            elif notice := self.reason_to_stop(0):
-                yield notice
-            elif start.numbered is not None or self.next:
-                yield from self._chain(start, pending)
-            else:
-                yield from self._single(start, (pending or self._first(start))())
-            if self._stopped:
-                break
-        else:
-            if self._session and self._session.failure and (notice := self.reason_to_stop(0)):
-                yield notice
+        # A limit that the spec sets is for the first lists, so they are walked in turn.
+        is_limited = self.job.addresses is None and "max_pages" in self.options.model_fields_set
+        most = self.options.concurrency if self.next and self.ahead and not is_limited else 1
+        self.lanes = Lanes(most, self.options.delay)
+        is_told = False
+        for item in self.lanes.pages(self._walks(starts)):
+            if not (is_told and item is self._stopped):  # each list that was under way meets that end
+                yield item
+            is_told |= item is self._stopped
+        if not self._stopped and self._session and self._session.failure and (notice := self.reason_to_stop(0)):
+            yield notice
         yield from self._closing_notices()
+
+    def _walks(self, starts: Iterable[Start | Notice]) -> Iterator[Steps]:
+        for start, pending in self._asked_ahead(starts):
+            yield self._walk(start, pending)
+            if self._stopped:
+                return
+
+    def _walk(self, start: Start | Notice, pending: Pending | None) -> Steps:
+        if isinstance(start, Notice):
+            yield start
+        elif notice := self.reason_to_stop(0):
+            yield notice
+        elif start.numbered is not None or self.next:
+            yield from self._chain(start, pending)
+        else:
+            yield from self._single(start, (pending or self._first(start))())
 
     def is_seen(self, request: Request, page: Page, number: int) -> bool:
         redirected = page.url != request.url
@@ -177,15 +189,15 @@ class Crawl:
         """`kept` counts the pages of the chain in hand. Each list that `follow` leads to has the limit to itself."""
         limit, failed = self.options.max_pages, self._session and self._session.failure
         at_limit = Notice(f"stopped at the page limit of {limit}, with more to fetch; raise `max_pages`", partial=True)
-        self._stopped = True
+        if self._stopped:
+            return self._stopped
         if failed and self._count:
-            return Notice(failed.refused or failed.error or "", incomplete=True)
-        if self._failures >= MAX_FAILURES_IN_A_ROW:
-            return Notice(f"gave up after {self._failures} requests in a row had failed", incomplete=True)
-        if not self._has_room():
-            return at_limit
-        self._stopped = False
-        return at_limit if kept >= limit else None
+            self._stopped = Notice(failed.refused or failed.error or "", incomplete=True)
+        elif self._failures >= MAX_FAILURES_IN_A_ROW:
+            self._stopped = Notice(f"gave up after {self._failures} requests in a row had failed", incomplete=True)
+        elif not self._has_room():
+            self._stopped = at_limit
+        return self._stopped or (at_limit if kept >= limit else None)
 
     def key(self, start: Start) -> str:
         """Names a chain in every run. A form's request is left out, since it has a new token each time."""
@@ -253,9 +265,9 @@ class Crawl:
         if not pager.answer.is_one_record and (pager.promise or pager.hint):
             self._unfollowed[name] = page.url, pager
 
-    def _chain(self, start: Start, pending: Pending | None) -> Fetched:
+    def _chain(self, start: Start, pending: Pending | None) -> Steps:
         turning = self._turning
-        source, first = _Network(self, start, {}), None
+        source = _Network(self, start, {})
         if self.archived(self.page_key(start, start.request, 1)):
             numbers = itertools.tee(start.numbered) if start.numbered else (None, None)
             start = replace(start, numbered=numbers[0])
@@ -264,8 +276,10 @@ class Crawl:
                 yield from resumption.pages()
                 return
             source.ready, pending = resumption.checked(), None
-        first = pending() if pending else source.page(start.request, 1)
-        yield from Chain(start, self.key(start), turning, source).pages(first)
+        pending = pending or source.ask(start.request, 1)
+        yield None
+        source.first = pending()
+        yield from Chain(start, self.key(start), turning, source).steps(source.first)
 
     @cached_property
     def _turning(self) -> Turning:
@@ -290,6 +304,11 @@ class Crawl:
         if odd := [urls[0] for urls in self._unended.values() if len(urls) == 1]:
             cause = "it came with no length, and its markup stops with elements open"
             yield Notice(f"{odd[0]}{f' and {len(odd) - 1} more' * (len(odd) > 1)} may be cut: {cause}", partial=True)
+        if mixed := self.lanes.mixed_up:
+            remedy = "`concurrency: 1` opens one list at a time"
+            yield Notice(
+                f"the site may keep the list {mixed} in its session, and others were open; {remedy}", partial=True
+            )
         if place := self._unread_markup:
             yield Notice(f"the answers seem to carry their records as HTML; `html: {place}` reads that as the page")
         for name, count in self._masked.items():
@@ -303,10 +322,14 @@ class _Network:
     crawl: Crawl
     start: Start
     ready: dict[str, Callable[[], Page | None]]
+    first: Page | None = None
 
-    def page(self, request: Request, number: int) -> Page:
+    def ask(self, request: Request, number: int) -> Pending:
+        if self.first and number == 2:
+            self.crawl.lanes.note(self.start.request, self.first, request)
         ready = self.ready.get(self.crawl.page_key(self.start, request, number))
-        return (ready and ready()) or self.crawl.requested(self.start, request, number)()
+        page = ready() if ready else None
+        return (lambda: page) if page else self.crawl.requested(self.start, request, number)
 
     def is_seen(self, request: Request, page: Page, number: int) -> bool:
         return self.crawl.is_seen(request, page, number)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from untemplate.crawling.answer_data import data_of
 from untemplate.crawling.answers import Answer
-from untemplate.crawling.chain import Chain, Start, Turning, failure
+from untemplate.crawling.chain import Chain, Pending, Start, Turning, failure
 from untemplate.crawling.messages import Request
 from untemplate.crawling.repeats import has_same_records
 from untemplate.model.fetching import CHAIN, CHAIN_END, SESSION, Notice
@@ -33,10 +33,13 @@ class Resumption:
         self._found: list[tuple[str, Request, int]] = []
         self._has_session = False
         chain = Chain(start, crawl.key(start), replace(turning, stop_at_known=False), self)
-        for _ in chain.pages(self.page(start.request, 1)):
+        for _ in chain.pages(self._page(start.request, 1)):
             pass
 
-    def page(self, request: Request, number: int) -> Page:
+    def ask(self, request: Request, number: int) -> Pending:
+        return partial(self._page, request, number)
+
+    def _page(self, request: Request, number: int) -> Page:
         key = self.crawl.page_key(self.start, request, number)
         page = self.crawl.archived(key)
         if page is None:

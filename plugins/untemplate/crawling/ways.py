@@ -51,11 +51,15 @@ def numbered_requests(request: Request, paging: Paging | None) -> Iterator[Reque
     return None if step is None else (with_value(request, slot, n) for n in range(start + step, 2**62, step))
 
 
+def list_parameters(request: Request) -> dict[Slot, Any]:
+    """Those that say which list is wanted, and not which of its pages."""
+    turning = slots(request, f"{PAGE}|{OFFSET}|{CURSOR}")
+    return {slot: value for slot, value in parameters(request).items() if slot not in turning and slot[0] != PATH}
+
+
 def list_of(request: Request) -> str:
     """The same for the requests for all pages of one list."""
-    turning = slots(request, f"{PAGE}|{OFFSET}|{CURSOR}")
-    rest = {slot: value for slot, value in parameters(request).items() if slot not in turning and slot[0] != PATH}
-    return re.sub(r"\d+", "", request.url.partition("?")[0]) + repr(rest)
+    return re.sub(r"\d+", "", request.url.partition("?")[0]) + repr(list_parameters(request))
 
 
 def by_link(request: Request, answer: Answer) -> Request | None:

@@ -1,5 +1,6 @@
 import json
 import socket
+import threading
 
 import pytest
 
@@ -128,6 +129,21 @@ def test_scrolls_and_keeps_a_page_on_its_hosts(tmp_path):
     assert "for nobody" not in pages[1].text
     assert host in pages[2].error
     assert any(host in notice.message for notice in notices)
+
+
+@needs_chromium
+def test_pages_are_rendered_side_by_side_and_come_in_order():
+    both = threading.Barrier(2, timeout=25)
+
+    def late(asked):
+        if asked.query["n"] in "23":  # neither is answered until the other is asked for
+            both.wait()
+        return asked.query["n"]
+
+    script = "fetch('/late' + location.search).then(r => r.text()).then(n => document.body.innerHTML = `<li>${n}</li>`)"
+    with Server({"/item": f"<body><script>{script}</script>", "/late": late}) as site:
+        pages, notices = fetched("browser", {"start": f"{site.url}/item?n={{1..4}}", "retries": 0})
+    assert ([shown(page) for page in pages], notices) == ([["1"], ["2"], ["3"], ["4"]], [])
 
 
 def test_a_missing_chromium_gives_the_install_command(tmp_path):

@@ -48,11 +48,11 @@ _SNAPSHOT = """(name) => {
 
 
 class Tab:
-    def __init__(
-        self, context: BrowserContext, parts: Parts, options: Options, document: Response, notices: list[Notice]
-    ) -> None:
+    def __init__(self, context: BrowserContext, parts: Parts, options: Options, document: Response) -> None:
         self.document = document  # the main frame's latest response
-        self._context, self._parts, self._options, self._notices = context, parts, options, notices
+        self._context, self._parts, self._options = context, parts, options
+        self.notices: list[Notice] = []
+        self._windows: list[BrowserPage] = []  # its own, and any that it opened
         self._page: BrowserPage
         self._ready: Response | None = document  # to answer the main frame's next request with
         self._json: list[dict[str, str]] = []
@@ -63,6 +63,7 @@ class Tab:
 
     async def open(self, linked: bool) -> Page:
         self._page = await self._context.new_page()
+        self._adopt(self._page)
         await self._page.route("**/*", self._answer)
         await self._page.goto(self.document.url, wait_until="commit")
         await self._settle()
@@ -74,9 +75,13 @@ class Tab:
         return await self._unfolded()
 
     async def close(self) -> None:
-        for page in self._context.pages:  # with any window that it opened
+        for page in self._windows:
             with suppress(Error):
                 await page.close()
+
+    def _adopt(self, window: BrowserPage) -> None:
+        self._windows.append(window)
+        window.on("popup", self._adopt)
 
     async def _unfolded(self) -> Page:
         options = self._options
@@ -94,7 +99,7 @@ class Tab:
             if not (button or options.scroll):
                 break
             if steps == options.max_steps:
-                self._notices.append(Notice(f"{self._page.url} still grew at `max_steps` ({steps})", partial=True))
+                self.notices.append(Notice(f"{self._page.url} still grew at `max_steps` ({steps})", partial=True))
             elif not await self._step(button):
                 break
         return await self._snapshot()
@@ -118,7 +123,7 @@ class Tab:
             changed = await self._evaluate(_EXTENT) != before
         self._stepping = False
         if self._lost:
-            self._notices.append(Notice(f"{self._page.url} could not load more: {self._lost}", incomplete=True))
+            self.notices.append(Notice(f"{self._page.url} could not load more: {self._lost}", incomplete=True))
         return changed and not self._lost
 
     async def _settle(self) -> None:
@@ -126,7 +131,7 @@ class Tab:
         extent = None
         while self._pending or monotonic() - max(min(changed, started + RESTLESS), self._last_answer) < QUIET:
             if monotonic() > started + self._options.timeout:
-                self._notices.append(Notice(f"{self._page.url} was still loading at `timeout`", partial=True))
+                self.notices.append(Notice(f"{self._page.url} was still loading at `timeout`", partial=True))
                 return
             await asyncio.sleep(POLL)
             with suppress(Error):  # it is going to another address
@@ -189,6 +194,6 @@ class Tab:
             self._lost = f"{response.url}: {response.error or f'HTTP status {response.status}'}"
         elif response.status == 200 and ("json" in content_type or response.body.lstrip()[:1] in (b"{", b"[")):
             if sum(len(kept["text"]) for kept in self._json) + len(response.body) > self._options.max_size:
-                self._notices.append(Notice(f"{response.url} is past `max_size` for one page's JSON", incomplete=True))
+                self.notices.append(Notice(f"{response.url} is past `max_size` for one page's JSON", incomplete=True))
             else:
                 self._json.append({"url": response.url, "text": Page(response.url, response.body, content_type).text})

@@ -51,9 +51,9 @@ class _Saved:
             capture = self._captures.get(item.url) if isinstance(item, Page) else None
             yield handed_over(capture, item.meta) if capture and isinstance(item, Page) else item
 
-    def page(self, request: Request, number: int) -> Page:
+    def ask(self, request: Request, number: int) -> Callable[[], Page]:
         capture = None if request.body else self._find(request.url)
-        return self._read(capture) if capture else Page(request.url, b"", status=404, error="it was not saved")
+        return lambda: self._read(capture) if capture else Page(request.url, b"", status=404, error="it was not saved")
 
     def is_seen(self, request: Request, page: Page, number: int) -> bool:
         return False
