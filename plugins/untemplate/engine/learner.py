@@ -10,15 +10,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from untemplate.engine import page_sample
+from untemplate.engine import declared_types, page_sample
 from untemplate.engine.baselines import with_baselines
-from untemplate.engine.layouts import extended, fitted, free_ids, type_of
-from untemplate.engine.reader import Reader
+from untemplate.engine.layouts import extended, fitted, free_ids
 from untemplate.engine.table_learner import TableLearner
 from untemplate.model.errors import RunError
 from untemplate.model.induction import WantedField
 from untemplate.model.page import Page
-from untemplate.model.records import texts
 from untemplate.model.value_type import ValueType
 from untemplate.model.wrapper import MAIN_TABLE, Column, Table, Wrapper
 from untemplate.spec.mistakes import nearest
@@ -67,13 +65,12 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
             again = learner.everything((*old.columns, *old.dropped))[0]
             main = _added(old, again, asked, to_layout=True)
             main = replace(main, left_out=tuple(each for each in old.left_out if each.name not in asked))
-    if old is not None:
-        main = _retyped(learner, main, wrapper)
     main = main if keys.fields else _renamed(learner, main)
     artefacts = dict(wrapper.artefacts)
     if old is None or edited & {"method", "training"}:
         layout, files = fitted(keys, main.layouts[0], pages)
         main, artefacts = replace(main, layouts=(layout, *main.layouts[1:])), artefacts | files
+    main = declared_types.retyped(learner, main, replace(wrapper, artefacts=artefacts), "types" in edited)
     tables = (*(table for table in wrapper.tables if table.round != round), main, *further)
     tables = tuple(sorted(tables, key=lambda table: table.round != MAIN_TABLE))
     used = {key for table in tables for layout in table.layouts for key in layout.artefacts.values()}
@@ -89,8 +86,8 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
 
 def _left_out_and_asked(keys: TableSpec, table: Table) -> list[str]:
     known = {column.learned_as or column.name for column in (*table.columns, *table.dropped)}
-    renamed = (each.name for each in table.left_out if each.name in keys.rename)
-    return [name for name in (*keys.keep, *renamed) if name not in known]
+    renamed = (each.name for each in table.left_out if each.name in keys.asked)
+    return [name for name in dict.fromkeys((*keys.keep, *renamed)) if name not in known]
 
 
 def _settings(spec: Spec, round: str) -> dict[str, str]:
@@ -103,7 +100,10 @@ def _settings(spec: Spec, round: str) -> dict[str, str]:
     }
     if keys.keep or keys.vocabulary:  # a wrapper that was stored with neither is still current
         parts["columns"] += [keys.model_dump(mode="json", include={"keep", "vocabulary"})]
-    forced = {f"{round}.type.{name}": field.type or "" for name, field in keys.fields.items()}
+    parts["columns"] += [[name, it.default] for name, it in keys.columns.items()]
+    parts["columns"] += [[name, it.default] for name, it in keys.fields.items() if it.default is not None]
+    parts["types"] += filter(None, [spec.dates])
+    forced = declared_types.settings(keys, round)
     return {f"{round}.{name}": _digest(part) for name, part in parts.items()} | forced
 
 
@@ -197,32 +197,6 @@ def _continuing(learned: Table, old: Table) -> Table:
     return replace(learned, columns=tuple(replace(each, id=ids[each.id]) for each in learned.columns), layouts=layouts)
 
 
-def _retyped(learner: TableLearner, table: Table, previous: Wrapper) -> Table:
-    """Decides the types anew that the spec's `types`, `locale` or a field's `type` now decide otherwise."""
-    before, artefacts = previous.settings, previous.artefacts
-    now = _settings(learner.spec, learner.round)
-    everything = now[f"{learner.round}.types"] != before.get(f"{learner.round}.types")
-    columns, rows = [], None
-    for column in table.columns:
-        key = f"{learner.round}.type.{column.name}"
-        if everything or now.get(key, "") != before.get(key, ""):
-            if rows is None:
-                reader = Reader(learner.spec, Wrapper((table,), artefacts=artefacts), learner.round)
-                rows = [row for page in learner.pages for row in reader.reading(page, table, table.layouts[0]).rows]
-            values = [text for row in rows for text in texts(row.get(column.id))] or list(column.profile.samples)
-            given = learner.keys.fields.get(column.name)
-            source = table.layouts[0].sources.get(column.id)
-            template = table.layouts[0].templates[source.template if source else 0]
-            attribute = "src" if column.type.name == "image" else None
-            value_type, warnings = type_of(
-                learner.spec, values, column.name, attribute, given.type if given else None, template
-            )
-            learner.warnings += warnings
-            column = replace(column, type=value_type)
-        columns.append(column)
-    return replace(table, columns=tuple(columns))
-
-
 def _renamed(learner: TableLearner, table: Table) -> Table:
     """Applies `rename` and `drop` to the learned names, so that taking an entry out of the spec undoes it."""
     keys = learner.keys
@@ -233,7 +207,7 @@ def _renamed(learner: TableLearner, table: Table) -> Table:
     for name, column in zip(names, learned, strict=True):
         new = keys.rename.get(name, name)
         column = replace(column, name=new, learned_as=name if new != name else None)
-        is_unasked = column.on_request and name not in keys.keep and name not in keys.rename
+        is_unasked = column.on_request and name not in keys.asked
         (dropped if is_unasked or {name, new, column.group} & set(keys.drop) else shown).append(column)
     groups = [column.group for column in learned if column.group]
     learner.warnings += [_unknown(learner, "rename", name, names) for name in keys.rename if name not in names]

@@ -79,7 +79,7 @@ class SiteWrapper:
         if result.reading is None:
             return Extraction(result.verdict.outcome, result.verdict.reason)
         writer = TableWriter(result.reading.table, {})
-        writer.add(0, page, result.reading.rows)
+        writer.add(0, page, result.rows[MAIN_TABLE])
         rows = _finished(writer)
         doubts = result.doubts.get(MAIN_TABLE, [])
         told = doubt_warnings(MAIN_TABLE, [(page.url, each) for each in doubts])

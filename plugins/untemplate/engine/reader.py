@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from untemplate.engine import defaults
 from untemplate.engine.accounting import endings
 from untemplate.engine.accounting.account import Account, Accountant
 from untemplate.engine.accounting.entries import Entry, entries_of
@@ -94,7 +95,8 @@ class Reader:
                 continue
             doubts = {table.name: account.doubts} if account.doubts else {}
             reading = replace(reading, rows=account.rows) if doubts else reading
-            passed.append(PageResult(OK, {table.name: reading.rows}, number, reading, doubts, account))
+            rows = defaults.marked(table, layout, reading.rows, account.doubts)
+            passed.append(PageResult(OK, {table.name: rows}, number, reading, doubts, account))
             if number + 1 < len(table.layouts) and not doubts and _has_all_usual(reading):
                 break
         if passed:

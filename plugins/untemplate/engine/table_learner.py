@@ -61,7 +61,7 @@ class TableLearner:
         """The round's main table, and one for each further data region. Ids follow those of `beside`."""
         _, candidates = self.candidates
         self._note(candidates, candidates[0])
-        tables = [self._tidy(self.round, candidates[0], beside, {*self.keys.keep, *self.keys.rename})]
+        tables = [self._tidy(self.round, candidates[0], beside, self.keys.asked)]
         for further in _further_regions(candidates):
             name = _table_name(further, self.round, [table.name for table in tables])
             tables.append(self._tidy(name, further, (), ()))

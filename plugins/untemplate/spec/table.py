@@ -9,7 +9,6 @@ from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
-    AfterValidator,
     AliasChoices,
     BeforeValidator,
     Field,
@@ -20,6 +19,7 @@ from pydantic import (
 from untemplate.model.induction import WantedField
 from untemplate.model.value_type import TypeName
 from untemplate.spec.base import SpecModel, listed
+from untemplate.spec.column import ColumnSpec, Pattern, Typing
 from untemplate.spec.concepts import Concepts
 from untemplate.spec.mistakes import nearest
 from untemplate.spec.names import ColumnName as ColumnName
@@ -53,14 +53,6 @@ def _bound(written: Any) -> Decimal | date:
     return bound
 
 
-def _pattern(written: str) -> str:
-    try:
-        re.compile(written)
-    except re.error as error:
-        raise ValueError(f"{written!r} is not a valid regular expression ({error})") from error
-    return written
-
-
 _Scalar: TypeAlias = str | float | bool
 Example: TypeAlias = Annotated[
     str | tuple[str, ...], BeforeValidator(_example, json_schema_input_type=_Scalar | list[_Scalar])
@@ -68,7 +60,7 @@ Example: TypeAlias = Annotated[
 Bound: TypeAlias = Annotated[Decimal | date, BeforeValidator(_bound, json_schema_input_type=float | str)]
 
 
-class FieldSpec(Selecting):
+class FieldSpec(Typing, Selecting):
     """One column. A selector goes before examples; with neither, it is found by its name."""
 
     description: str = ""
@@ -77,15 +69,13 @@ class FieldSpec(Selecting):
     """Values as the pages show them. A list as an example makes a list column."""
     many: bool = False
     """Make a list column, even if no record of the sample has several values."""
-    type: TypeName | None = None
-    """The column's type, instead of the inferred one."""
     required: bool = False
     """Every record must have a value."""
     min: Bound | None = None
     """The least number or the earliest date that a value may be."""
     max: Bound | None = None
     """The greatest number or the latest date that a value may be."""
-    pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    pattern: Pattern | None = None
     """A regular expression that the whole text of every value must match."""
 
     @model_validator(mode="before")
@@ -130,12 +120,23 @@ def _by_name(written: Any) -> Any:
     return dict(entries)
 
 
+def _entries(written: Any) -> Any:
+    if isinstance(written, str | list | tuple):
+        raise ValueError("says how columns are read, as in {sku: text}; to choose the columns, list them in `fields`")
+    return written
+
+
 class TableSpec(SpecModel):
     fields: Annotated[
         dict[ColumnName, FieldSpec],
         BeforeValidator(_by_name, json_schema_input_type=dict[str, FieldSpec | None] | list[str]),
     ] = {}
     """When given, the table has these columns only, in this order. A list gives the names alone."""
+    columns: Annotated[
+        dict[ColumnName, ColumnSpec],
+        BeforeValidator(_entries, json_schema_input_type=dict[str, ColumnSpec | TypeName | None]),
+    ] = {}
+    """The type, format, pattern or default of some columns, which leaves the others as they are."""
     records: Literal["auto", "page", "list"] | ElementSelector = "auto"
     """Whether a page is one record or a list of them, or a selector for the records."""
     rename: dict[ColumnName, ColumnName] = {}
@@ -159,7 +160,7 @@ class TableSpec(SpecModel):
     extract: Stage | None = None
     """The plugins that read records. The first that accepts the template runs."""
 
-    @field_validator("fields", "rename", mode="before")
+    @field_validator("fields", "columns", "rename", mode="before")
     @classmethod
     def _names_differ(cls, written: Any) -> Any:
         if isinstance(written, Mapping):
@@ -207,6 +208,21 @@ class TableSpec(SpecModel):
     @property
     def record_selector(self) -> tuple[Literal["css", "xpath"], str] | None:
         return None if isinstance(self.records, str) else self.records.selector
+
+    @property
+    def asked(self) -> set[str]:
+        """The learned columns that it names, and so wants even if learning would leave them out."""
+        return {*self.keep, *self.rename, *self.columns}
+
+    def declared(self, *names: str | None) -> ColumnSpec:
+        """What the spec says of the values of the column with these names. Its entry in `columns` has the last word."""
+        said: dict[str, Any] = {}
+        for name in filter(None, names):
+            if name in self.fields:
+                said |= self.fields[name].model_dump(include=set(Typing.model_fields), exclude_none=True)
+            if name in self.columns:
+                said |= self.columns[name].model_dump(exclude_none=True)
+        return ColumnSpec.model_construct(**said)
 
     def wanted(self) -> list[WantedField]:
         learned_as = {new: old for old, new in self.rename.items()}
