@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -23,10 +24,15 @@ SITES = Path(__file__).parent / "sites"
 class Airflow:
     """A real Airflow whose home is laid out as the repository is."""
 
-    def __init__(self, home, process):
-        self.home, self.process = home, process
+    def __init__(self, home, environment):
+        self.home, self.environment = home, environment
         self.dags = home / "dags"
         self.sites = self.dags / "sites"
+
+    def start(self):
+        """Also after a test has killed it."""
+        self.process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), driver.start, (self.environment,))
+        self.pid = self.call(os.getpid)
 
     def call(self, function, *arguments):
         return self.process.submit(function, *arguments).result()
@@ -55,7 +61,10 @@ class Airflow:
 def running(home, **variables):
     (home / "plugins").symlink_to(ROOT / "plugins")
     environment = {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False", **variables}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), driver.start, (environment,)) as process:
-        airflow = Airflow(home, process)
+    airflow = Airflow(home, environment)
+    airflow.start()
+    try:
         airflow.call(driver.migrate)
         yield airflow.clear()
+    finally:
+        airflow.process.shutdown()
