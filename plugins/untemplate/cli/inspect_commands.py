@@ -20,10 +20,11 @@ def show(
     version: Annotated[
         int | None, typer.Option(metavar="N", help="The wrapper's version. Default: the one in force.")
     ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every column that learning left out.")] = False,
     json: JsonOption = False,
 ) -> None:
-    """Show a site's columns, and why each has its name."""
-    from untemplate.cli import sources
+    """Show a site's columns, why each has its name, and what else the pages have."""
+    from untemplate.cli import column_choices, sources
     from untemplate.report import columns
     from untemplate.report.words import clipped, percent
     from untemplate.storage.home import Home
@@ -36,7 +37,8 @@ def show(
         wrapper = sources.stored(store, version)
         if json:
             tables = {table.name: columns.described(table) for table in wrapper.tables}
-            say(terminal.as_json({"site": spec.name, "version": wrapper.version, "tables": tables}))
+            choices = {table.name: column_choices.as_data(table) for table in wrapper.tables}
+            say(terminal.as_json({"site": spec.name, "version": wrapper.version, "tables": tables, "choices": choices}))
             continue
         for table in wrapper.tables:
             say(f"{spec.name}.{inert(table.name)}", "good")
@@ -47,12 +49,13 @@ def show(
                     column.type,
                     percent(column.fill) if column.place else "lost",
                     " | ".join(clipped(text, SAMPLE_LENGTH) for text in column.samples[:2]),
-                    "; ".join(column.named_by),
+                    column_choices.why_named(stored),
                 )
-                for column in columns.described(table)
+                for stored, column in zip(table.columns, columns.described(table), strict=True)
             )
             terminal.grid(("column", "type", "filled", "samples", "named by"), rows, right={2})
             say()
+            column_choices.tell(table, everything)
 
 
 def explain(
