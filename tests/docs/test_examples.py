@@ -29,8 +29,9 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+def blocks(page, until=None):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(r"^```(\w*)\n(.*?)^```$", text.partition(until)[0] if until else text, re.MULTILINE | re.DOTALL)
 
 
 def output_of(command):
@@ -52,11 +53,15 @@ def squeezed(text):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    follow(page, tmp_path, monkeypatch, until="## Into PostgreSQL")  # tests/warehouses goes on from there
+
+
+def follow(page, tmp_path, monkeypatch, until=None):
     for folder in ("dags/sites", "examples", "wrapper_store"):
         shutil.copytree(ROOT / folder, tmp_path / "checkout" / folder)
     monkeypatch.chdir(tmp_path / "checkout")
     monkeypatch.delenv("UNTEMPLATE_HOME", raising=False)
-    for language, text in blocks(ROOT / page):
+    for language, text in blocks(ROOT / page, until):
         if language == "python":
             exec(text, {})
         elif language == "yaml" and (name := re.match(r"# (\S+\.yaml)\n", text)):

@@ -64,7 +64,7 @@ publish: {{mode: append}}
 """,
 }
 CATALOGUE = """
-    SELECT p.sku, split_part(c.url, '/', 5), p.price, p.tag, d.price, d.origin, round(d.per_kg), s.stock
+    SELECT p.sku, split_part(c.url, '/', 5), p.price, p.tags, d.price, d.origin, round(d.per_kg), s.stock
     FROM grocer.categories c
     FULL JOIN grocer.products p ON p._link = c.url
     FULL JOIN grocer.details d ON d._link = p.url
