@@ -10,7 +10,7 @@ import untemplate
 from tests.pipeline.shop import FIELDS, Shop, stock
 from untemplate.model.errors import RunError
 from untemplate.pipeline.steps import Run
-from untemplate.storage import manifest
+from untemplate.storage import manifest, packs
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
@@ -45,6 +45,24 @@ def test_a_fault_at_any_moment_leaves_the_old_tables_or_the_new(tmp_path, fault,
         rows = copy.sql("SELECT sku, _wrapper_version FROM shop.records")
         assert rows == [("old", 1), *[("new", 2)] * (1 + committed)]
     assert seen == {False, True}
+
+
+def test_a_kill_while_old_runs_are_packed_loses_and_doubles_no_row(tmp_path):
+    shop, due = Shop(tmp_path, publish=APPEND), packs.LOOSE_RUNS + packs.RUNS_A_PACK
+    for _ in range(due - 1):
+        shop.publish([("mug", "$1.00")])
+    (tmp_path / "spec.yaml").write_text(json.dumps(shop.keys))
+    command = [sys.executable, Path(__file__).with_name("faults.py"), tmp_path / "spec.yaml", shop.home, "kill"]
+    moments = len(subprocess.check_output(command, timeout=300).split())
+    copies = [Shop(tmp_path, tmp_path / f"home-{moment}", publish=APPEND) for moment in range(1, moments + 1)]
+    packing = [copy for copy in copies if list(copy.home.rglob("pack-*"))]
+    assert len(packing) > 3
+    for copy in packing:
+        counts = "SELECT count(*), count(DISTINCT _run_id), (SELECT count(*) FROM shop._runs) FROM shop.records"
+        assert copy.sql(counts) == [(due,) * 3]
+        assert copy.run().warnings == []
+        assert copy.sql(counts) == [(due + 1,) * 3]
+        assert manifest.load(Home(copy.home), "shop").runs[0].ledger
 
 
 def test_a_file_that_the_system_cuts_short_is_never_published(tmp_path):

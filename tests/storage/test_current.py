@@ -11,7 +11,7 @@ import pytest
 from tests.pipeline.shop import FIELDS, Shop
 from untemplate.storage import current, views
 from untemplate.storage.home import Home
-from untemplate.storage.prune import prune
+from untemplate.storage.retention import prune
 
 A, B, C = ("a", "$1.00", "red"), ("b", "$2.00", "big"), ("c", "$3.00", "old")
 TAGGED = FIELDS | {"tag": {"css": ".tag::text"}}

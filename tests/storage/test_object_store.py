@@ -10,7 +10,7 @@ from tests.storage.bucket import ISOLATION, KEY, SECRET, bucket_server
 from untemplate.model.errors import SpecError
 from untemplate.storage import secret, sql
 from untemplate.storage.home import Home
-from untemplate.storage.prune import prune
+from untemplate.storage.retention import prune
 from untemplate.storage.wrappers import WrapperStore
 
 

@@ -11,9 +11,9 @@ import untemplate
 from tests.pipeline.shop import FIELDS, Shop
 from untemplate.pipeline import runner
 from untemplate.pipeline.steps import Run
-from untemplate.storage import manifest, merging, packs, trash
+from untemplate.storage import manifest, merged_tables, packs, trash
 from untemplate.storage.home import Home
-from untemplate.storage.prune import prune
+from untemplate.storage.retention import prune
 
 APPEND, KEEP = {"mode": "append", "key": "sku"}, {"mode": "merge", "key": "sku"}
 RETIRE, REPLACE = KEEP | {"missing": "retire"}, {"key": "sku"}
@@ -30,9 +30,9 @@ def small_packs(monkeypatch):
 @contextmanager
 def the_long_way():
     with pytest.MonkeyPatch.context() as patch:
-        merge = merging.merge
+        merge = merged_tables.merge
         patch.setattr(packs, "compact", lambda *_: None)
-        patch.setattr(merging, "merge", lambda writer, published, _: merge(writer, published, None))
+        patch.setattr(merged_tables, "merge", lambda writer, published, _: merge(writer, published, None))
         yield
 
 

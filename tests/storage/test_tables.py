@@ -10,7 +10,7 @@ from tests.pipeline.shop import FIELDS, Shop, stock
 from untemplate.model.errors import SpecError
 from untemplate.storage import manifest, views
 from untemplate.storage.home import Home
-from untemplate.storage.prune import prune
+from untemplate.storage.retention import prune
 
 KEEP = {"mode": "merge", "key": "sku"}
 RETIRE = KEEP | {"missing": "retire"}

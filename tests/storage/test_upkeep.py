@@ -13,7 +13,7 @@ from untemplate.pipeline.runner import replay
 from untemplate.pipeline.steps import Run
 from untemplate.storage.export import export
 from untemplate.storage.home import Home
-from untemplate.storage.prune import prune
+from untemplate.storage.retention import prune
 
 QUERY = """SELECT '=1+1' AS "@name", '-6.50' AS text, -12345678901234.5678::DECIMAL(18,4) AS price,
     ['é', 'a,b'] AS tags, DATE '2024-03-25' AS day, NULL AS day"""

@@ -69,7 +69,8 @@ CATALOGUE = """
     FULL JOIN grocer.products p ON p._link = c.url
     FULL JOIN grocer.details d ON d._link = p.url
     FULL JOIN (
-        SELECT * FROM stock.records WHERE _run_id = (SELECT _run_id FROM stock.records ORDER BY _fetched_at DESC LIMIT 1)
+        SELECT * FROM stock.records
+        WHERE _run_id = (SELECT _run_id FROM stock.records ORDER BY _fetched_at DESC LIMIT 1)
     ) s ON s.sku = p.sku
     ORDER BY 1
 """

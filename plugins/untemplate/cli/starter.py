@@ -41,7 +41,7 @@ def spec_text(spec: Spec, fetch: dict[str, Any], store: WrapperStore, target: Pa
         f"# drop: [{names[-1]}]",
         *(f"# keep: [{_yaml(each.name)}]  # `untemplate show` lists what was left out" for each in table.left_out[:1]),
         "",
-        "# Or list the columns that you want. A plain name, such as `price: {}`, is often enough, and examples are sure.",
+        "# Or list the columns that you want. A plain name, such as `price: {}`, is often enough; examples are sure.",
         "# fields:",
         *(f"#   {name}: {field}" for name, field in _fields(table.columns, rows).items()),
     ]

@@ -27,8 +27,7 @@ def prune(
     """Delete old page archives. The tables and their history stay."""
     from untemplate.cli import sources
     from untemplate.report.words import counted
-    from untemplate.storage import manifest
-    from untemplate.storage import prune as pruning
+    from untemplate.storage import manifest, retention
     from untemplate.storage.home import Home
 
     age = re.fullmatch(r"(\d{1,4}) ?(?:(h)(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?|())", older_than.strip().lower())
@@ -36,7 +35,7 @@ def prune(
         raise SpecError(f"--older-than takes hours, days or weeks, such as 12h, 30d or 8w, not {older_than!r}")
     limit = timedelta(hours=int(age[1]) * _HOURS[age[age.lastindex or 0]])
     for name in [spec.name for spec in sources.site_specs(site, Home(home))] if site else manifest.sites(Home(home)):
-        pruned = pruning.prune(Home(home), name, limit, history, dry_run)
+        pruned = retention.prune(Home(home), name, limit, history, dry_run)
         done = "would delete" if dry_run else "deleted"
         line = f"{name}: {done} {counted(pruned.files, 'file')}, {pruned.bytes / 1e6:,.1f} MB"
         terminal.say(terminal.as_json({"site": name, **pruned._asdict()}) if json else line)

@@ -14,7 +14,9 @@ import os, pickle, sys
 requests = os.fdopen(os.dup(0), "rb")
 sys.path[:] = pickle.load(requests)
 from untemplate.pipeline.child import replies
+from untemplate.pipeline.process_settings import tune_process
 pipe = replies()
+tune_process()
 from {} import serve
 serve(requests, pipe)
 """

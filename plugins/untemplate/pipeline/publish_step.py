@@ -20,7 +20,7 @@ from untemplate.pipeline.state import Begun, State, staging
 from untemplate.spec import rounds
 from untemplate.spec.engine_keys import engine_keys
 from untemplate.spec.publish import Publish
-from untemplate.storage import audit, current, manifest, merging, packs, trash, wrappers
+from untemplate.storage import audit, current, manifest, merged_tables, packs, trash, wrappers
 from untemplate.storage.audit import RunResult
 from untemplate.storage.home import Home
 from untemplate.storage.manifest import Entry, Manifest
@@ -163,7 +163,7 @@ def _add(writer: Writer, published: Manifest, entry: Entry, publish: Publish, ke
     follows &= rules == (published.key, published.keys, published.retires)
     published.key, published.keys, published.retires = rules
     if entry.mode == "merge":
-        merging.merge(writer, published, entry if follows else None)
+        merged_tables.merge(writer, published, entry if follows else None)
     else:
         published.merged, published.sightings = {}, {}
 

@@ -12,7 +12,6 @@ from itertools import groupby
 
 import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from untemplate.engine import formats
@@ -150,6 +149,8 @@ def _record(run: Entry) -> str:
 
 def _rows(writer: Writer, files: dict[str, DataFile], id_column: str) -> Iterator[pa.RecordBatch | pa.Table]:
     """These runs' rows, in order, from files that may hold other runs' too."""
+    import pyarrow.compute as pc  # slow to import, and few runs pack
+
     wanted = pa.array(list(files))
     for path in dict.fromkeys(f"{manifests.folder(writer.site)}/{file.path}" for file in files.values()):
         try:
