@@ -6,11 +6,13 @@ cost, and any node may be left out. It takes time in proportion to nodes times s
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from itertools import islice
 
+from untemplate.model.template import LabelPlace
 from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, markup
-from untemplate.templates.dom.labels import label_at, may_hold, start_label
+from untemplate.templates.dom.labels import column_label, label_at, may_hold, start_label
 from untemplate.templates.dom.slots import Loop, Slot
 
 # A node's slot among its siblings' slots, and the set of which it begins a further item, if any.
@@ -19,6 +21,7 @@ Step = tuple[Node, int, Loop | None]
 LABEL_FITS = 4.0
 PART_OF_TEXT = 0.2  # any real slot for an inline element beats its being part of a text
 NEW_ITEM = 0.01  # of two equal readings, the one with fewer items
+MANY_SIBLINGS = 40  # among fewer, looking for a label's words costs less than reading every label
 _NO_PATH = float("-inf")
 _RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "var", "kbd", "cite", "time"}
 
@@ -38,21 +41,22 @@ def _at_a_glance(parent: Slot, nodes: list[Node]) -> list[Step] | None:
         same = len(nodes) == len(slots) and all(map(_is_plainly, slots, nodes))
         return [(node, number, None) for number, node in enumerate(nodes)] if same else None
     steps: list[Step] = []
+    siblings = _Siblings(nodes)
     for number in parent.wanted_slots:
         slot = slots[number]
         tag, loop = slot.tag, slot.loops[-1] if slot.loops else None
-        kin = [node for node in nodes if node.tag == tag]
+        kin = siblings.by_tag.get(tag)
         if loop is not None and (len(slot.loops) > 1 or loop.first != loop.last):
             return None
         if not kin:
             continue
         if slot.label is not None:
-            found = list(islice((node for node in kin if is_surely(slot, node)), None if loop else 1))
+            found = list(islice(siblings.with_label_of(slot), None if loop else 1))
             if slot.rank is None or (not found and slot.element.label_place == "column"):
                 return None
             steps += [(node, number, loop) for node in found]
             continue
-        found = [node for node in kin if slot.likeness.same_markup(markup(node))]
+        found = siblings.with_markup_of(slot)
         if loop is None and slot.rank is not None and len(found) == slot.rank[1]:
             steps.append((found[slot.rank[0]], number, None))
         elif loop is not None and slot.distinct and len(found) == len(kin) and NO_MARKUP not in map(markup, found):
@@ -62,6 +66,36 @@ def _at_a_glance(parent: Slot, nodes: list[Node]) -> list[Step] | None:
         else:
             return None
     return steps
+
+
+class _Siblings:
+    """Sorts nodes once for all the slots that ask, so that a row's cost grows only with its length."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.by_tag: dict[str, list[Node]] = {}
+        for node in nodes:
+            self.by_tag.setdefault(node.tag, []).append(node)
+        self._by_label: dict[tuple[str, LabelPlace], dict[str, list[Node]]] = {}
+        self._by_markup: dict[Hashable, list[Node]] = {}
+
+    def with_label_of(self, slot: Slot) -> Iterable[Node]:
+        kin, where = self.by_tag[slot.tag], slot.element.label_place
+        if where == "start" and len(kin) < MANY_SIBLINGS:
+            return (node for node in kin if is_surely(slot, node))
+        known = self._by_label.get((slot.tag, where))
+        if known is None:
+            known = self._by_label[slot.tag, where] = {}
+            for node in kin:
+                if label := label_at(node, where):
+                    known.setdefault(label.key, []).append(node)
+        return known.get(slot.label or "", ())
+
+    def with_markup_of(self, slot: Slot) -> list[Node]:
+        found = self._by_markup.get(slot.markup_key)
+        if found is None:
+            fits = slot.likeness.same_markup
+            found = self._by_markup[slot.markup_key] = [node for node in self.by_tag[slot.tag] if fits(markup(node))]
+        return found
 
 
 def _with_its_words(slot: Slot, nodes: list[Node]) -> list[Node]:
@@ -97,6 +131,8 @@ def choices(parent: Slot, node: Node) -> list[tuple[int, float]]:
     """The slots that a node may take, with its fit."""
     slots, by_tag = parent.slots, parent.by_tag
     numbers, settled = parent.open_to(node.tag, markup(node))
+    if len(numbers) > 1 and (label := column_label(node)):
+        numbers = parent.under_heading(node.tag, markup(node), label.key)
     for where in parent.label_places.get(node.tag, ()):
         if label := label_at(node, where):
             numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])

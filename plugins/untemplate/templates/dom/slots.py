@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,6 +36,7 @@ class Slot:
         # Which of how many siblings with its label, or else with its tag and markup, if the sample always had them all.
         self.rank: tuple[int, int] | None = None
         self._open: dict[tuple[str, Cues], tuple[list[int], list[tuple[int, float]]]] = {}
+        self._headed: dict[tuple[str, Cues], dict[str | None, list[int]]] = {}
         self.slots: list[Slot] = []
         self._add(element.children, (), True)
         self.wanted: bool = (
@@ -56,6 +58,11 @@ class Slot:
     @cached_property
     def likeness(self) -> Likeness:
         return Likeness(self.element.cues)
+
+    @cached_property
+    def markup_key(self) -> Hashable:
+        """Slots with the same key take the same nodes for their own markup."""
+        return self.tag, frozenset(cue for cue in self.element.cues.items() if cue[0][0] == ".")
 
     @cached_property
     def by_tag(self) -> dict[str, list[int]]:
@@ -101,6 +108,17 @@ class Slot:
             if len(self._open) < MAX_REMEMBERED:
                 self._open[tag, marks] = known
         return known
+
+    def under_heading(self, tag: str, marks: Cues, heading: str) -> list[int]:
+        """Of the slots where a cell's content must decide, those that no other heading claims."""
+        known = self._headed.get((tag, marks))
+        if known is None:
+            known = {}
+            for number in self.open_to(tag, marks)[0]:
+                known.setdefault(self.slots[number].label, []).append(number)
+            if len(self._headed) < MAX_REMEMBERED:
+                self._headed[tag, marks] = known
+        return sorted([*known.get(None, ()), *known.get(heading, ())])
 
     @cached_property
     def wanted_slots(self) -> list[int]:
