@@ -74,6 +74,7 @@ def test_a_record_may_be_called_total(at):
         "<a href=?p=1>1</a> <a href=?p=2>2</a> <a href=?p=3>3</a> <a href=?p=2>Next</a>",
         "<a href=#top>Top of page</a>",
         "Showing 1–8 of 312",
+        "<a href=?s=1>Sort by date</a> | <a href=?m=0>Hide summaries</a> <a href=?p=2>Next 10</a>",
         "<a href=?p=2>Load more</a>",
     ],
 )
@@ -107,3 +108,9 @@ def test_a_copy_for_another_screen_is_read_once(wide, narrow):
 def test_the_same_records_under_another_heading_are_kept():
     days = "".join(f"<section><h2>{day}</h2>{''.join(CARDS)}</section>" for day in ("Monday", "Tuesday", "Friday"))
     assert NAMES * 3 in columns(learned(framed(days)))
+
+
+def test_what_stands_above_the_list_and_again_below_is_no_record():
+    headings = "<div class=row><b>Name</b> <i>Price in pounds</i></div>"
+    items = "".join(f"<div class=row><b>{name}</b> <i>{PRICES[n]}</i></div>" for n, name in enumerate(NAMES))
+    assert NAMES in columns(learned(framed(headings.replace("div", "header") + items + headings)))

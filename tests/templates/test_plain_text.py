@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import untemplate
 from tests.stages.library import WORDS, Site, books, catalogue
 
 TIDES = """\
@@ -172,3 +173,19 @@ def test_a_second_text_on_a_page_that_had_one_is_a_second_row():
 
     site = Site([text("Ada", "Bath"), text("Bertha", "York"), text("Cy", "Hull")])
     assert [row["name"] for row in site.rows(text("Di", "Ely") + text("Emil", "Rye"))] == ["Di", "Emil"]
+
+
+STOCK = "name,price,stock\nAlder,3.50,4\nBirch,12.00,9\n{}Cedar,7.25,1\nElm,40.00,2\n{}"
+
+
+@pytest.mark.parametrize("lines", [("Damson\n", ""), ("", "Damson")])
+def test_a_line_of_one_cell_is_told_of(lines):
+    reading = untemplate.learn([STOCK.format("", "")]).extract(STOCK.format(*lines))
+    assert len(reading.records) == 4
+    assert "'Damson'" in "".join(reading.warnings)
+
+
+@pytest.mark.parametrize("lines", [("# imported\n", ""), ("", "(4 rows)"), ("name,price,stock\n", "\nAll prices net")])
+def test_remarks_and_repeated_headings_are_no_lost_records(lines):
+    reading = untemplate.learn([STOCK.format("", "")]).extract(STOCK.format(*lines))
+    assert (len(reading.records), list(reading.warnings)) == (4, [])

@@ -24,7 +24,7 @@ def show(
     json: JsonOption = False,
 ) -> None:
     """Show a site's columns, why each has its name, and what else the pages have."""
-    from untemplate.cli import column_choices, sources
+    from untemplate.cli import column_choices, record_choice, sources
     from untemplate.report import columns
     from untemplate.report.words import clipped, percent
     from untemplate.storage.home import Home
@@ -56,6 +56,8 @@ def show(
             terminal.grid(("column", "type", "filled", "samples", "named by"), rows, right={2})
             say()
             column_choices.tell(table, everything)
+            if table.choice:
+                record_choice.tell(table.choice)
 
 
 def explain(

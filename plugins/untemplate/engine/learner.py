@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from untemplate.engine import declared_types, page_sample
 from untemplate.engine.baselines import with_baselines
 from untemplate.engine.layouts import extended, fitted, free_ids
+from untemplate.engine.learning_pages import known_texts, prepared
 from untemplate.engine.table_learner import TableLearner
 from untemplate.model.errors import RunError
 from untemplate.model.induction import WantedField
@@ -40,17 +41,17 @@ def is_current(spec: Spec, wrapper: Wrapper, round: str = MAIN_TABLE) -> bool:
 
 def sample_for(spec: Spec, count: int, load: Callable[[int], Page], round: str = MAIN_TABLE) -> dict[int, Page]:
     """The pages to learn from, by number, among so many."""
-    examples = [text for field in table_spec(spec, round).wanted() for example in field.examples for text in example]
-    return page_sample.choose(count, load, SAMPLE_SIZE, examples)
+    return page_sample.choose(count, load, SAMPLE_SIZE, known_texts(table_spec(spec, round)))
 
 
 def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, round: str = MAIN_TABLE) -> Learned:
     keys, settings = table_spec(spec, round), _settings(spec, round)
     wrapper = previous or Wrapper(())
     edited = {name.rpartition(".")[2] for name, digest in settings.items() if wrapper.settings.get(name) != digest}
-    learner = TableLearner(spec, keys, round, pages)
     known = [table for table in wrapper.tables if table.round == round]
     old = wrapper.table(round)
+    pages = prepared(keys, pages, None if "method" in edited else old)
+    learner = TableLearner(spec, keys, round, pages)
     if old is None or "method" in edited:
         main, *further = [_with_fields(learner, None)] if keys.fields else learner.everything()
         main = _continuing(main, old) if old else main
@@ -66,6 +67,7 @@ def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, ro
             main = _added(old, again, asked, to_layout=True)
             main = replace(main, left_out=tuple(each for each in old.left_out if each.name not in asked))
     main = main if keys.fields else _renamed(learner, main)
+    main = replace(main, choice=learner.choice or main.choice)
     artefacts = dict(wrapper.artefacts)
     if old is None or edited & {"method", "training"}:
         layout, files = fitted(keys, main.layouts[0], pages)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from untemplate.engine.baselines import with_baselines
 from untemplate.engine.induction import propose, task_for
+from untemplate.engine.learning_pages import arrange_as_before
 from untemplate.engine.reader import PageResult, Reader
 from untemplate.model.errors import PageError, PluginError, RunError
 from untemplate.model.induction import Candidate
@@ -64,6 +65,7 @@ class Revision:
 def recover(revision: Revision, table: Table, pages: Sequence[Page]) -> Candidate | None:
     """With the spec's plugins or, where those were tied to the old design, with the defaults."""
     records = "list" if table.layouts[0].templates[0].is_list else "page"
+    arrange_as_before(pages, table)
     own = revision.keys.model_copy(update={"records": records})
     defaults = own.model_copy(update={"induce": None, "rich_block": None})
     for keys in (own, defaults)[: 1 + (own != defaults)]:

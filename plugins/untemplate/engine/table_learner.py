@@ -17,11 +17,13 @@ from untemplate.engine.layouts import column_of, free_ids, layout_of
 from untemplate.learning.column_names import Name, name_drafts
 from untemplate.learning.meaning.study import study_of
 from untemplate.learning.meaning.tidy import Choice, Columns
+from untemplate.learning.other_lists import choice_among, doubt_of
 from untemplate.learning.page_clusters import by_template
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.errors import PluginError, RunError
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.page import Page
+from untemplate.model.record_choice import RecordChoice
 from untemplate.model.tree import HEADINGS
 from untemplate.model.wrapper import Alternative, Column, Layout, Table
 from untemplate.spec.names import column_name
@@ -30,7 +32,8 @@ from untemplate.spec.table import TableSpec
 from untemplate.stages.defaults import FOR_FIELDS, PROPOSE_ALL, plugins
 from untemplate.templates.dom.labels import label_before
 
-MIN_FURTHER_SCORE = 0.2  # below this a list is a menu or a box of teasers
+MIN_FURTHER_SCORE = 0.5  # below this a list is a menu or a box of teasers
+MIN_FURTHER_COVERAGE = 0.15
 MAX_FURTHER_TABLES = 3
 SCORES_KEPT = 12
 OTHERS_ASKED = 2  # further candidates, where the best has few of the fields
@@ -44,6 +47,7 @@ class TableLearner:
     round: str
     pages: Sequence[Page]
     scores: list[dict[str, Any]] = field(default_factory=list)
+    choice: RecordChoice | None = None
     warnings: list[str] = field(default_factory=list)
     _columns: dict[Candidate, Columns] = field(default_factory=dict)
 
@@ -168,6 +172,11 @@ class TableLearner:
         return Table(name, tuple(columns), (layout,), self.round)
 
     def _note(self, candidates: Sequence[Candidate], chosen: Candidate) -> None:
+        self.choice = choice_among(candidates, chosen)
+        if self.choice and self.keys.records not in ("auto", "list"):
+            self.choice = replace(self.choice, doubtful=False)
+        if self.choice and self.choice.doubtful:
+            self.warnings.append(doubt_of(self.round, self.choice))
         self.scores += [
             {
                 "inducer": each.inducer,
@@ -204,7 +213,8 @@ def _further_regions(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The good lists that share no node with a better one. A page that is one record holds its lists as columns."""
     taken = [candidates[0]]
     for each in candidates[1:]:
-        if each.template.is_list and each.score >= MIN_FURTHER_SCORE and all(_apart(each, other) for other in taken):
+        is_large = each.score_parts.get("coverage", 1.0) >= MIN_FURTHER_COVERAGE
+        if is_large and each.score >= MIN_FURTHER_SCORE and all(_apart(each, other) for other in taken):
             taken.append(each)
     return taken[1 : 1 + MAX_FURTHER_TABLES]
 

@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from untemplate.learning.column_filter import sift
 from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.fitted import Features
 from untemplate.learning.heading_rows import heading_rows
 from untemplate.learning.sample import Sample
 from untemplate.learning.struct_columns import group
 from untemplate.learning.table_score import rate
 from untemplate.learning.variants import same_columns, with_fields_joined
+from untemplate.model.arrangements import arrangement_of
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Record, texts
 from untemplate.model.template import DomTemplate, Element
@@ -23,6 +25,7 @@ from untemplate.model.wrapper import Source
 from untemplate.templates.dom.matcher import match
 from untemplate.templates.dom.records import only_records, read_items
 from untemplate.templates.rows import shaped
+from untemplate.values.patterns import squeezed
 
 LISTS_TRIED = 5
 LISTS_TRIED_WHEN_GUIDED = 12
@@ -30,14 +33,14 @@ MOST_RECORDS = 0.6
 MAX_NODES = 200  # of a draft, for the labellers
 
 
-def tabulate(inducer: str, root: Element, task: Induction) -> list[Candidate]:
-    """Rated candidates for a template whose fields came from `learning.dom.elements`."""
-    template = DomTemplate(root)
+def tabulate(inducer: str, root: Element, task: Induction, **known: float) -> list[Candidate]:
+    """Rated candidates for a template whose fields came from `learning.dom.elements`. `known` is for `rate`."""
+    template = DomTemplate(root, arrangement=arrangement_of(task.pages[0]))
     places = field_places(template)
     set_ids: list[str | None] = [] if task.records == "list" else [None]
     if task.records != "page":
         set_ids += _largest_sets(template, task)[: LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED]
-    found = [_candidate(inducer, template, set_id, places, task) for set_id in set_ids]
+    found = [_candidate(inducer, template, set_id, places, task, known) for set_id in set_ids]
     return [candidate for candidate in found if candidate.drafts]
 
 
@@ -45,17 +48,25 @@ def _largest_sets(template: DomTemplate, task: Induction) -> list[str]:
     """By the data in their items, less each page's largest item, which may be all the rest of the page."""
     sample = Sample.of(task)
     by_set: Counter[str] = Counter()
+    text, showing = squeezed(task.record_text or ""), set()
     for page in task.pages:
         volumes: dict[str, list[float]] = {}
         for item in match(template, page).top.descendants():
             assert item.set_id is not None
             volumes.setdefault(item.set_id, []).append(sum(map(sample.volume, item.nodes)))
+            if text and any(text in squeezed(node.text) for node in item.nodes):
+                showing.add(item.set_id)
         by_set.update({set_id: sum(found) - 0.9 * max(found) for set_id, found in volumes.items()})
-    return [set_id for set_id, volume in by_set.most_common() if volume > 0]
+    return [set_id for set_id, volume in by_set.most_common() if volume > 0 and (set_id in showing or not text)]
 
 
 def _candidate(
-    inducer: str, whole: DomTemplate, set_id: str | None, places: dict[str, FieldPlace], task: Induction
+    inducer: str,
+    whole: DomTemplate,
+    set_id: str | None,
+    places: dict[str, FieldPlace],
+    task: Induction,
+    known: Features,
 ) -> Candidate:
     found = [
         (number, record)
@@ -90,7 +101,7 @@ def _candidate(
     ]
     candidate = Candidate(inducer, template, drafts, [number for number, _ in found], [each.nodes for each in records])
     if drafts:
-        rate(sift(candidate, task), task)
+        sift(rate(candidate, task, **known), task)
     if not task.guided:
         group(candidate.drafts, records, places, len(path))
     return candidate

@@ -94,6 +94,8 @@ class Induction:
     records: Literal["auto", "page", "list"] = "auto"
     record_selector: tuple[Literal["css", "xpath"], str] | None = None
     previous: Table | None = None  # the table to repair
+    record_text: str | None = None  # the records are the list that shows this text
+    record_path: str | None = None  # the records are the list at this path of the pages' JSON
 
     @property
     def guided(self) -> bool:

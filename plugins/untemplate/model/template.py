@@ -74,6 +74,13 @@ class Choice(Stored, frozen=True, tag="choice"):
 Part: TypeAlias = Element | Set | Option | Choice
 
 
+class Arrangement(Stored, frozen=True):
+    """How a page's records stand, if not one after another; see `model.arrangements`."""
+
+    way: Literal["transposed", "side_by_side", "threaded"]
+    marks: tuple[str, ...]  # a table's labels down its side, its headings that repeat, or a post's tag and class
+
+
 class DomTemplate(Stored, frozen=True, tag="dom", dict=True):
     kind: ClassVar[str] = "dom"
 
@@ -81,6 +88,7 @@ class DomTemplate(Stored, frozen=True, tag="dom", dict=True):
     records: str | None = None  # the set whose items are the records; with none, the page is the record
     usual: dict[str, float] = {}  # the fields that tell a record from an advert, and how often each is filled
     headings: tuple[str, ...] = ()  # the texts of items that look like records and are column headings
+    arrangement: Arrangement | None = None  # it is undone before the page is matched
 
     @property
     def is_list(self) -> bool:

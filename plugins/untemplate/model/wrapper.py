@@ -8,6 +8,7 @@ from untemplate.model.baseline import Baseline
 from untemplate.model.image_template import ImageTemplate
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.profile import Profile
+from untemplate.model.record_choice import RecordChoice
 from untemplate.model.selector_template import SelectorTemplate
 from untemplate.model.template import DomTemplate, PluginTemplate, Stored
 from untemplate.model.text_template import TextTemplate
@@ -73,6 +74,7 @@ class Table(Stored, frozen=True):
     round: str = MAIN_TABLE  # the round whose pages fill it; the table of that name decides their outcomes
     dropped: tuple[Column, ...] = ()  # left out by the spec, and kept in the layouts in case it changes
     left_out: tuple[Alternative, ...] = ()  # what else the sample had, the likeliest to be wanted first
+    choice: RecordChoice | None = None
 
 
 class Wrapper(Stored, frozen=True):

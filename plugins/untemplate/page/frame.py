@@ -13,14 +13,14 @@ _FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "dialog"
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def _any_word(words: str) -> re.Pattern[str]:
+def any_word(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|[-_ ])(?:{words})(?:$|[-_ ])")
 
 
 # Words of classes and ids.
-FRAME_WORDS = _any_word("nav|navbar|navigation|menu|megamenu|footer|sidebar|breadcrumbs?")
-MASTHEAD_WORDS = _any_word("header|cart|basket")
-SIDE_BOX_WORDS = _any_word(
+FRAME_WORDS = any_word("nav|navbar|navigation|menu|megamenu|footer|sidebar|breadcrumbs?")
+MASTHEAD_WORDS = any_word("header|cart|basket")
+SIDE_BOX_WORDS = any_word(
     "pagination|pager|facets?|filters|cookies?|consent|modal|dropdown|related|recommendations|similar|comments|share"
     "|social|ads?|advert|sponsored"
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from untemplate.spec.base import SpecModel
 
@@ -52,6 +52,24 @@ class ElementSelector(Selecting):
     def _picks_elements(self) -> Self:
         if self.selector is None:
             raise ValueError("needs `css` or `xpath`")
+        return self._without_pseudo_elements()
+
+    def _without_pseudo_elements(self) -> Self:
         if "::text" in (self.css or "") or "::attr(" in (self.css or ""):
             raise ValueError("must select elements; leave out `::text` or `::attr()`")
         return self
+
+
+class RecordSelector(ElementSelector):
+    """Says where the records are, in one of four ways."""
+
+    containing: Annotated[str, Field(pattern=r"\w")] | None = None
+    """A text that one of the records shows when the site is learned. The list that has it is taken."""
+    json_path: Annotated[str, Field(pattern=r"\S")] | None = Field(None, alias="json")
+    """The path of a list in the pages' JSON, or its last keys, as in `search.hits`."""
+
+    @model_validator(mode="after")
+    def _picks_elements(self) -> Self:
+        if sum(each is not None for each in (self.selector, self.containing, self.json_path)) != 1:
+            raise ValueError("needs just one of `css`, `xpath`, `containing` and `json`")
+        return self._without_pseudo_elements()

@@ -24,7 +24,7 @@ from untemplate.spec.concepts import Concepts
 from untemplate.spec.mistakes import nearest
 from untemplate.spec.names import ColumnName as ColumnName
 from untemplate.spec.names import column_name
-from untemplate.spec.selectors import ElementSelector, Selecting
+from untemplate.spec.selectors import RecordSelector, Selecting
 from untemplate.spec.stage import Stage, Use
 
 
@@ -137,8 +137,8 @@ class TableSpec(SpecModel):
         BeforeValidator(_entries, json_schema_input_type=dict[str, ColumnSpec | TypeName | None]),
     ] = {}
     """The type, format, pattern or default of some columns, which leaves the others as they are."""
-    records: Literal["auto", "page", "list"] | ElementSelector = "auto"
-    """Whether a page is one record or a list of them, or a selector for the records."""
+    records: Literal["auto", "page", "list"] | RecordSelector = "auto"
+    """Whether a page is one record or a list of them, or which list they are."""
     rename: dict[ColumnName, ColumnName] = {}
     """New names for learned columns, as `learned: new`."""
     drop: Annotated[tuple[ColumnName, ...], BeforeValidator(listed)] = ()
@@ -171,7 +171,10 @@ class TableSpec(SpecModel):
     @classmethod
     def _no_bare_selector(cls, written: Any) -> Any:
         if isinstance(written, str) and not nearest(written, ("auto", "page", "list")):
-            raise ValueError(f"is {written!r}; write auto, page, list, {{css: ...}} or {{xpath: ...}}")
+            raise ValueError(
+                f"is {written!r}; write auto, page, list, {{css: ...}}, {{xpath: ...}}, "
+                "{containing: ...} or {json: ...}"
+            )
         return written
 
     @field_validator("rename")
@@ -223,6 +226,14 @@ class TableSpec(SpecModel):
             if name in self.columns:
                 said |= self.columns[name].model_dump(exclude_none=True)
         return ColumnSpec.model_construct(**said)
+
+    @property
+    def record_text(self) -> str | None:
+        return None if isinstance(self.records, str) else self.records.containing
+
+    @property
+    def record_path(self) -> str | None:
+        return None if isinstance(self.records, str) else self.records.json_path
 
     def wanted(self) -> list[WantedField]:
         learned_as = {new: old for old, new in self.rename.items()}

@@ -18,6 +18,7 @@ PROPOSE_ALL = DEFAULTS["induce"]
 # These pick among the other inducers' candidates, so they run last: with `fields`, and in a repair.
 FOR_FIELDS = ("selectors", "examples")
 FOR_REPAIR = ("sg_wram",)
+FOR_JSON_PATH = "json"  # it alone runs where `records` is a JSON path
 
 
 def plugins(spec: TableSpec, stage: str) -> list[Configured]:

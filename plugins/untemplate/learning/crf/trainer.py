@@ -117,8 +117,6 @@ def _files(role: str, index: Index, sequences: Sequences) -> dict[str, bytes]:
 
 
 def _fitted(sequences: list[list[Observation]], index: Index) -> bytes:
-    from sklearn_crfsuite import CRF
-
     seen = [attributes(sequence, index.template_texts, index.features) for sequence in sequences]
     labels = [[label.name for label, _ in sequence] for sequence in sequences]
     if index.features == "emission":  # sequences of one have no transitions
@@ -126,5 +124,21 @@ def _fitted(sequences: list[list[Observation]], index: Index) -> bytes:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "model.crfsuite"
         # Of CRFsuite's algorithms, only L-BFGS gives the same bytes each time.
-        CRF(algorithm="lbfgs", c1=0.0, c2=L2, max_iterations=ITERATIONS, model_filename=str(path)).fit(seen, labels)
+        (_train_plainly if index.ambiguous else _train)(seen, labels, str(path))
         return path.read_bytes()
+
+
+def _train(seen: Sequence[Sequence[Sequence[str]]], labels: Sequence[Sequence[str]], path: str) -> None:
+    from sklearn_crfsuite import CRF
+
+    CRF(algorithm="lbfgs", c1=0.0, c2=L2, max_iterations=ITERATIONS, model_filename=path).fit(seen, labels)
+
+
+def _train_plainly(seen: Sequence[Sequence[Sequence[str]]], labels: Sequence[Sequence[str]], path: str) -> None:
+    """The same, for the default pipeline, where importing scikit-learn would take longer than all the training."""
+    from pycrfsuite import Trainer
+
+    trainer = Trainer("lbfgs", {"c1": 0.0, "c2": L2, "max_iterations": ITERATIONS}, verbose=False)
+    for attributes_seen, names in zip(seen, labels, strict=True):
+        trainer.append(attributes_seen, names)
+    trainer.train(path)

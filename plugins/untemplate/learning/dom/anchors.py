@@ -164,9 +164,17 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
         return set()
     values = {(labels[node].key, node.text) for node in pairs}
     varies = len(values) > 1.2 * len({key for key, _ in values}) or pairs[0].tag in HEADINGS
-    if not varies or len(per_parent) < 0.9 * len(pairs):
+    if not varies or len(per_parent) < 0.9 * len(pairs) or _are_values([labels[node] for node in pairs]):
         return set()
     return {node for node in peers if node in labels and (node in recurring or not labels[node].alone)}
+
+
+def _are_values(labels: Sequence[Label]) -> bool:
+    """Whether their numbers, which a key leaves out, differ between pages. A count in brackets may, in a label."""
+    texts = {(label.key, label.text.casefold()) for label in labels if label.text[-1:] != ")"}
+    numbered = {key for key, text in texts if any(map(str.isdigit, text))}
+    keys = {label.key for label in labels}
+    return len(numbered) > MOSTLY * len(keys) and len(texts) >= 2 * len(keys)
 
 
 def _is_short_pair(node: Node) -> bool:

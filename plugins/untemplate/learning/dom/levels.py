@@ -32,8 +32,7 @@ MAX_PLACES = 300  # a longer expression has found no pattern, and would make the
 MAX_NODES = 40_000  # of one sample; what lies deeper stays one text
 MISSING = 0.3  # against the 1 that a token earns in its place
 SURELY_ONE_RECORD = 0.6  # these methods look for repeats, and have nothing to add to such a page
-ALWAYS_TRIED = 0.6  # a list scores little more than its share of the data; one with half of this is always rated
-CHALLENGER = 0.93  # scores closer than this say nothing about which table is better, so the earlier one stays
+ALWAYS_TRIED = 0.6  # a list with half of this share of the data is always rated
 
 
 def candidates(inducer: str, method: Method, task: Induction) -> list[Candidate]:
@@ -44,12 +43,9 @@ def candidates(inducer: str, method: Method, task: Induction) -> list[Candidate]
     best = task.earlier[0]
     if task.records == "page" or (not best.template.is_list and best.score >= SURELY_ONE_RECORD):
         return []
-    least = 0.0 if task.guided else min(best.score, ALWAYS_TRIED) / 2 * Sample.of(task).total
-    found = tabulate(inducer, grower.grow(roots, least), dataclasses.replace(task, records="list"))
-    for candidate in found:
-        candidate.score_parts["challenger"] = CHALLENGER
-        candidate.score = round(candidate.score * CHALLENGER, 4)
-    return found
+    share = min(best.score * best.score_parts.get("coverage", 1.0), ALWAYS_TRIED) / 2
+    root = grower.grow(roots, 0.0 if task.guided else share * Sample.of(task).total)
+    return tabulate(inducer, root, dataclasses.replace(task, records="list"), challenger=1.0)
 
 
 def letters(parts: Sequence[Part]) -> list[str]:

@@ -15,10 +15,13 @@ NEIGHBOURS = 4
 SAME_LOOK = 0.75
 _STEP = (
     "next|prev|previous|older|newer|weiter|zurück|nächste|vorherige|suivante?|précédente?|siguiente|anterior|próxim[ao]"
-    "|successiv[ao]|precedente|volgende|vorige|następna|poprzednia|далее|назад|следующая|предыдущая|次へ|前へ|下一页|上一页"
-    "|다음|이전"
+    "|successiv[ao]|precedente|volgende|vorige|następna|poprzednia|далее|назад|следующая|предыдущая|次へ|前へ|下一页"
+    "|上一页|다음|이전"
 )
 _STEP_LINK = re.compile(rf"\W*(?:{_STEP})(?: \d+)?(?: (?:page|seite|página|results|matches|posts|entries))?\W*", re.I)
+_VIEW_LINK = re.compile(
+    r"\W*(?:(?:sort|order|group) by|hide|show|sortieren|trier par|ordenar por)(?: \w+){1,2}\W*", re.I
+)
 _SHORTCUT = re.compile(
     r"\W*(?:(?:(?:go |back |return )?to (?:the )?)?top(?: of (?:the )?page)?|nach oben|haut de page"
     r"|(?:load|show|see|view) (?:more|all)(?: \d+)?(?: \w+)?|more results|mehr (?:laden|anzeigen)|alle anzeigen"
@@ -39,6 +42,9 @@ def controls(items: Sequence[Record]) -> Iterator[int]:
     middle = items[max(1, (len(items) - NEIGHBOURS) // 2) : -1][:NEIGHBOURS]
     for end in (range(len(items)), range(len(items) - 1, -1, -1)) if middle else ():
         for at in end[:MAX_AT_AN_END]:
+            if _is_toolbar(items[at]) or (end.step < 0 and _repeats_the_top(items[at], items[0])):
+                yield at
+                continue
             if not _speaks_of_list(items[at]):
                 break
             others = [each for each in middle if not _speaks_of_list(each)]
@@ -47,11 +53,33 @@ def controls(items: Sequence[Record]) -> Iterator[int]:
             yield at
 
 
+def _is_toolbar(item: Record) -> bool:
+    """Several links, each of which sorts, folds or turns the list."""
+    links = [text for text in _links(item) if text] if len(_text(item)) <= MAX_TEXT else []
+    is_bare = len(_text(item)) - sum(map(len, links)) <= MAX_BESIDE_LINKS
+    return is_bare and len(set(links)) > 1 and all(_VIEW_LINK.fullmatch(t) or _STEP_LINK.fullmatch(t) for t in links)
+
+
+def _links(item: Record) -> list[str]:
+    return [inner.text for node in item.nodes for inner in node.walk() if inner.tag in ("a", "button")]
+
+
+def _repeats_the_top(item: Record, first: Record) -> bool:
+    """Whether it says just what stands above the list, as headings and controls do that are shown again below it."""
+    top, text = first.nodes[0], _text(item)
+    above = top.parent.children[max(0, top.index - NEIGHBOURS) : top.index] if top.parent else []
+    return " " in text and len(text) <= MAX_TEXT and any(node.text == text for node in above)
+
+
+def _text(item: Record) -> str:
+    return " ".join(node.text for node in item.nodes).strip()
+
+
 def _speaks_of_list(item: Record) -> bool:
-    text = " ".join(node.text for node in item.nodes)
+    text = _text(item)
     if not 0 < len(text) <= MAX_TEXT:
         return False
-    links = [inner.text for node in item.nodes for inner in node.walk() if inner.tag in ("a", "button")]
+    links = _links(item)
     is_pager = sum(map(str.isdecimal, links)) > 1 and bool(_PAGE_NUMBERS.fullmatch(text))
     is_bare = len(text) - sum(map(len, links)) <= MAX_BESIDE_LINKS
     is_step = is_bare and any(map(_STEP_LINK.fullmatch, links))

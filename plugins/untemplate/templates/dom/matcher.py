@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from untemplate.model.arrangements import arrange
 from untemplate.model.memo import per_template
 from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate, Element, Field
@@ -61,6 +62,8 @@ def match(template: DomTemplate, page: Page) -> Match:
 
 
 def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
+    if template.arrangement is not None:
+        arrange(page, template.arrangement)
     found = Match(Item(nodes=[page.root]))
     _visit(_compiled(template), page.root, found.top, found, aligner)
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -10,6 +11,8 @@ from untemplate.model.errors import PageError
 from untemplate.model.text_template import Delimited
 from untemplate.templates.text.blocks import Entry, is_blank
 from untemplate.templates.text.headings import MOSTLY, are_headings, keys_of, mostly_known
+
+_REMARK = re.compile(r"\s*(?:#|//|\(?\d+ (?:rows?|records?)\b)")
 
 
 def discover(lines: Sequence[str], recurring: Collection[str], delimiter: str) -> Delimited | None:
@@ -46,6 +49,17 @@ def read(shape: Delimited, lines: Sequence[str]) -> list[Entry]:
     return [
         (at, {k: cell for k, cell in zip(keys, cells, strict=True) if cell}) for at, cells in split if at in fitting
     ]
+
+
+def passed_over(shape: Delimited, lines: Sequence[str]) -> list[str]:
+    """The lines among the records, or just after the last, that have too few cells to be read."""
+    read_lines = [at for at, _ in read(shape, lines)]
+    split = dict(_split(lines, shape.delimiter))
+    if not read_lines:
+        return []
+    width, last = len(split[read_lines[0]]), read_lines[-1] + 1
+    short = (at for at, cells in split.items() if read_lines[0] < at <= last and len(cells) != width)
+    return [lines[at].strip() for at in short if not _REMARK.match(lines[at])]
 
 
 def _split(lines: Sequence[str], delimiter: str) -> list[tuple[int, list[str]]]:

@@ -30,10 +30,12 @@ def _table(examples: Sequence[Example]) -> tuple[list[str], np.ndarray, np.ndarr
     return vectorizer.feature_names_, rows, labels, weights
 
 
-def linear(examples: Sequence[Example], freedom: float = 1.0) -> Model:
+def linear(examples: Sequence[Example], freedom: float = 1.0, intercept: bool = True) -> Model:
     """Logistic regression. Less `freedom` pulls the weights closer to 0, so keep the features near the range 0 to 1."""
     names, rows, labels, weights = _table(examples)
-    found = LogisticRegression(C=freedom, max_iter=2000).fit(rows, labels, sample_weight=weights)
+    found = LogisticRegression(C=freedom, max_iter=2000, fit_intercept=intercept).fit(
+        rows, labels, sample_weight=weights
+    )
     coefficients = {name: round(float(weight), DIGITS) for name, weight in zip(names, found.coef_[0], strict=True)}
     return Model(round(float(found.intercept_[0]), DIGITS), {name: w for name, w in coefficients.items() if w})
 

@@ -6,14 +6,15 @@ fields to the DOM's records, and JSON stands by itself where there is no DOM to 
 
 from __future__ import annotations
 
-from math import prod
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.list_features import coverage
 from untemplate.learning.sample import Sample, text_volume
 from untemplate.learning.table_score import rate
+from untemplate.model.errors import RunError
 from untemplate.model.induction import Candidate, Draft, Induction
-from untemplate.model.json_template import JsonTemplate, Path
+from untemplate.model.json_template import JsonTemplate, Path, spelled
 from untemplate.page.json.blocks import blocks as json_blocks
 from untemplate.page.json.blocks import is_json, main_item, unreadable
 from untemplate.stages.induce.json import keys
@@ -21,10 +22,11 @@ from untemplate.stages.induce.json.cotypes import MOSTLY, Cotype, align, cotypes
 from untemplate.stages.induce.json.drafts import field_of, group, list_candidate, page_candidate
 from untemplate.stages.induce.json.fullness import is_full
 from untemplate.stages.induce.json.partial import extend_list, extend_page
-from untemplate.stages.induce.json.roots import ASIDE, Survey
+from untemplate.stages.induce.json.roots import ASIDE, Survey, is_spelled_so
 
 LISTS_TRIED = 5  # each is read on all pages
 LISTS_TRIED_WHEN_GUIDED = 10
+LISTS_NAMED = 8
 RIVALS_TRIED = 4  # the DOM's best candidates, to compare each with
 ABOVE = 1.01  # full JSON against the DOM's table that it repeats
 PARTIAL = 0.5  # of the DOM's score, so that only an example or a repair takes it
@@ -35,6 +37,8 @@ OWN_FIELDS = 3  # beside a title, so many make an object a record, and not just 
 
 @hookimpl
 def induce(task: Induction) -> list[Candidate]:
+    if task.record_path:
+        return [_at_path(task.record_path, task)]
     found = _candidates(task) if any(map(json_blocks, task.pages)) else []
     if broken := [(page, names) for page in task.pages if (names := unreadable(page))]:
         page, names = broken[0]
@@ -44,11 +48,24 @@ def induce(task: Induction) -> list[Candidate]:
     return found
 
 
+def _at_path(written: str, task: Induction) -> Candidate:
+    paths = Survey(task).lists() if any(map(json_blocks, task.pages)) else []
+    fitting = (list_candidate(path, task) for path in paths if is_spelled_so(path, written))
+    candidate = next(filter(None, fitting), None)
+    if candidate is None:
+        there = f"the lists there are {', '.join(map(spelled, paths[:LISTS_NAMED]))}" if paths else "it has no list"
+        raise RunError(f"records: the JSON of the sample's pages has no list of objects at {written!r}; {there}")
+    candidate.score = 1.0
+    if not task.guided:
+        group(candidate.drafts, task)
+    return candidate
+
+
 def _candidates(task: Induction) -> list[Candidate]:
     survey = Survey(task)
     found = [] if task.records == "list" else [page_candidate(survey, task)]
     if task.records != "page":
-        paths = survey.lists(LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED)
+        paths = survey.likeliest_lists(LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED)
         found += [list_candidate(path, task) for path in paths]
     candidates = [each for each in found if each is not None]
     alone = [each for each in candidates if _stands_alone(each, task)]
@@ -136,9 +153,7 @@ def _beside_lists(json: Candidate, task: Induction) -> None:
     # The DOM's inducers found no such list, so it counts for as much of it as the pages show.
     shown = _volume([draft for draft in json.drafts if field_of(draft).shown])
     if shown or (not task.earlier and not keys.is_aside(_root(json))):
-        rate(json, task)
-        json.score_parts["coverage"] = round(min(1.0, (shown or 1) / (Sample.of(task).total or 1)) ** 0.75, 3)
-        json.score = round(prod(json.score_parts.values()), 4)
+        rate(json, task, json=1.0, **coverage(shown / (Sample.of(task).total or 1)))
 
 
 def _beside_pages(json: Candidate, task: Induction) -> None:

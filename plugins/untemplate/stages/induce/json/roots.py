@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from math import ceil
@@ -9,7 +10,7 @@ from statistics import fmean
 
 from untemplate.learning.sample import text_volume
 from untemplate.model.induction import Induction
-from untemplate.model.json_template import EACH, Path
+from untemplate.model.json_template import EACH, Path, spelled
 from untemplate.page.json import schema_org
 from untemplate.page.json.blocks import BODY, ITEM, LINKED, blocks, main_item
 from untemplate.page.json.scripts import cut
@@ -104,16 +105,31 @@ class Survey:
                     return True
         return False
 
-    def lists(self, most: int) -> list[Path]:
-        """The paths to the items of the likeliest lists of records."""
+    def lists(self) -> list[Path]:
+        """The paths to the items of all lists of objects, those with the most data first."""
+        return self._paths([each for each in self.top.walk() if each.path and _is_set(each)])
+
+    def likeliest_lists(self, most: int) -> list[Path]:
         found = [
             each for each in self.top.walk() if each.path[:1] != (ITEM,) and self._evidence[each] and _is_list(each)
         ]
-        found.sort(key=lambda each: -self._evidence[each])
-        return [(*each.path, EACH) if each.listed else each.path for each in found[:most]]
+        return self._paths(found)[:most]
+
+    def _paths(self, lists: list[Shape]) -> list[Path]:
+        ranked = sorted(lists, key=lambda each: -self._evidence[each])
+        return [(*each.path, EACH) if each.listed else each.path for each in ranked]
+
+
+def is_spelled_so(path: Path, written: str) -> bool:
+    """Whether the user's path is this one or its end. It may be written as `$.hits[*]` or as `hits`."""
+    own, given = (re.sub(r"\[\*?]", "", each.strip()).strip("$.") for each in (spelled(path), written))
+    return f".{own}".endswith(f".{given}") if given else own == BODY
+
+
+def _is_set(shape: Shape) -> bool:
+    return (shape.listed or "*" in str(shape.key)) and bool(shape.objects)
 
 
 def _is_list(shape: Shape) -> bool:
     """A response's list of one item is a last page. Elsewhere, it is one object in brackets."""
-    is_set = shape.listed or "*" in str(shape.key)
-    return is_set and bool(shape.objects) and (shape.repeats or shape.path[0] == BODY)
+    return _is_set(shape) and (shape.repeats or shape.path[0] == BODY)
