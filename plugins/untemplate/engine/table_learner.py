@@ -19,6 +19,7 @@ from untemplate.learning.meaning.study import study_of
 from untemplate.learning.meaning.tidy import Choice, Columns
 from untemplate.learning.other_lists import choice_among, doubt_of
 from untemplate.learning.page_clusters import by_template
+from untemplate.learning.table_score import score_without
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.errors import PluginError, RunError
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
@@ -214,7 +215,7 @@ def _further_regions(candidates: Sequence[Candidate]) -> list[Candidate]:
     taken = [candidates[0]]
     for each in candidates[1:]:
         is_large = each.score_parts.get("coverage", 1.0) >= MIN_FURTHER_COVERAGE
-        if is_large and each.score >= MIN_FURTHER_SCORE and all(_apart(each, other) for other in taken):
+        if is_large and score_without(each, taken) >= MIN_FURTHER_SCORE and all(_apart(each, it) for it in taken):
             taken.append(each)
     return taken[1 : 1 + MAX_FURTHER_TABLES]
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from untemplate.learning.fitted import Features, model
-from untemplate.learning.list_features import list_features
+from untemplate.learning.list_features import coverage, list_features
 from untemplate.learning.one_record import one_record_features
 from untemplate.model.induction import Candidate, Induction
 
@@ -23,3 +25,14 @@ def rate(candidate: Candidate, task: Induction, **known: float) -> Candidate:
 
 def score_of(features: Features) -> float:
     return max(LEAST, round(model(MODEL).probability(features), 6)) if features else 0.0
+
+
+def score_without(candidate: Candidate, others: Sequence[Candidate]) -> float:
+    """What a list would score if these other lists were not on its pages."""
+    parts = candidate.score_parts
+    if "list" not in parts:
+        return candidate.score
+    gone = sum(each.score_parts.get("coverage", 0.0) for each in others)
+    share = parts.get("coverage", 0.0)
+    rest = max(1 - gone, share, LEAST)
+    return score_of(parts | coverage(share / rest) | {"late": max(0.0, parts.get("late", 0.0) - gone) / rest})
