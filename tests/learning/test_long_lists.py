@@ -6,8 +6,8 @@ import pytest
 
 import untemplate
 from tests.learning.sites import NAMES, columns, framed, learned
-from untemplate.learning.long_lists import thinned
 from untemplate.model.page import Page
+from untemplate.page.long_lists import thinned
 
 COUNT = 700
 TITLES = [f"{NAMES[n % 7]} {NAMES[n % 8].lower()} {n}" for n in range(COUNT)]

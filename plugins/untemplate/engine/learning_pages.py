@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from untemplate.learning.arrangement_signs import arrangement_in
-from untemplate.learning.long_lists import thinned
 from untemplate.model.arrangements import arrange
 from untemplate.model.page import Page
 from untemplate.model.template import Arrangement, DomTemplate
 from untemplate.model.wrapper import Table
+from untemplate.page.long_lists import thinned
 from untemplate.spec.table import TableSpec
 
 

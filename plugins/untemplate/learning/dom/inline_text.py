@@ -32,6 +32,9 @@ def running_text(lines: Sequence[Sequence[Node]]) -> set[Node]:
         if sum(_amid_words(node, varying) for node in nodes) >= max(2, AMID_WORDS * len(nodes)) and nodes[0].tag != "a":
             running.update(nodes)
             continue
+        if nodes[0].tag in FORMATTING and _wanders(nodes):
+            running.update(nodes)
+            continue
         leading = [node for node in nodes if node.index == 0]
         if len(leading) >= REGULAR * len(lines):
             nodes = [node for node in nodes if node.index]
@@ -44,6 +47,14 @@ def running_text(lines: Sequence[Sequence[Node]]) -> set[Node]:
         else:
             running.update(n for n in touching if n.parent and len(n.parent.text) > PROSE_LENGTH and amid_text(n))
     return running
+
+
+def _wanders(nodes: Sequence[Node]) -> bool:
+    """Whether it opens one text, ends another and stands amid a third, as only a highlight does."""
+    ends = Counter((node.index == 0, node is node.parent.children[-1]) for node in nodes if node.parent)
+    places = [(True, False), (False, True), (False, False)]
+    is_once = len({node.parent for node in nodes}) == len(nodes)
+    return is_once and all(ends[each] >= AMID_WORDS * len(nodes) for each in places)
 
 
 def _amid_words(node: Node, varying: set[Node]) -> bool:

@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 from turbohtml import Element, Text
 
 from untemplate.model.page import Page
-from untemplate.values.patterns import squeezed
 
 T = TypeVar("T")
 
@@ -38,7 +37,7 @@ def thinned(page: Page, sample_size: int = 1, examples: Collection[str] = ()) ->
     most = max(LEAST_ITEMS, SAMPLE_ITEMS // sample_size)
     if page.document.is_xml or not (_long_lists(page, most) or _is_large(page)):
         return page
-    copy, wanted = replace(page, memo={}), {text for each in examples if (text := squeezed(each))}
+    copy, wanted = replace(page, memo={}), {text for each in examples if (text := _plain(each))}
     for limit in (most, SHORT_LIST):
         for holder in _long_lists(copy, limit) if limit == most or _is_large(copy) else ():
             if holder.closest("html") is not None:  # unless it has gone with an outer list's items
@@ -100,8 +99,12 @@ def _latest_first(places: dict[T, int]) -> list[tuple[T, int]]:
 
 
 def _showing(items: Sequence[Element], examples: set[str]) -> list[int]:
-    texts = [squeezed(item.text) for item in items] if examples else []
+    texts = [_plain(item.text) for item in items] if examples else []
     return [next((at for at, text in enumerate(texts) if example in text), 0) for example in examples]
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())
 
 
 def _same_place(looks: Sequence[Hashable], start: int, limit: int) -> int:
