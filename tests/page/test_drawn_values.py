@@ -103,3 +103,18 @@ def test_a_masked_e_mail_address_is_null_and_told():
 def test_a_raised_two_stays_with_its_unit():
     found = columns(cards(f"<p>{n}0 m<sup>2</sup> <b>{n} beds</b></p>" for n in STARS))
     assert {values[0] for name, values in found.items() if name.endswith("_unit")} == {"m²"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<b>{}€</b><sup>95</sup>",
+        "{}€<span>95</span>",
+        '<i>€</i><span class="whole">{}<i>,</i></span><span class="part">95</span>',
+        '<span class="euros">{}</span><span class="cents">95</span><i>€</i>',
+    ],
+)
+def test_no_amount_lacks_its_cents(markup):
+    found = columns(cards(f'<p class="price">{markup.format(n)}</p>' for n in STARS))
+    amounts = {found[name.removesuffix("_currency")][0] for name in found if name.endswith("_currency")}
+    assert amounts == {Decimal("4.95")}

@@ -9,26 +9,34 @@ from functools import partial
 from untemplate.model.hidden_text import POWER_BASE
 from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.page import ratings, states
-from untemplate.page.currencies import SHARED_SIGNS, SIGNS
+from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
 
 AMOUNT, POWER = "amount", "with its power"
 MAX_CONTROLS = 4  # in one element
 MOST = 0.8
 
 _NUMBER = re.compile(r"[-−(]?\d[\d.,'’ ]*(?:[-–]|\))?")
+_WHOLE = re.compile(rf"(?:{SYMBOL} ?)?(?:\d+|\d{{1,3}}(?:[.,'’ ]\d{{3}})+)[.,€]?")
+_CENTS = re.compile(rf"[.,€]?\d\d(?: ?{SYMBOL})?")
+_CENTS_NAME = re.compile(r"(?<![a-z])(?:cents?|centimes?|fraction|decimals?|dec|pence)(?![a-z])", re.IGNORECASE)
 _OPENS = frozenset({*SIGNS, *SHARED_SIGNS, "(", "($", "$(", "-$"})
 _CLOSES = frozenset({*SIGNS, *SHARED_SIGNS, ")", "%", ")%", "%)"})
 
 
 def amount(node: Node) -> str:
-    """A number with the currency sign or the bracket that stands in the element or the cell beside it."""
+    """A number with the currency sign, the cents or the bracket that stand in the element or the cell beside it."""
     text = node.text
-    if not _NUMBER.fullmatch(text):
+    if not (is_bare := _NUMBER.fullmatch(text)) and not _WHOLE.fullmatch(text):
         return text
     while node.parent is not None and node.tag not in ("td", "th") and len(node.parent.children) == 1:
         node = node.parent
     row = [each for each in (node.parent.children if node.parent else ()) if each is node or not each.hidden]
     at = row.index(node) if row else 0
+    if at + 1 < len(row) and _WHOLE.fullmatch(text) and _is_cents(row[at + 1], text):
+        cents = row.pop(at + 1).text
+        text += " " * (text[-1].isdigit() and cents[0].isdigit()) + cents
+    if not is_bare:
+        return text
     # Signs stand all before or all after their numbers, and the first in the row shows which.
     first = next((number for number, each in enumerate(row) if each.text in SIGNS or each.text in SHARED_SIGNS), 0)
     signs_follow = first > 0 and bool(_NUMBER.fullmatch(row[first - 1].text))
@@ -41,6 +49,13 @@ def amount(node: Node) -> str:
     if after in _CLOSES and (after[0] in ")%" or signs_follow):
         text = f"{text}{' ' * (after[0] not in ')%')}{after}"
     return text
+
+
+def _is_cents(node: Node, whole: str) -> bool:
+    if not _CENTS.fullmatch(node.text) or node.tag in ("td", "th"):
+        return False
+    is_marked = node.tag == "sup" or bool(_CENTS_NAME.search(node.attr("class") or ""))
+    return is_marked or (whole[-1] in ".,€") == node.text[0].isdigit()
 
 
 def with_power(node: Node) -> str:
@@ -85,7 +100,9 @@ READERS: dict[str, Callable[[Node], str | None]] = {
 
 def is_amount(nodes: Sequence[Node]) -> bool:
     """Whether these nodes' texts are numbers whose signs stand beside them."""
-    numbers = [node for node in nodes if len(node.raw) < 60 and _NUMBER.fullmatch(node.text)]
+    numbers = [
+        node for node in nodes if len(node.raw) < 60 and (_NUMBER.fullmatch(node.text) or _WHOLE.fullmatch(node.text))
+    ]
     if len(numbers) < MOST * sum(bool(node.text) for node in nodes):
         return False
     completed = [text for node in numbers if (text := amount(node)) != node.text]

@@ -29,6 +29,7 @@ _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in {
         r"(?<=\d)[ :]?([ap])(?:\.? ?m\b\.?)": r" \1m",
+        r"(?<=\d:\d\d)([ap])\b": r" \1m",
         rf"{_START}(\d\d?)\.(\d\d)(?= [ap]m\b| ?(?:uhr|uur|h)\b)": r"\1:\2",
         r"\b(kl\.?|klo|godz\.|ore|pukul) ?(\d\d?)[.:](\d\d)(?![.\d])": r"\2:\3",
         rf"{_START}(\d\d?) ?(?:uhr|uur)\b": r"\1:00",

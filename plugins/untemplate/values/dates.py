@@ -35,6 +35,8 @@ _NUMERIC = re.compile(
 )
 _NUMERIC_DAY = re.compile(r"(?<![\d./-])(\d\d?)(?:(\.) ?(\d\d?)\.|[-/](\d\d?)| ?[月월] ?(\d\d?) ?[日일])(?![-/.]?\d)")
 _ERA = re.compile(r"(令和|平成|昭和|民國) ?(\d{1,3}|元)(?= ?年)")
+_VIETNAMESE = re.compile(r"(?:ngày )?\b(\d\d?) (?:tháng|thg) (\d\d?),? (?:năm )?(\d{4})")
+_THAI_STOPS = re.compile(r"(?<=[ก-๛])\.(?: ?[พค]\.ศ\.)?|[พค]\.ศ\.")
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
 _ISLAMIC_YEARS = range(1300, 1500)  # in figures these are Persian or Arabic years far more often than medieval ones
 _THAI_YEARS, _THAI_LEAD = range(2400, 2700), 543
@@ -72,6 +74,7 @@ def find_moment(text: str, locale: str | None = None, *, loose: bool = False, pa
         text = plain_clocks(plain(text).lower(), locale)
         if not text.isascii():
             text = _ERA.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
+            text = _THAI_STOPS.sub("", _VIETNAMESE.sub(r"\3-\2-\1", text))
         if not (match := CLOCK.search(text)):
             return _dated(text, None, locale, loose, partial)
         if ends_later(match):

@@ -27,6 +27,8 @@ MIN_TEXTS = 3  # for a word that they share to be no chance
 MOST = 0.6
 
 _BLANK = re.compile(r"[-–—.?/* ]*|n/?a|n\.a\.|none|null|nil|unknown|tb[adc]|not \w+", re.IGNORECASE)
+_OUT_OF = "/|out of|von|sur|su|de|van de|из"
+_RATING = re.compile(rf"\D{{0,20}}?(\d\d?(?:[.,]\d\d?)?) ?({_OUT_OF}) ?(5|10)(?:[.,]0)?\D{{0,15}}")
 _COUNTS_FROM_NOW = re.compile(r"\b(?:ago|vor|fa|hace|há|temu|назад|geleden|sedan|önce|il y a)\b|前|منذ", re.IGNORECASE)
 
 
@@ -84,6 +86,8 @@ def _declared(type: ValueType, sample: ColumnSample) -> tuple[ValueType, list[st
 
 def _attempts(sample: ColumnSample, may_cut: bool) -> Iterator[tuple[TypeName, ColumnSample, str | None]]:
     yield from ((name, sample, None) for name in _ranked() if type_named(name).is_likely(sample))
+    if may_cut and (pattern := _out_of(sample)):
+        yield "decimal", dataclasses.replace(sample, texts=_within(pattern, sample.texts), name="rating"), pattern
     for pattern in _fixed_words(sample) if may_cut else ():
         view = dataclasses.replace(sample, texts=_within(pattern, sample.texts))
         names = (name for name in _ranked() if type_named(name).among_words)
@@ -113,6 +117,15 @@ def _open_format(type: ValueType, unread: Sequence[str]) -> str | None:
     readers = [parser(each) for each in open_.choices]
     example = next((text for text in unread if any(read(text) is not None for read in readers)), None)
     return example and f"its values don't show {open_.question} in {example!r}; {open_.remedy}"
+
+
+def _out_of(sample: ColumnSample) -> str | None:
+    """A pattern for ratings such as "Rated 4.5 out of 5", if all have one scale. "1/5" may count pages."""
+    found = [_RATING.fullmatch(text) for text in sample.glance]
+    scales = {each and each[3] for each in found}
+    if len(scales) != 1 or None in scales or all(re.fullmatch(r"\d+/\d+", text) for text in sample.glance):
+        return None
+    return rf"^\D{{0,20}}?(\d\d?(?:[.,]\d\d?)?) ?(?:{_OUT_OF}) ?{scales.pop()}(?:[.,]0)?\D{{0,15}}$"
 
 
 def _fixed_words(sample: ColumnSample) -> Iterator[str]:

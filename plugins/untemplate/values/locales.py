@@ -65,7 +65,7 @@ def calendar(locale: str | None) -> Calendar:
             for context in ("format", "stand-alone"):
                 for width in ("wide", "abbreviated"):
                     for number, name in variant.months[context][width].items():
-                        meanings.setdefault(name.lower().rstrip("."), set()).add(number)
+                        meanings.setdefault(name.lower().replace(".", ""), set()).add(number)
                     for number, name in variant.days[context][width].items():
                         for word in re.split(r"[-. ]", name.lower()):  # "feira" is part of several days' names
                             weekdays[word] = number if weekdays.get(word, number) == number else ANY_DAY

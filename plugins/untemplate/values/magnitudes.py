@@ -30,6 +30,7 @@ SHORTENED = re.compile(
     rf"(?:{NUMERAL} ?{_MYRIAD}+(?: (?=\d))?)+(?:{NUMERAL})?"
     rf"|(?P<numeral>{NUMERAL})(?P<space> ?)(?P<word>[^\W\d_]{{1,12}})(?![\w/-])(?:\.(?!\d))?"
 )
+_RUPEES = re.compile(r"₹|\b(?:Rs|INR)\b")
 _ENDS = re.compile(rf" ?(?:({SYMBOL})|$)")
 
 
@@ -58,6 +59,8 @@ def written_out(text: str, mark: DecimalMark | None, locale: str | None) -> str:
 def power_of(found: re.Match[str], locale: str | None) -> int | None:
     """Of ten, for a match of `SHORTENED` that has a word. The language goes first: Turkish "B" is a thousand."""
     word = found["word"].lower()
+    if found["word"] == "L" and _RUPEES.search(found.string):
+        return _POWERS["lakh"]
     own = locales.magnitudes(language).get(word) if (language := locales.foreign(locale)) else None
     if len(word) == 1 and found["space"] and word != "k" and not own:  # "$20 M" may be a size
         ending = _ENDS.match(found.string, found.end())

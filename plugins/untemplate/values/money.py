@@ -37,6 +37,10 @@ class Price(NamedTuple):
         found = _UNIT.search(self.rest.lower())
         return found[1] if found and found[1] not in _ONE_PIECE else None
 
+    @property
+    def is_for_one_piece(self) -> bool:
+        return not _ONE_PIECE.isdisjoint(re.findall(r"\w+", self.rest.lower()))
+
 
 # Where these stand before a numeral, a comma in it is never a decimal mark.
 _COMMA_GROUPS = frozenset({"$", "US$", "£", "¥", "￥", "₹", "₩"})
@@ -54,7 +58,7 @@ CURRENCY = (
     rf"|{_any_of([sign for sign in _ALL if sign not in _WORDS])}"
 )
 _PRICE = re.compile(
-    rf"(?P<minus>^- ?|-)?(?:(?P<before>{CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
+    rf"(?:(?P<minus>^- ?|-)|^\+ ?)?(?:(?P<before>{CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
     rf"(?P<numeral>{NUMERAL})(?:[.,:]-+(?!\d))?"
     rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{CURRENCY})|[ *]*$))?"
     rf"(?: ?(?P<after>{CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"

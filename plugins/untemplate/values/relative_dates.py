@@ -33,6 +33,7 @@ _ENGLISH_UNITS = {
     for word in (unit, *words.split())
 }  # fmt: skip
 _ENGLISH = re.compile(r"(?:about)?(in)?(#\+?|an?|one)([a-z]+?)s?(?(1)|ago)")
+_ONE = frozenset({"einer", "einem", "un", "une", "una", "um", "uma", "een", "en", "ett", "bir"})
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 
 
@@ -45,6 +46,8 @@ class Shift(NamedTuple):
 
 def find_shift(words: list[str], locale: str | None, loose: bool) -> Shift | None:
     """The shift that these words in lower case are or, if `loose`, the only one that they hold."""
+    if locales.foreign(locale) and len(words) > 1:
+        words = ["1" if word in _ONE else word for word in words]
     if found := _shift("".join(words), locale):
         return found
     for size in range(min(MAX_WORDS, len(words) - 1), 0, -1) if loose else ():

@@ -102,6 +102,7 @@ kcal energy-kilocalorie 1 calorie calories cal
 kJ energy-kilojoule 1
 °C temperature-celsius 1 ℃ ºc
 °F temperature-fahrenheit 1 ℉ ºf
+° - 1 º
 bar pressure-bar 1
 hPa pressure-hectopascal 1
 psi pressure-pound-force-per-square-inch 1

@@ -21,6 +21,7 @@ _NUMBER = r"(\d{1,9}(?:\.\d{1,9})?)"
 _ISO = re.compile(rf"P(?:0Y)?(?:0M)?(?:{_NUMBER}W)?(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?")
 _COLONS = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))?(\.\d{1,6})?(?: ?(h|hrs?|mins?|std)\b\.?)?", re.IGNORECASE)
 _BARE_MINUTES = re.compile(r"(\d{1,3} ?h ?[0-5]\d)$")  # as in "1h30"
+_LIKE_A_TIME = re.compile(r"(?:0?[6-9]|1\d|2[0-3]) ?h ?(?:[0-5][05])?")
 _ROUGHLY = re.compile(r"^(?:ca\.?|approx\.?|about|around|etwa|environ|~|約) ?", re.IGNORECASE)
 _DECADE = re.compile(r"(?:19|20)?\d0s")
 MIN_MINUTES = 4  # "4:12" is too long for a film's hours, and flights are timed in fives
@@ -61,7 +62,14 @@ class Duration(Numeric):
         if any(map(_ISO.fullmatch, texts)) and any("T" in text for text in texts):
             return True
         if colons:
-            return is_named or any(int(each[1]) > 24 or each[4] or each[5] for each in colons) or _are_mixed(colons)
+            return (
+                is_named
+                or any(int(each[1]) > 24 or each[4] or each[5] for each in colons)
+                or _are_mixed(colons)
+                or _are_results(colons)
+            )
+        if all(map(_LIKE_A_TIME.fullmatch, texts)):
+            return is_named
         found = sample.found(lambda text: _parts(text, sample.words_in, False), texts)
         # By itself "5m" may be metres, and days are a quantity.
         sure = (
@@ -90,6 +98,11 @@ def _last_unit(format: str | None, texts: list[str]) -> str | None:
     in_fives = all(int(each[2]) % 5 == 0 for each in short)
     is_long = any(int(each[1]) >= MIN_MINUTES for each in short)
     return "s" if _are_mixed(colons) or any(each[4] for each in short) or (is_long and not in_fives) else None
+
+
+def _are_results(colons: list[re.Match[str]]) -> bool:
+    """A clock that shows seconds writes 02:03:59, or adds am."""
+    return all(each[3] and len(each[1]) == 1 for each in colons)
 
 
 def _are_mixed(colons: list[re.Match[str]]) -> bool:

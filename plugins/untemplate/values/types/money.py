@@ -20,6 +20,7 @@ WIDTH = (18, 4)
 MAX_OTHER_WORDS = 4  # in a column that is named as prices
 
 _OPEN = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_POUNDS = re.compile(r"(?<=\d )[Pp]ounds?(?: sterling)?\b")
 _ROUND = re.compile(r"[1-9]\d\d?[.,]\d00")
 
 
@@ -54,13 +55,13 @@ class Amount(Numeric):
 
     def is_likely(self, sample: ColumnSample) -> bool:
         """Whether the texts are prices, not sentences that mention one, and are all for the same unit."""
-        trial = ValueType(brackets="minus", scaled=True, language=sample.words_in)
+        trial = ValueType(brackets="minus", scaled=True, language=sample.words_in, currency=_spelled(sample))
         is_named = sample.is_named(PRICE_NAME)
         prices = sample.found(lambda text: self._find(trial, text), sample.glance)
         if not any(price.currency or (is_named and RAISED_CENTS in price.numeral) for price in prices):
             return False
         prices = sample.found(lambda text: self._find(trial, text))
-        if len({price.unit for price in prices} - {None}) > 1:
+        if len({price.unit or price.is_for_one_piece for price in prices} - {False}) > 1:
             return False
         bare = sum(not price.rest for price in prices)
         wordings = {price.rest.lower() for price in prices}
@@ -70,6 +71,7 @@ class Amount(Numeric):
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
         type = replace(self.with_brackets(type, sample), locale=sample.locale, scaled=True, language=sample.language)
+        type = replace(type, currency=_spelled(sample))
         prices = sample.found(lambda text: self._find(type, text))
         currencies = {local_currency(price.currency, sample.locale) for price in prices} - {None}
         mark = self._mark([price.numeral for price in prices if RAISED_CENTS not in price.numeral], currencies, sample)
@@ -95,6 +97,7 @@ class Amount(Numeric):
 
     def _find(self, type: ValueType, text: str) -> Price | None:
         locale = type.locale or type.language if type.scaled else None  # format 1 knew no words of a locale
+        text = _POUNDS.sub("£", text) if type.currency == "GBP" and "ound" in text else text
         return find_price(self.in_full(type, text), loose=type.loose, locale=locale)
 
     def _money(self, type: ValueType, price: Price) -> Money | None:
@@ -108,6 +111,12 @@ class Amount(Numeric):
         if type.places is not None and type.places < 3 and _OPEN.fullmatch(price.numeral) and amount < 1000:
             return None
         return Money(-amount if price.sign else amount, local_currency(price.currency, type.locale) or type.currency)
+
+
+def _spelled(sample: ColumnSample) -> str | None:
+    """Pounds are a weight, unless the column is known to hold prices."""
+    is_price = sample.declared or sample.is_named(PRICE_NAME)
+    return "GBP" if is_price and any(map(_POUNDS.search, sample.glance)) else None
 
 
 TYPE = Amount()

@@ -32,6 +32,7 @@ _ROUGHLY = re.compile(
     re.I,
 )
 _ASIDES = re.compile(r"(?: ?\([^()]*\))+$")
+_FEET_AND_INCHES = re.compile(r"^(\d)['′] ?(\d|1[01])(?:\"|''|[″”])?$")
 _YEAR = re.compile(r"(?:19|20)\d\d ?(?:[^\x00-\x7f]\.?|yr|year)")  # as in "2024年" and "2024 г."
 
 Parts = list[tuple[Measure, Unit]]
@@ -91,7 +92,7 @@ class Size(Numeric):
 
 def _parts(text: str, locale: str | None, loose: bool) -> Parts:
     """Several, as in "5 ft 11 in", go from the largest unit down."""
-    text = _ASIDES.sub("", plain(text))
+    text = _FEET_AND_INCHES.sub(r"\1 ft \2 in", _ASIDES.sub("", plain(text)))
     text = text[rough.end() :] if (rough := _ROUGHLY.match(text)) else text
     for written in (text, magnitudes.written_out(text, None, locale)):
         measures = find_measures(written)

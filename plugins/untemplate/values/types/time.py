@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from datetime import datetime, time
+from math import inf
+from statistics import median
 
 import pyarrow as pa
 from msgspec.structs import replace
@@ -24,6 +26,8 @@ _TIME_NAME = re.compile(
     r"|heure|hora|orario|tijd|godzina|время|時[間刻]|时间|시간"
 )
 _BARE_HOUR = re.compile(r"(?<![\d:])(\d\d?) ?h$")
+_DOTTED = re.compile(r"(?:[01]?\d|2[0-3])\.[0-5][05]")
+_MIDNIGHT = re.compile(r"(?:12(?::00)? ?)?midnight")
 _PADDING = re.compile(r"(?:at|um|à|a las|às|alle|om|в|@)? ?[.]?")
 _ONLY_FIGURES = re.compile(r"[\d:h -]+(?:min|hrs?|std\.?)?", re.IGNORECASE)
 
@@ -55,6 +59,8 @@ class Time(ColumnType):
 
     def is_likely(self, sample: ColumnSample) -> bool:
         found = sample.found(lambda text: _find(text, sample.words_in, False), sample.glance)
+        if _is_dotted(sample):
+            return True
         if not found or sample.is_named(CODE_NAME) or sample.is_named(DURATION_NAME):
             return False
         hours = [int(each["hour"]) for each in found]
@@ -63,15 +69,19 @@ class Time(ColumnType):
         if not all(map(_ONLY_FIGURES.fullmatch, sample.glance)):
             return True  # "pm", "Uhr" and the like say so
         is_padded = all(len(each["hour"]) == 2 for each in found)
-        in_fives = all(int(each["minute"] or 0) % 5 == 0 for each in found)
+        minutes = [int(each["minute"] or 0) for each in found]
+        by_day = min(hours) > 4 or (len(hours) >= MIN_TIMES and median(hours) > 8)
         if sample.is_named(_TIME_NAME):
-            return (max(hours) > 12 or is_padded or bool(locales.foreign(sample.words_in))) and (
-                is_padded or min(hours) > 4
-            )
-        return len(found) >= MIN_TIMES and max(hours) > 12 and (in_fives or is_padded) and min(hours) > 4
+            is_whole_day = max(hours) > 12 or is_padded or bool(locales.foreign(sample.words_in))
+            return is_whole_day and (is_padded or by_day)
+        # The rounder the minutes, the fewer it takes to show that they are no seconds.
+        needed = next((count for step, count in ((15, 2), (5, 3)) if not any(each % step for each in minutes)), 0)
+        return by_day and max(hours) > 12 and len(found) >= (needed or (MIN_TIMES if is_padded else inf))
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
         type = replace(type, loose=sample.declared, language=sample.words_in)
+        if _is_dotted(sample) and not type.format:
+            return replace(type, format="%H.%M")
         found = sample.found(lambda text: _find(text, type.language, type.loose))
         zones = {zone for each in found if (zone := _zone(each))}
         return replace(
@@ -79,8 +89,14 @@ class Time(ColumnType):
         )
 
 
+def _is_dotted(sample: ColumnSample) -> bool:
+    """ "19.30" is a time only under the name of one."""
+    is_named = sample.declared or (sample.is_named(_TIME_NAME) and not sample.is_named(DURATION_NAME))
+    return is_named and bool(sample.glance) and all(map(_DOTTED.fullmatch, sample.glance))
+
+
 def _plain(text: str, locale: str | None) -> str:
-    return _BARE_HOUR.sub(r"\1:00", plain_clocks(plain(text).lower(), locale).strip())
+    return _BARE_HOUR.sub(r"\1:00", plain_clocks(_MIDNIGHT.sub("12 am", plain(text).lower()), locale).strip())
 
 
 def _find(text: str, locale: str | None, loose: bool) -> re.Match[str] | None:
