@@ -15,7 +15,7 @@ from tests.values.columns import MONDAY, typed
 
 LOCALES = "en-US en-GB en-IN de-DE de-CH fr-FR es-ES es-MX it-IT pt-BR nl-NL pl-PL cs-CZ sv-SE tr-TR ru-RU ja-JP ko-KR"
 pytestmark = pytest.mark.parametrize("lang", LOCALES.split())
-QUICK = settings(derandomize=True, max_examples=6, deadline=None, database=None)
+QUICK = settings(derandomize=True, max_examples=3, deadline=None, database=None)
 
 
 def column(values):

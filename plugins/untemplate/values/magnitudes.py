@@ -59,7 +59,7 @@ def written_out(text: str, mark: DecimalMark | None, locale: str | None) -> str:
 def power_of(found: re.Match[str], locale: str | None) -> int | None:
     """Of ten, for a match of `SHORTENED` that has a word. The language goes first: Turkish "B" is a thousand."""
     word = found["word"].lower()
-    if found["word"] == "L" and _RUPEES.search(found.string):
+    if found["word"] == "L" and (_RUPEES.search(found.string) or (locale or "").endswith("-IN")):
         return _POWERS["lakh"]
     own = locales.magnitudes(language).get(word) if (language := locales.foreign(locale)) else None
     if len(word) == 1 and found["space"] and word != "k" and not own:  # "$20 M" may be a size

@@ -17,7 +17,7 @@ from untemplate.values.clocks import CLOCK, plain_clocks, sharing_half
 from untemplate.values.column_type import MIN_READ, ColumnType, OpenFormat, parser
 from untemplate.values.dates import CENTURY_PIVOT, MONTHS, NO_YEAR, ORDERS, Moment, find_moment, month_of
 from untemplate.values.numbers import plain
-from untemplate.values.ranges import Range
+from untemplate.values.ranges import Range, cuts
 from untemplate.values.sample import GLANCE, ColumnSample
 from untemplate.values.years import Unsettled
 
@@ -67,7 +67,7 @@ class Date(ColumnType):
     def is_likely(self, sample: ColumnSample) -> bool:
         trial = ValueType(language=sample.words_in, partial=True)
         texts = [text for text in sample.texts[:GLANCE] if len(text) < 12] if not sample.glance else sample.glance
-        moments = [] if all(map(str.isdecimal, texts)) else sample.found(lambda text: _find(trial, text), texts)
+        moments = [] if all(map(str.isdecimal, texts)) else _moments(trial, sample, texts)
         return bool(moments) and self.suits(moments)
 
     def suits(self, moments: list[Moment]) -> bool:
@@ -75,7 +75,7 @@ class Date(ColumnType):
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
         type = replace(type, locale=sample.locale, language=sample.language, loose=sample.declared, partial=True)
-        moments = sample.found(lambda text: _find(type, text))
+        moments = _moments(type, sample, sample.texts)
         order = sample.date_order([set(each.days) for each in moments if each.days and None not in each.days])
         type = self.with_clocks(replace(type, date_order=order, tense=sample.tense), moments)
         if not any(each.shift or min(each.days.values()).year == NO_YEAR for each in moments):
@@ -154,6 +154,15 @@ def _find(type: ValueType, text: str) -> Moment | None:
     if type.format:
         return _by_format(type.format, text, locale)
     return find_moment(text, locale, loose=type.loose, partial=type.partial)
+
+
+def _moments(type: ValueType, sample: ColumnSample, texts: Sequence[str]) -> list[Moment]:
+    """In "Aug 23, 2025 4-6pm" neither end is a date by itself."""
+    found: list[Moment] = []
+    for text in texts:
+        joined = (end for cut in cuts(text) for ends in _completed(type, *cut) for end in ends)
+        found += sample.found(lambda each: _find(type, each), [text]) or joined
+    return found
 
 
 def _by_format(format: str, text: str, locale: str | None) -> Moment | None:
