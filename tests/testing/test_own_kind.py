@@ -10,6 +10,7 @@ import untemplate
 from tests.cli.driver import call, rows, said, tea_site
 from tests.engine.designs import framed
 from tests.engine.teas import teas
+from tests.report.viewer import carried
 from tests.testing.conftest import forget_plugins, install
 from untemplate.model.errors import PluginError
 from untemplate.testing import check_plugin
@@ -34,7 +35,7 @@ def test_it_is_stored_loaded_verified_and_shown(spec, tmp_path):
     assert (traded.outcome, traded.records) == ("mismatch", [])
     assert "the stanza's key price" in said("explain", "teas", tmp_path / "pages/page1.html")
     call("report", "--output", tmp_path / "report.html")
-    assert teas(1)[0].title in (tmp_path / "report.html").read_text("utf-8")
+    assert teas(1)[0].title in str(carried(tmp_path / "report.html")["teas"]["tables"][0]["rows"])
 
 
 def test_without_its_plugin_the_wrapper_says_what_to_install(spec, target, tmp_path):

@@ -90,7 +90,7 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="The file to write.")
     ] = Path("untemplate-report.html"),
 ) -> None:
-    """Write one HTML file with the sites' health, columns and repairs."""
+    """Write one HTML file with the sites' health, in which to judge and correct their tables."""
     from untemplate.cli import sources
     from untemplate.engine.atomic_file import replacing
     from untemplate.report.document import build

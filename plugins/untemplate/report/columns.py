@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from untemplate.engine.repair import LEAST_MEAN
+from untemplate.engine.revision import SURE
 from untemplate.engine.typed_rows import label
 from untemplate.model.wrapper import Column, Layout, Table, Wrapper
 from untemplate.templates.kinds import kind_of
+
+METHODS = {
+    "fivatech": "by merging the pages' trees, and folding what repeats",
+    "dela": "by finding the runs of tags that repeat",
+    "roadrunner": "by comparing pages, and generalising where they differ",
+    "json": "from the JSON that the pages carry",
+    "plain_text": "from the lines and columns of plain text",
+    "images": "by collecting the pictures, less those of the site's frame",
+    "examples": "from the spec's examples",
+    "selectors": "from the spec's selectors",
+    "sg_wram": "in a repair, by finding the old columns in the new design",
+}
+_ATTRIBUTES = {"href": "the address of a link", "src": "the address of a picture"}
+_SCORED = re.compile(r"score (-?[\d.]+): (.*)")
+_TERM = re.compile(r"([^,]+) ([+-])[\d.]+")
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,14 @@ class Change:
     before: str | None
     after: str | None
     evidence: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why an example or a repair bound a column where it did."""
+
+    strength: str  # "sure", "likely" or "weak"; "" where there is no score
+    text: str
 
 
 def described(table: Table) -> list[Described]:
@@ -53,6 +79,45 @@ def method(table: Table) -> str:
     records = "a list on each page" if layout.templates[0].is_list else "one record on each page"
     others = f"; it also reads {older} other layout{'s' * (older > 1)}" if older else ""
     return f"{records}, learned by {layout.inducer}{others}"
+
+
+def explained_method(table: Table) -> str:
+    layout, older = table.layouts[0], len(table.layouts) - 1
+    records = "Each page has a list of records" if layout.templates[0].is_list else "Each page is one record"
+    how = f"{METHODS[layout.inducer]} (`{layout.inducer}`)" if layout.inducer in METHODS else ""
+    others = f" It also reads {older} other design{'s' * (older > 1)} of the site." if older else ""
+    return f"{records}. The wrapper was learned {how or f'by the plugin `{layout.inducer}`'}.{others}"
+
+
+def origin(table: Table, column: Column) -> str:
+    """Where the newest layout reads the column, in a sentence."""
+    layout = table.layouts[0]
+    source = layout.sources.get(column.id)
+    if source is None:
+        if any(column.id in each.sources for each in table.layouts):
+            return "It was not found in the site's new design, so it is null on such pages."
+        return "It was not found on the pages, so it is null."
+    kind = layout.templates[source.template].kind
+    attribute = re.search(r" @([\w:-]+)", place(layout, column) or "")
+    what = {
+        "json": "the page's JSON",
+        "text": "a line of plain text",
+        "selector": "what the spec's selector matches",
+        "image": "a picture's markup",
+        "dom": _ATTRIBUTES.get(attribute[1], f"the attribute `{attribute[1]}`") if attribute else "the page's text",
+    }.get(kind, f"the page, by the plugin `{kind}`")
+    return f"It is {'split' if source.separator else 'cut' if source.pattern else 'read'} from {what}."
+
+
+def evidence(stored: str) -> Evidence | None:
+    """A repair's score, on the scale by which the repair itself is judged."""
+    scored = _SCORED.fullmatch(stored)
+    if scored is None:
+        return Evidence("", stored) if stored else None
+    score, terms = float(scored[1]), _TERM.findall(scored[2])
+    sides = {side: [name.strip() for name, sign in terms if sign == side] for side in "+-"}
+    told = (f"{word}: {', '.join(sides[side])}." for side, word in (("+", "For"), ("-", "Against")) if sides[side])
+    return Evidence("sure" if score >= SURE else "likely" if score >= LEAST_MEAN else "weak", " ".join(told))
 
 
 def changes(old: Wrapper, new: Wrapper) -> list[Change]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.reader import Reader
-from untemplate.model.records import Record, texts
+from untemplate.model.records import texts
 from untemplate.model.tree import Node
 from untemplate.model.verdict import Reading
 from untemplate.model.wrapper import Column, Wrapper
@@ -45,14 +47,23 @@ def trace(reading: Reading) -> list[list[Traced]]:
         values: list[Traced] = []
         for column in (column for column in reading.table.columns if column.id in row):
             source = layout.sources[column.id]
-            values += _values(column, texts(row[column.id]), beside[source.template][number], source.field)
+            nodes = beside[source.template][number].origins.get(source.field, [])
+            values += _values(column, texts(row[column.id]), nodes)
         if values:
             traced.append(values)
     return traced
 
 
-def _values(column: Column, found: list[str], record: Record, field: str) -> list[Traced]:
-    nodes = record.origins.get(field, [])
+def values_of(entry: Entry, columns: Sequence[Column]) -> list[Traced]:
+    """With those that were withheld."""
+    return [
+        value
+        for column in columns
+        for value in _values(column, texts(entry.row.get(column.id)), entry.origins.get(column.id, []))
+    ]
+
+
+def _values(column: Column, found: list[str], nodes: list[Node]) -> list[Traced]:
     if len(nodes) == len(found):
         return [Traced(column, text, node) for text, node in zip(found, nodes, strict=True)]
     whole = nodes[0].parent if len(nodes) > 1 else next(iter(nodes), None)

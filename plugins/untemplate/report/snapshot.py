@@ -1,173 +1,137 @@
-"""A copy of a page with each column's values outlined in its colour.
+"""A copy of a page, with its values marked.
 
-Nothing of the page is trusted. The copy is written afresh from the tree with known tags and attributes only, no
-address is kept, and the report shows it in a sandboxed frame under a policy that forbids every load.
+Nothing of the page is trusted. The copy is written afresh from the tree with known tags and attributes only, none of
+which loads or takes the focus, and the report shows it in a sandboxed frame under a policy that forbids every load.
+
+Each text stands in a `<u-t>`, so that it can be pointed at. `data-cells` names the cells whose value an element shows.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import pairwise
 from typing import Any
 
-from untemplate.engine.typed_rows import label
+from untemplate.model.hidden_text import Visibility
 from untemplate.model.page import Page
-from untemplate.model.tree import HEADINGS, HIDDEN, INLINE, MAX_DEPTH
-from untemplate.model.verdict import Reading
-from untemplate.report.origins import Traced, trace
-from untemplate.report.words import clipped
+from untemplate.model.tree import HEADINGS, INLINE, MAX_DEPTH
+from untemplate.report import page_styles
+from untemplate.report.marks import UNSHOWN, Marks, body_of, is_element
+from untemplate.report.words import clipped, squeezed
 
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
-RECORDS_SHOWN = 12
-CONTEXT = 400  # letters shown between two values; the rest is folded, so that the data is in view
-MAX_TEXT = 1500
-MAX_STYLES = 40_000
+NEAR = 500  # letters kept after a list's record; the rest is folded, so that the data is in view
+AROUND = 4000  # the same where the page is the record, and any of its texts may be a field
+IN_RECORD = 3000
+MAX_ADDRESS = 400
 _CELLS = frozenset({"td", "th"})
 _BLOCKS = frozenset(
     {"article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "div", "dl", "dt", "figcaption"}
     | {"figure", "footer", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tbody"}
     | {"tfoot", "thead", "tr", "ul"}
 )
-_TAGS = INLINE | HEADINGS | _CELLS | _BLOCKS
-_SKIPPED = HIDDEN | {"head", "meta", "title", "audio", "video", "frameset", "math"}
-_ATTRIBUTES = ("class", "id", "colspan", "rowspan", "width", "height", "align", "valign", "bgcolor", "color", "dir")
-# What could load, or could end the <style>, or could spell either with an escape.
-_LOADS = re.compile(r"[\\<]|@import|@font-face|(?:url|src|image|image-set)\s*\(", re.IGNORECASE)
-# What a page hides until its scripts run.
-_HIDES = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.IGNORECASE)
-_PICTURE = (
-    "data:image/svg+xml,%3Csvg xmlns=%22http://www.w3.org/2000/svg%22 width=%2228%22 height=%2228%22%3E"
-    "%3Crect width=%22100%25%22 height=%22100%25%22 fill=%22%238884%22/%3E%3C/svg%3E"
-)
-_BASE_STYLE = "body{font:14px/1.7 system-ui,sans-serif;margin:16px}td,th{padding:3px 6px;text-align:left}"
-_OWN_STYLE = "html,body{overflow:visible!important}img{max-width:160px;max-height:160px}"
+_AS_SPAN = frozenset({"button", "label", "font", "o:p", "spacer", "blink", "nobr", "mark"})
+_TAGS = (INLINE | HEADINGS | _CELLS | _BLOCKS) - _AS_SPAN
+_ATTRIBUTES = ("colspan", "rowspan", "align", "valign", "dir")
+_FOLD = "<u-fold></u-fold>"
 
 
-def snapshot(reading: Reading, colours: Mapping[str, str]) -> str | None:
-    """`colours` is by column id. Gives None if the page shows none of the values."""
-    page = reading.page
-    copy = _Copy(page, colours, reading.layout.templates[0].kind == "text")
-    for row in trace(reading)[:RECORDS_SHOWN]:
-        for value in row:
-            copy.mark(value)
-    if not copy.marked:
-        return None
-    styles = _tamed(" ".join(style.text for style in page.document.select("style")))
-    return (
-        f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-        f"<style>{_BASE_STYLE}</style><style>{styles if len(styles) <= MAX_STYLES else ''}</style>"
-        f"<style>{_OWN_STYLE}</style>{copy.written(copy.body, 0)}"
-    )
-
-
-def _tamed(css: str) -> str:
-    return _LOADS.sub(lambda found: " none(" if found[0].endswith("(") else " @none ", _HIDES.sub("", css))
-
-
-def _is_element(node: Any) -> bool:
-    return hasattr(node, "tag")
-
-
-def _spans(text: str, values: Sequence[Traced]) -> dict[tuple[int, int], list[Traced]]:
-    """Where the values stand in a text: as whole words and in their order, if they can."""
-    spans: dict[tuple[int, int], list[Traced]] = {}
-    done = 0
-    for value in values:
-        words = r"\s+".join(map(re.escape, value.text.split()))
-        found = re.compile(rf"(?<![\w.]){words}(?!\w|\.\d)").search(text, done) or re.search(words, text)
-        if found:
-            spans.setdefault(found.span(), []).append(value)
-            done = max(done, found.end())
-    return spans
+def snapshot(page: Page, marks: Marks, is_list: bool, is_plain_text: bool) -> str:
+    css = " ".join(style.text for style in page.document.select("style:not([media*=print])"))
+    copy = _Copy(page, marks, NEAR if is_list else AROUND, is_plain_text, page_styles.names_in(css))
+    body = copy.written(body_of(page), 0)
+    return f"<style>{page_styles.sheet(css, copy.names)}</style>{body}"
 
 
 class _Copy:
-    def __init__(self, page: Page, colours: Mapping[str, str], is_plain_text: bool) -> None:
-        self._is_plain_text = is_plain_text
-        self.body = next(iter(page.document.select("body")), page.root.element)
-        self._colours = colours
-        self._whole: dict[Any, list[Traced]] = {}  # by element
-        self._parts: dict[Any, list[Traced]] = {}  # by text node
-        self._found: set[tuple[Any, str]] = set()
-        self._room = CONTEXT
-        self.marked: set[Any] = set()  # the nodes with a mark, and those above them
-
-    def mark(self, value: Traced) -> None:
-        holder = value.holder
-        node = self._text_node(value)
-        if node is not None:
-            self._parts.setdefault(node, []).append(value)
-        elif holder and holder.element is not None and holder.element.closest("body") is not None:
-            node = holder.element
-            self._whole.setdefault(node, []).append(value)
-        else:
-            return
-        self.marked.update((node, *node.ancestors))
-
-    def _text_node(self, value: Traced) -> Any:
-        """The text that holds the value. If its place is unknown: the next that is nothing else, or one of lines."""
-        holder = value.holder
-        scope: Any = holder.element if holder else self.body
-        for node in scope.descendants:
-            if _is_element(node) or node.parent.tag in _SKIPPED or (node, value.column.id) in self._found:
-                continue
-            text = " ".join(node.text.split())
-            if value.text == text:
-                self._found.add((node, value.column.id))
-                return node
-            if value.text in text and (holder or (self._is_plain_text and "\n" in node.text.strip())):
-                return node
-        return None
+    def __init__(self, page: Page, marks: Marks, context: int, is_plain_text: bool, styled: set[str]) -> None:
+        self._marks, self._context, self._is_plain_text, self._styled = marks, context, is_plain_text, styled
+        self._visibility = Visibility(body_of(page).parent or body_of(page), page.text)
+        self._whole = {*marks.elements, *marks.records, *marks.unread}
+        self._needed = {each for node in (*self._whole, *marks.spans) for each in (node, *node.ancestors)}
+        self._needed.add(body_of(page))
+        self._room = context
+        self._within = 0  # so many of the open elements are records or values
+        self._is_folded = False
+        self.names: set[str] = set()  # the classes and ids that it has written
 
     def written(self, node: Any, depth: int) -> str:
-        if not _is_element(node):
-            return self._text(node)
-        if node.tag in _SKIPPED or depth > MAX_DEPTH:
+        if not is_element(node):
+            return self._text(node) if type(node).__name__ == "Text" else ""
+        if node.tag in UNSHOWN or depth > MAX_DEPTH:
             return ""
-        if node in self._whole:
-            self._room = MAX_TEXT
-        elif node.tag in ("thead", "th") and node.closest("table") in self.marked and len(node.text) < MAX_TEXT:
-            self._room = max(self._room, CONTEXT)
-        elif node not in self.marked:
-            if self._room <= 0 or len(" ".join(node.text.split())) > CONTEXT:
-                return "<td></td>" if node.tag in _CELLS else ""
-            self._room -= 1
-        tag = node.tag if node.tag in _TAGS else "div"
-        attributes = {name: value for name in _ATTRIBUTES if (value := node.attr(name))}
-        attributes["style"] = _tamed(node.attr("style") or "")
-        if node in self._whole:
-            attributes |= self._outline(self._whole[node])
-        if tag == "img":
-            attributes["src"] = _PICTURE
-        opening = " ".join([tag, *(f'{name}="{escape(value)}"' for name, value in attributes.items() if value)])
+        if node.tag in ("thead", "th") and node.closest("table") in self._needed and len(node.text) < IN_RECORD:
+            self._room = max(self._room, NEAR)
+        elif node not in self._needed and (left_out := self._left_out(node)) is not None:
+            return "<td></td>" if node.tag in _CELLS else left_out
+        tag = node.tag if node.tag in _TAGS else "span" if node.tag in _AS_SPAN else "div"
+        if tag in ("br", "hr"):
+            return f"<{tag}>"
+        is_whole = node in self._whole
+        self._within += is_whole
+        self._room = max(self._room, IN_RECORD) if is_whole else self._room
         content = "".join([self.written(child, depth + 1) for child in node.children])
-        if node in self._whole:
-            self._room = CONTEXT
-        return f"<{opening}>" if tag in ("br", "hr", "img") else f"<{opening}>{content}</{tag}>"
+        self._within -= is_whole
+        self._room = self._context if is_whole and not self._within else self._room
+        if tag == "img":
+            self._room -= 10
+            return f"<u-img{self._attributes(node)}></u-img>"
+        if not content.strip() and not is_whole and tag not in _CELLS:
+            return content[:1]
+        return f"<{tag}{self._attributes(node)}>{content}</{tag}>"
+
+    def _left_out(self, element: Any) -> str | None:
+        """What stands in the place of an element with no value in it, if it is not copied."""
+        if self._visibility.hides(element):
+            return ""
+        is_menu = not self._within and element.tag in ("nav", "footer") and len(squeezed(element.text)) > NEAR
+        if self._room > 0 and not is_menu:
+            return None
+        return self._fold() if element.tag != "tr" and element.text.strip() else ""
+
+    def _fold(self) -> str:
+        was_folded, self._is_folded = self._is_folded, True
+        return "" if was_folded else _FOLD
+
+    def _attributes(self, element: Any) -> str:
+        found = {name: element.attr(name) for name in _ATTRIBUTES}
+        for name, sign in (("class", "."), ("id", "#")):
+            used = [word for word in (element.attr(name) or "").split() if sign + word in self._styled]
+            self.names.update(sign + word for word in used)
+            found[name] = " ".join(used)
+        found["style"] = page_styles.declarations(element.attr("style") or "")
+        found["data-cells"] = " ".join(dict.fromkeys(self._marks.elements.get(element, ())))
+        found["data-unread"] = "not read" if element in self._marks.unread else None
+        address = element.attr("href" if element.tag == "a" else "src") or ""
+        if (self._within or element in self._whole) and len(address) < MAX_ADDRESS and not address.startswith("data:"):
+            found["data-address"] = address.strip()
+        return "".join(f' {name}="{escape(value)}"' for name, value in found.items() if value)
 
     def _text(self, node: Any) -> str:
-        text = node.text
-        if node not in self._parts:
-            shown = clipped(text, MAX_TEXT) if self._room > 0 else ""
-            self._room -= len(" ".join(text.split()))
-            return escape(shown)
-        self._room = CONTEXT
-        pieces, done = [], 0
-        for (start, end), values in sorted(_spans(text, self._parts[node]).items(), key=lambda span: span[0][::-1]):
-            if start >= done:
-                outline = " ".join(f'{name}="{escape(value)}"' for name, value in self._outline(values).items())
-                pieces.append(
-                    f"{escape(clipped(text[done:start], MAX_TEXT))}<span {outline}>{escape(text[start:end])}</span>"
-                )
-                done = end
-        written = "".join(pieces) + escape(clipped(text[done:], CONTEXT))
-        return f'<span style="white-space:pre-wrap">{written}</span>' if self._is_plain_text else written
+        text, spans = node.text, self._marks.spans.get(node)
+        if not text.strip():
+            return str(text if self._is_plain_text else text[:1])
+        if not spans and self._room <= 0:
+            return self._fold()
+        self._is_folded = False
+        if not spans:
+            self._room -= len(squeezed(text))
+            return self._pointable(escape(clipped(self._spaced(text), IN_RECORD), quote=False))
+        self._room = max(self._room, self._context)
+        pieces = []
+        for start, end in pairwise(sorted({0, len(text), *(edge for span in spans for edge in span)})):
+            cells = [cell for (first, last), names in spans.items() if first <= start and end <= last for cell in names]
+            piece = self._spaced(text[start:end])
+            if cells:
+                pieces.append(f'<u-v data-cells="{escape(" ".join(cells))}">{escape(piece, quote=False)}</u-v>')
+            else:
+                kept = piece if len(piece) < IN_RECORD else f"{piece[:NEAR]}\n…\n{piece[-NEAR:]}"
+                pieces.append(escape(kept, quote=False))
+        return self._pointable("".join(pieces))
 
-    def _outline(self, values: Sequence[Traced]) -> dict[str, str]:
-        """A ring for each column: a link is often a title and an address at once."""
-        columns = {value.column.id: label(value.column) for value in values}
-        colours = [self._colours[column] for column in columns]
-        rings = ",".join(f"0 0 0 {1.5 * number}px {colour}" for number, colour in enumerate(colours, 1))
-        style = f"box-shadow:{rings}!important;background:{colours[0]}22!important;border-radius:2px"
-        return {"style": style, "title": ", ".join(columns.values())}
+    def _spaced(self, text: str) -> str:
+        if self._is_plain_text:
+            return text
+        return " " * text[:1].isspace() + squeezed(text) + " " * (text[-1:].isspace() and not text.isspace())
+
+    def _pointable(self, html: str) -> str:
+        return f'<u-t style="white-space:pre">{html}</u-t>' if self._is_plain_text else f"<u-t>{html}</u-t>"

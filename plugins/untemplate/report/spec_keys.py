@@ -1,0 +1,56 @@
+"""The spec that a site runs with, as far as the report can know it, and the keys of it that corrections rewrite."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from untemplate.model.errors import UntemplateError
+from untemplate.model.wrapper import MAIN_TABLE, Table
+from untemplate.report.commands import Commands
+from untemplate.spec.engine_keys import engine_keys, spec_from
+from untemplate.spec.load import load_spec
+from untemplate.spec.site import Spec
+from untemplate.spec.table import TableSpec
+from untemplate.storage.wrappers import WrapperStore
+
+REWRITTEN = {"fields", "rename", "drop", "keep"}
+
+
+class Keys(msgspec.Struct, omit_defaults=True):
+    """Of one table."""
+
+    under: list[str] = []  # the keys that lead to them in the spec
+    given: dict[str, Any] = {}
+    beside: dict[str, str] = {}  # what a short form of `follow` stands for, since the lines take its place
+    refusal: str = ""  # why the report can't correct the table
+
+
+def resolved(given: Spec, store: WrapperStore, commands: Commands) -> Spec:
+    """For a site that is given by its name alone: the spec that it last ran with, or the keys stored of that."""
+    if engine_keys(given) or given.follow:
+        return given
+    with suppress(UntemplateError):
+        if commands.spec_file and (found := load_spec(commands.spec_file, check_options=False)).name == given.name:
+            return found
+    with suppress(UntemplateError):
+        return spec_from(store.keys(), given.name)
+    return given
+
+
+def keys_of(spec: Spec, table: Table | None) -> Keys:
+    if table is None:
+        return Keys(refusal="Its wrapper is not in the store.")
+    if table.name != table.round:
+        return Keys(refusal=f"A spec's keys apply to `{table.round}`, and not to a page's further lists.")
+    keys: TableSpec | None = spec
+    under: list[str] = []
+    while keys is not None and getattr(keys, "table", MAIN_TABLE) != table.name:
+        keys, under = getattr(keys, "follow", None), [*under, "follow"]
+    if keys is None:
+        return Keys(refusal="The report found no spec with keys for this table. Give `untemplate report` the spec.")
+    given = keys.model_dump(mode="json", include=REWRITTEN, exclude_defaults=True)
+    link = getattr(keys, "link", "auto")
+    return Keys(under, given, {"link": link} if link != "auto" else {})

@@ -1,0 +1,135 @@
+"""What is pointed out in the report becomes lines that, put in the spec, give the corrected table."""
+
+import re
+from decimal import Decimal
+
+import pytest
+import yaml
+
+from tests.cli.driver import TEAS, call, save, tea_pages
+from tests.report import market
+from tests.report.viewer import PHONE, opened, report, stored
+
+
+def columns(home, table="teas.records"):
+    return [name for name in stored(home, f"FROM {table}")[0] if not name.startswith("_")]
+
+
+def values(home, column, table="teas.records"):
+    return [row[column] for row in stored(home, f"FROM {table} ORDER BY _page, _position")]
+
+
+def test_columns_are_renamed_and_dropped_and_then_corrected_again(tmp_path, browser):
+    spec = market.run(tmp_path, "teas", tea_pages())
+    before = columns(tmp_path)
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.rename("title", "Price")
+        assert "Another column is called price" in viewer.text(".mistake")
+        viewer.rename("title", "Tea's name")
+        viewer.choose("url")
+        viewer.press("Drop")
+        viewer.choose("price")
+        viewer.press("Drop")
+        viewer.press("Keep it after all")
+        assert viewer.copied() == "drop: [url]\nrename:\n  title: tea_s_name\n"
+        assert columns(tmp_path) == before
+        viewer.apply(spec)
+    assert columns(tmp_path) == [name.replace("title", "tea_s_name") for name in before if name != "url"]
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.rename("tea_s_name", "tea")
+        viewer.choose("weight")
+        viewer.press("Drop")
+        viewer.apply(spec)
+    assert values(tmp_path, "tea") == list(TEAS)
+    assert {"url", "weight"}.isdisjoint(columns(tmp_path))
+
+
+def test_a_wrong_column_is_pointed_at_the_right_value_and_a_new_one_is_added(tmp_path, browser):
+    keys = 'fields: {title: {examples: [Assam], required: true}, price: {examples: ["£15.00"]}}'
+    spec = market.run(tmp_path, "teas", market.pages(), keys)
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.choose("price")
+        viewer.press("Point at the right value")
+        viewer.copy.get_by_text("£5.32").click()
+        viewer.press("Use it")
+        viewer.copy.get_by_text("Weight: 50 g").click()
+        viewer.page.get_by_label("This text").fill("50 g")
+        viewer.page.get_by_label("is an example of").fill("Weight")
+        viewer.keys("Enter")
+        viewer.apply(spec)
+    assert values(tmp_path, "price") == [Decimal(market.price(at)[1:]) for at in range(9)]
+    assert values(tmp_path, "weight") == list(range(50, 275, 25))
+    assert values(tmp_path, "title") == list(TEAS)
+    assert yaml.safe_load(spec.read_text("utf-8"))["fields"]["title"]["required"]
+
+
+def test_by_keyboard_alone_a_site_with_no_spec_gets_a_whole_one(tmp_path, browser, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    call("run", save(tmp_path / "teas", tea_pages()), "--home", tmp_path)
+    before = columns(tmp_path)
+    with opened(browser, report(tmp_path)) as viewer:
+        viewer.tab_to("teas")
+        viewer.keys("Enter")
+        viewer.page.locator(".grid").wait_for()
+        viewer.tab_to("Assam")
+        viewer.keys("ArrowDown")
+        assert viewer.outlined("[data-chosen=cell]") == ["Sencha"]
+        viewer.tab_to("Rename")
+        viewer.keys("Enter", *"tea", "Enter")
+        viewer.tab_to("A copy of the page")
+        viewer.keys("ArrowDown", "ArrowDown")
+        assert viewer.outlined("[data-pointed]") == ["£5.32"]
+        viewer.keys("ArrowUp")
+        viewer.tab_to("Point at the right value", "Shift+Tab")
+        viewer.keys("Enter", "Enter", "Control+a", *"label", "Enter")
+        viewer.tab_to("Copy the lines")
+        viewer.keys("Enter")
+        assert yaml.safe_load(viewer.page.evaluate("navigator.clipboard.readText()"))["name"] == "teas"
+        viewer.apply(tmp_path / "teas.yaml")
+    assert columns(tmp_path) == [*(name.replace("title", "tea") for name in before), "label"]
+    assert values(tmp_path, "tea") == values(tmp_path, "label") == list(TEAS)
+
+
+def test_on_a_phone_flawed_cells_are_settled_where_they_stand(tmp_path, browser):
+    for pages in (market.pages(), market.flawed_pages()):
+        spec = market.run(tmp_path, "teas", pages, market.FIELDS)
+    with opened(browser, report(tmp_path), "teas", PHONE) as viewer:
+        viewer.page.get_by_label("NULL, in doubt").tap()
+        viewer.press("It is right: use it as an example")
+        viewer.page.get_by_label("NULL, not parsed").tap()
+        viewer.press("Keep the column as text")
+        assert viewer.page.evaluate("document.documentElement.scrollWidth") <= 390
+        viewer.apply(spec)
+    assert values(tmp_path, "price") == [Decimal(market.price(at)[1:]) for at in range(9)]
+    assert values(tmp_path, "weight")[6:8] == ["200 g", "ask us"]
+
+
+def test_a_followed_table_is_counted_and_corrected_under_its_own_key(tmp_path, browser):
+    lists = [re.sub(r"https://tea.example/(\d)", r"own/tea\1.html", page) for page in tea_pages()]
+    (tmp_path / "teas/own").mkdir(parents=True)
+    for at, name in enumerate(TEAS):
+        own = f"<main><h1>{name}</h1><dl><dt>Garden<dd>Plot {at * 3}<dt>Harvest<dd>{2011 + at}</dl></main>"
+        (tmp_path / f"teas/own/tea{at}.html").write_text(f"<!doctype html><title>Tea</title>{own}")
+    spec = market.run(tmp_path, "teas", lists, "follow: url")
+    with opened(browser, report(tmp_path), "teas/details") as viewer:
+        assert viewer.text("#site .standing").startswith("18 rows (9 in records and 9 in details)")
+        assert viewer.outlined("[data-chosen=cell]") == ["Assam"]
+        viewer.rename("harvest", "year")
+        assert viewer.copied() == "follow:\n  link: url\n  rename:\n    harvest: year\n"
+        viewer.apply(spec)
+    assert values(tmp_path, "year", "teas.details") == list(range(2011, 2020))
+
+
+@pytest.mark.parametrize("keys", ["", "fields: [title]"])
+def test_a_column_that_was_left_out_is_added(tmp_path, browser, keys):
+    spec = market.run(tmp_path, "teas", market.pages(), keys)
+    before = columns(tmp_path)
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        for more in viewer.page.locator(".left-out summary").all():
+            more.click()
+        choice = viewer.page.locator(".left-out .choice", has_text="“50”, “75”")
+        name = choice.locator("code").inner_text()
+        choice.get_by_role("button").click()
+        viewer.apply(spec)
+    assert sorted(columns(tmp_path)) == sorted([*before, name])
+    assert values(tmp_path, name) == list(range(50, 275, 25))
