@@ -26,10 +26,10 @@ def typed(texts, later=(), lang="en", above="", fetched=MONDAY, **keys):
 def shown(texts, later="", **keys):
     """The same, with " | " between texts and between values, and "/" between the parts of one."""
     name, values = typed(texts.split(" | "), later.split(" | ") if later else (), **keys)
-    return f"{name}: {' | '.join(map(_written, values))}"
+    return f"{name}: {' | '.join(map(written, values))}"
 
 
-def _written(value):
+def written(value):
     if isinstance(value, tuple):
-        return "/".join(map(_written, value))
+        return "/".join(map(written, value))
     return f"{value.normalize():f}" if hasattr(value, "as_tuple") else str(value).removesuffix(".0")

@@ -198,7 +198,9 @@ def _completed(type: ValueType, low: str, high: str) -> Iterator[tuple[Moment, M
     if CLOCK.fullmatch(high):
         low = sharing_half(low, high)
         pairs = [(low, CLOCK.sub(high, low, count=1))] if CLOCK.search(low) else []
-    elif (end := _DAY_AND_YEAR.fullmatch(high)) and (start := re.search(r"(?<!\d)\d\d?(?=(?:[a-z]{2}|[日일])?$)", low)):
+    elif (end := _DAY_AND_YEAR.fullmatch(high)) and (
+        start := re.search(r"(?<![\d:])\d\d?(?=(?:[a-z]{2}|[日일])?$)", low)
+    ):
         pairs = [(low, f"{low[: start.start()]}{end[1]}{low[start.end() :]} {end[2] or ''}")]
     elif _BARE_DAY.fullmatch(low) and not _find(type, low):
         pairs = [(_FIRST_DAY.sub(low, high, count=1), high)]
