@@ -37,6 +37,7 @@ from untemplate.spec.pagination import HEADER, Paging
 MAX_FAILURES_IN_A_ROW = 20  # then the site is down or has shut us out, and asking on would take hours
 MAX_ALIASES = 3  # more addresses that lead to one page have met a wall, such as a login, and each must be reported
 SAME_END_BYTES = 30  # pages that stop at the same markup were written so, not cut
+LOOKS_FOR_VALIDATORS = 20
 _KEPT_HEADERS = ("etag", "last-modified", "link")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -61,6 +62,7 @@ class Crawl:
         self._unread_markup: str | None = None
         self._seen: Counter[tuple[str, str]] = Counter()
         self._masked: Counter[str] = Counter()
+        self._unvalidated: Counter[str | None] = Counter()  # pages in a row, by host
         self._unended: dict[bytes, list[str]] = defaultdict(list)
         self._unfollowed: dict[str, tuple[str, ApiPager]] = {}
         self._voice = options.model_dump_json(exclude={*PACING, *ADDRESSES})
@@ -96,7 +98,7 @@ class Crawl:
 
     def download(self, request: Request) -> Pending:
         """Ask for a page, unless the site says that the last run's copy is still good."""
-        earlier = self.job.earlier(request.url) if self._is_plain(request) else None
+        earlier = self._earlier(request)
         known = earlier.meta if earlier and earlier.status == 200 and not earlier.error else {}
         validators = {header: known[name] for name, header in _VALIDATORS.items() if name in known}
         answered = self.ask(structs.replace(request, headers=request.headers | validators))
@@ -228,6 +230,20 @@ class Crawl:
         """Whether its address alone says which page it asks for."""
         has_more = request.body or request.press or request.headers.keys() & self._cursor_headers
         return request.method == "GET" and not has_more
+
+    def _earlier(self, request: Request) -> Page | None:
+        """Loading the last run's copy takes time, so where a host gives no validators only a few are looked at."""
+        host = host_of(request.url)
+        self._unvalidated[host] += 1
+        count = self._unvalidated[host]
+        if not self._is_plain(request) or (count > LOOKS_FOR_VALIDATORS and count % LOOKS_FOR_VALIDATORS):
+            return None
+        page = self.job.earlier(request.url)
+        if page is None:
+            self._unvalidated[host] -= 1
+        elif page.meta.keys() & _VALIDATORS:
+            self._unvalidated[host] = 0
+        return page
 
     def _first(self, start: Start) -> Pending:
         page = self.archived(self.page_key(start, start.request, 1))

@@ -7,6 +7,7 @@ enough (`rel=next`, the word "Next"), and so are two weaker ones (an arrow in a 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
@@ -42,6 +43,8 @@ _SAYS_MORE = re.compile(r"(?:view|see|show) more\W*$", re.I)  # records and side
 _NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|next_?page|pagenext")
 _GOES_ELSEWHERE = re.compile(r"(?<![a-z])(?:prev(?:ious)?|first|last|newer)(?![a-z])", re.I)
 _ARROWS = {">": 2.0, "›": 2.0, "→": 2.0, "❯": 2.0, "▶": 2.0, "►": 2.0, "»": 1.6, ">>": 1.6}  # "»" is often "last"
+# A control whose text says nothing needs one of these. Most have none, and are not scored.
+_MARKED = "[rel~=next i], [class*=next i], [id*=next i], [class*=next i] > *, [aria-label], [title], [alt]"
 _PAGER = "[class*=pagin i], [class*=pager i], [class*=paging i], [id*=pagin i], [id*=pager i], [aria-label*=pagin i]"
 _WIDGET = ", ".join(f"[class*={name} i]" for name in ("carousel", "slid", "swiper", "slick", "calendar", "datepicker"))
 _IN_WIDGET = ", ".join(f":is({_WIDGET}){' > *' * depth}" for depth in range(4))  # a whole page may be in a "slide"
@@ -59,6 +62,8 @@ def next_request(page: Page, how: str, number: int, declared: str | None = None)
         return _link(page, declared)
     best, best_score = None, ENOUGH - 0.01
     for control in page.document.select("a, link[rel~=next i], button, input[type=submit i], input[type=image i]"):
+        if not (_is_telling(control.text) or control.matches(_MARKED)):
+            continue
         score = _score(page, control, number)
         if score > best_score and (request := _pressed(page, control)):
             best, best_score = request, score
@@ -69,6 +74,12 @@ def links_beyond(page: Page, following: str) -> bool:
     """Whether the page's pager also offers a page after the `following` one."""
     links = (link for link in page.document.select("a[href]") if link.text.strip().isdecimal())
     return any(_step(following, page.absolute(link.attr("href") or "") or "") for link in links)
+
+
+@lru_cache(4096)  # a site's pages share most of their links
+def _is_telling(text: str) -> bool:
+    text = " ".join(text.split())
+    return not text or text in _ARROWS or text.isdecimal() or _SAYS_NEXT.fullmatch(text) is not None
 
 
 def _score(page: Page, control: Any, number: int) -> float:

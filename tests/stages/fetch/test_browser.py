@@ -53,9 +53,10 @@ def crawl():
             "/breaks": shell(
                 "load(0, '/broken-api')", """<button onclick="load(0, '/broken-api')">Load more</button>"""
             ),
+            "/shell": shell("document.querySelector('ul').innerHTML = '<li>…</li>'; page = 1; load(0, '/broken-api')"),
             "/blocked": Reply("<p>Are you human?</p>", 403),
         }
-        paths = ["/moved", "/more", "/turns", "/breaks", "/blocked"]
+        paths = ["/moved", "/more", "/turns", "/breaks", "/shell", "/blocked"]
         options = {"start": [site.url + path for path in paths], "wait": "li", "more": "auto", "next": "auto"}
         pages, notices = fetched("browser", {**options, "retries": 0})
     by_path = {}
@@ -93,6 +94,7 @@ def test_a_failed_load_and_a_block_are_reported(crawl):
     _, pages, notices = crawl
     assert pages["/blocked"][0].status == 403
     assert [notice.incomplete for notice in notices if "/breaks" in notice.message] == [True]
+    assert [notice.partial for notice in notices if "/shell may lack data" in notice.message] == [True]
 
 
 @needs_chromium

@@ -114,6 +114,8 @@ class RenderedCrawl(Crawl):
             cause = str(error).partition("\n")[0] or "its scripts ran past `timeout`"
             page = replace(self.page_of(tab.document), body=b"", error=f"the page can't be rendered: {cause}")
         self._working.discard(future)
+        if tab.refused and not page.error and self.job.is_empty(page):
+            page = replace(page, error=f"the page's data didn't come: {tab.refused}", memo={})
         if tab.notices:
             page.meta[REQUEST] = ""  # a later attempt would not know that it lacks something
         self._notices += tab.notices

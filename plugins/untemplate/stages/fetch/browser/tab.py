@@ -35,6 +35,25 @@ _MORE = re.compile(
 _NOT_PASSED_ON = frozenset({"content-length", "content-encoding", "transfer-encoding"})
 _BOX = "data-untemplate-box"
 _EXTENT = "() => [document.getElementsByTagName('*').length, document.documentElement.textContent.length]"
+# On a busy machine the news of a request comes late, so the page counts its own.
+_COUNT_REQUESTS = """(() => {
+  let open = 0;
+  const [fetch, send, end] = [window.fetch, XMLHttpRequest.prototype.send, () => { open--; }];
+  window.fetch = function (...given) {
+    const answer = fetch.apply(window, given);
+    open++;
+    answer.then(end, end);
+    return answer;
+  };
+  XMLHttpRequest.prototype.send = function (...given) {
+    send.apply(this, given);
+    if (this.readyState === XMLHttpRequest.DONE) return;
+    open++;
+    this.addEventListener('loadend', end, {once: true});
+  };
+  window[Symbol.for('untemplate')] = () => open > 0 || document.readyState === 'loading';
+})()"""
+_STATE = f"() => [Boolean(window[Symbol.for('untemplate')]?.()), ({_EXTENT})()]"
 _SCROLL = "() => document.querySelectorAll('*').forEach((box) => box.scrollTop = box.scrollHeight)"
 _SNAPSHOT = """(name) => {
   const elements = [...document.querySelectorAll('*')];
@@ -57,20 +76,22 @@ class Tab:
         self._ready: Response | None = document  # to answer the main frame's next request with
         self._json: list[dict[str, str]] = []
         self._pending = 0
-        self._last_answer = 0.0
+        self._quiet_looks = 0
         self._stepping = False
         self._lost: str | None = None  # why data that a step asked for didn't come
+        self.refused: str | None = None  # why data that the page asked for by itself didn't come
 
     async def open(self, linked: bool) -> Page:
         self._page = await self._context.new_page()
         self._adopt(self._page)
+        await self._page.add_init_script(_COUNT_REQUESTS)
         await self._page.route("**/*", self._answer)
         await self._page.goto(self.document.url, wait_until="commit")
         await self._settle()
         return await self._snapshot() if linked else await self._unfolded()
 
     async def press(self, selector: str) -> Page:
-        self._json = []
+        self._json, self.refused = [], None
         await self._step(self._page.locator(selector))
         return await self._unfolded()
 
@@ -127,18 +148,18 @@ class Tab:
         return changed and not self._lost
 
     async def _settle(self) -> None:
-        started = changed = monotonic()
-        extent = None
-        while self._pending or monotonic() - max(min(changed, started + RESTLESS), self._last_answer) < QUIET:
+        """The quiet is counted in looks at the page, which take longer when it has too little of the processor."""
+        started, extent, self._quiet_looks = monotonic(), None, 0
+        while self._quiet_looks < round(QUIET / POLL):
             if monotonic() > started + self._options.timeout:
                 self.notices.append(Notice(f"{self._page.url} was still loading at `timeout`", partial=True))
                 return
             await asyncio.sleep(POLL)
+            is_loading, before = True, extent
             with suppress(Error):  # it is going to another address
-                extent, before = await self._evaluate(_EXTENT), extent
-                if extent == before:
-                    continue
-            changed = monotonic()
+                is_loading, extent = await self._evaluate(_STATE)
+            is_still = before in (None, extent) or monotonic() > started + RESTLESS
+            self._quiet_looks = self._quiet_looks + 1 if is_still and not (is_loading or self._pending) else 0
 
     async def _evaluate(self, script: str, argument: Any = None) -> Any:
         return await asyncio.wait_for(self._page.evaluate(script, argument), self._options.timeout)
@@ -167,7 +188,7 @@ class Tab:
                     await route.fulfill(status=response.status, headers=headers, body=response.body)
         finally:
             self._pending -= 1
-            self._last_answer = monotonic()
+            self._quiet_looks = 0
 
     async def _response(self, route: Route) -> Response | None:
         asked = route.request
@@ -192,6 +213,12 @@ class Tab:
         content_type = response.headers.get("content-type", "")
         if response.status >= 500 or response.status in (401, 403, 429) or response.error:
             self._lost = f"{response.url}: {response.error or f'HTTP status {response.status}'}"
+            if self._stepping:
+                return
+            # A page may ask in vain every day who its reader is, or call an address that robots.txt forbids.
+            if self.refused is None and response.status not in (401, 403) and "robots.txt" not in self._lost:
+                self.notices.append(Notice(f"{self._page.url} may lack data: {self._lost}", partial=True))
+            self.refused = self._lost
         elif response.status == 200 and ("json" in content_type or response.body.lstrip()[:1] in (b"{", b"[")):
             if sum(len(kept["text"]) for kept in self._json) + len(response.body) > self._options.max_size:
                 self.notices.append(Notice(f"{response.url} is past `max_size` for one page's JSON", incomplete=True))
