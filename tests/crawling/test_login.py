@@ -116,6 +116,15 @@ def test_a_form_in_two_steps_and_a_request_for_a_cookie():
             assert [page.text for page in fetched("http", options, variables=VARIABLES)[0]] == ["<p>Data</p>"]
 
 
+def test_a_password_goes_in_the_forms_encoding():
+    form = '<form method="post"><input type="password" name="pin"></form>'
+    latin = {"Content-Type": "text/html; charset=windows-1252"}
+    with Server({"/in": lambda asked: Reply("" if asked.body else form, headers=latin), "/": "<p>Data</p>"}) as site:
+        login = {"start": f"{site.url}/in", "values": {"pin": "${PIN}"}}
+        fetched("http", {"start": f"{site.url}/", "login": login}, variables={"PIN": "sésame"})
+    assert site.asked("/in")[1].body == b"pin=s%E9same"
+
+
 def test_a_scripts_login_and_its_api_get_their_tokens_against_forgery():
     def guarded(reply):
         return lambda asked: reply if asked.headers["X-XSRF-TOKEN"] == "a1=" else Reply(status=419)

@@ -150,7 +150,13 @@ class Crawl:
             if not (is_told and item is self._stopped):  # each list that was under way meets that end
                 yield item
             is_told |= item is self._stopped
-        if not self._stopped and self._session and self._session.failure and (notice := self.reason_to_stop(0)):
+        is_lone = self._count == 1 and self.job.addresses is None  # the one page is `blocked`, and says it all
+        if (
+            not (self._stopped or is_lone)
+            and self._session
+            and self._session.failure
+            and (notice := self.reason_to_stop(0))
+        ):
             yield notice
         yield from self._closing_notices()
 

@@ -74,11 +74,12 @@ class Form:
         own = urlsplit(self.page.url)
         headers = {"Referer": urldefrag(self.page.url).url} if host_of(action) == host_of(self.page.url) else {}
         if setting("method").lower() != "post":
-            return Request(f"{urldefrag(action).url.partition('?')[0]}?{_urlencoded(entries)}", headers=headers)
+            return Request(
+                f"{urldefrag(action).url.partition('?')[0]}?{_urlencoded(entries)}", headers=headers, encoding=encoding
+            )
         content_type, body = _body(entries, setting("enctype").lower())
-        return Request(
-            action, "POST", headers | {"Origin": f"{own.scheme}://{own.netloc}", "Content-Type": content_type}, body
-        )
+        headers |= {"Origin": f"{own.scheme}://{own.netloc}", "Content-Type": content_type}
+        return Request(action, "POST", headers, body, encoding)
 
     def _entries(self, values: Mapping[str, str | None], button: Any) -> list[tuple[str, str | None]]:
         """A file input has the value None, since no file is chosen."""

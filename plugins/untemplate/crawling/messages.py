@@ -35,6 +35,7 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True, tag=True):
     method: str = "GET"
     headers: dict[str, str] = {}
     body: bytes = b""
+    encoding: str = "utf-8"  # a form's, for the secrets that are put into it
     paced: bool = True  # False for a rendered page's parts, which a browser asks for all at once
     press: str | None = None  # in a browser: press this control on the page before, and request nothing
     adds: bool = False  # that control is a "load more" button, which turns no page

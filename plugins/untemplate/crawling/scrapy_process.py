@@ -72,11 +72,11 @@ class Spider(scrapy.Spider):
         access.check(asked.url, asked.login)
         secrets = access.secrets_for(asked.url)
         content_type = next((value for name, value in asked.headers.items() if name.lower() == "content-type"), "")
-        address = secrets.expand_encoded(asked.url.encode()).decode()
+        address = secrets.expand_encoded(asked.url.encode(), encoding=asked.encoding).decode()
         request = scrapy.Request(
             normalised(address) or address,
             method=asked.method,
-            body=secrets.expand_encoded(asked.body, content_type),
+            body=secrets.expand_encoded(asked.body, content_type, asked.encoding),
             meta={
                 PACED: asked.paced,
                 LOGIN: asked.login,

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import html
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from html.entities import html5
 from urllib.parse import quote
@@ -31,13 +32,18 @@ class Secrets:
     def expand(self, text: str) -> str:
         return VARIABLE.sub(lambda found: self.values.get(found[1], found[0]), text)
 
-    def expand_encoded(self, data: bytes, content_type: str = "urlencoded") -> bytes:
+    def expand_encoded(self, data: bytes, content_type: str = "urlencoded", encoding: str = "utf-8") -> bytes:
         """For an address or a body, where the name may be percent-encoded, and the value must stay one value."""
-        written = next((write for word, write in _WRITERS.items() if word in content_type.lower()), str)
+        kind = content_type.lower()
 
         def value(found: re.Match[bytes]) -> bytes:
             secret = self.values.get(found[1].decode())
-            return found[0] if secret is None else written(secret).encode()
+            if secret is None:
+                return found[0]
+            if "json" in kind:
+                return json.dumps(secret)[1:-1].encode()
+            written = (html.escape(secret) if "xml" in kind else secret).encode(encoding, "xmlcharrefreplace")
+            return quote(written, safe="").encode() if "urlencoded" in kind else written
 
         return _ENCODED_VARIABLE.sub(value, data)
 
@@ -56,12 +62,6 @@ class Secrets:
 
     def is_in(self, data: bytes) -> bool:
         return self.mask(data) != data
-
-
-_WRITERS: dict[str, Callable[[str], str]] = {
-    "urlencoded": lambda value: quote(value, safe=""),
-    "json": lambda value: json.dumps(value)[1:-1],
-}
 
 
 def _spellings(value: str) -> re.Pattern[bytes]:

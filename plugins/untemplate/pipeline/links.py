@@ -24,7 +24,7 @@ def links(column: str, rows: Iterator[Row], key: str = "follow.link") -> Iterato
     first = list(islice(rows, ROWS_TO_CHOOSE_BY))
     if not first:
         return
-    worth = {name: _link_worth(name, first) for name in first[0] if not name.startswith("_")}
+    worth = {name: _link_worth(name, first, name == column) for name in first[0] if not name.startswith("_")}
     choices = [name for name in worth if worth[name]]
     if column == "auto" and choices:
         column = max(choices, key=worth.__getitem__)
@@ -36,11 +36,13 @@ def links(column: str, rows: Iterator[Row], key: str = "follow.link") -> Iterato
         yield from ((link, row) for link in _addresses(row, column))
 
 
-def _link_worth(column: str, rows: list[Row]) -> float:
-    """A record's own link is one for each record, on the list's host, to a page and with no action in its query."""
+def _link_worth(column: str, rows: list[Row], has_named: bool) -> float:
+    """A record's own link is one for each record, on the list's host, to a page and with no action in its query.
+    One to the list's own page counts only if the spec `has_named` its column."""
     worth: dict[str, float] = {}
     for row in rows:
         own = _addresses(row, column)
+        own = own if has_named else [link for link in own if urldefrag(link).url != row["_url"]]
         for link in own:
             address = urlsplit(link)
             worth[urldefrag(link).url] = (

@@ -61,7 +61,7 @@ def test_a_match_chooses_the_first_pages_and_links_reach_the_others(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(crawl(False)[:-8], "cut short"), (b"<html>", "Unknown archive format"), (gzip.compress(crawl(False)), "gunzip")],
+    [(crawl(False)[:-8], "cut short"), (b"<html>", "is no WARC file"), (gzip.compress(crawl(False)), "gunzip")],
     ids=["cut", "not an archive", "compressed as a whole"],
 )
 def test_an_archive_that_cannot_be_read_makes_the_fetch_incomplete(tmp_path, content, cause):

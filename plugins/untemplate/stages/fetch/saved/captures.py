@@ -26,6 +26,14 @@ SUFFIXES = (".warc", ".wacz", ".har")
 NO_DATE = datetime.min.replace(tzinfo=UTC)
 UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, PageError)
 MAX_HAR_BYTES = 1_000_000_000  # it is one JSON document, and is read whole
+# warcio quotes the bytes that it can't read.
+_CAUSES = {
+    "non-chunked gzip": "it was compressed as a whole; unpack it with gunzip",
+    "first line: ['PK": "it is a zip file; unpack it, or name it .wacz if it holds WARC files",
+    "first line: ['(µ/ý": "it is compressed with zstd; unpack it with `zstd -d`",
+    "Unknown archive format": "it is no WARC file, or is damaged",
+    "Invalid WARC record": "one of its records is damaged",
+}
 
 
 @dataclass(frozen=True)
@@ -66,8 +74,7 @@ def captures_in(path: Path) -> Iterator[Capture]:
         raise PageError("a record is cut short") from error
     except (*UNREADABLE, ValueError, ArchiveLoadFailed) as error:
         cause = " ".join(str(error).split())
-        is_one_stream = "non-chunked gzip" in cause
-        raise PageError("it was compressed as a whole; unpack it with gunzip" if is_one_stream else cause) from error
+        raise PageError(next((said for sign, said in _CAUSES.items() if sign in cause), cause)) from error
 
 
 def _in_warc(
