@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install demo test lint airflow test-package test-warehouses test-distributed
+.PHONY: install demo test lint airflow test-package test-floors test-warehouses test-distributed
 
 install: .venv/base.installed
 
@@ -27,6 +27,9 @@ airflow: .venv/airflow.installed
 
 test-package: .venv/base.installed
 	scripts/check_package.sh
+
+test-floors: | $(BIN)/uv
+	scripts/check_floors.sh
 
 # Needs PostgreSQL's programs. It starts a server of its own on loopback.
 test-warehouses: .venv/dev.installed .venv/dbt/bin/dbt

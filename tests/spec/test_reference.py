@@ -29,7 +29,8 @@ def test_the_reference_and_the_schema_are_current():
 @pytest.mark.parametrize("page", ["spec.md", "columns.md"])
 def test_the_manuals_specs_load_and_fit_the_schema(validator, page):
     examples = [
-        YAML(typ="safe").load(text) for text in re.findall(r"```yaml\n(.*?)```", (DOCS / page).read_text(), re.S)
+        YAML(typ="safe", pure=True).load(text)
+        for text in re.findall(r"```yaml\n(.*?)```", (DOCS / page).read_text(), re.S)
     ]
     assert examples
     for keys in examples:

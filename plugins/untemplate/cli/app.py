@@ -39,13 +39,14 @@ class _Commands(TyperGroup):
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result
-        except (typer.Exit, typer.TyperException):
+        except typer.Exit:
             raise
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
             terminal.silence(sys.stdout)
             return None
         except (Exception, KeyboardInterrupt) as error:
-            if ctx.params["debug"]:
+            # Typer shows its own errors, whose base class differs between its releases.
+            if ctx.params["debug"] or hasattr(error, "format_message"):
                 raise
             if received:  # a library may have turned the interruption into an error of its own
                 terminal.log("Stopped. Nothing was left half written.")
