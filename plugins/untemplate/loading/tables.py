@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 ATTEMPTS = 3
-_TIME = re.compile(r"\bTIME\b")
+_TIME = re.compile(r"\bTIME\b(?! ZONE)")
 _NESTED = ("list", "array", "struct", "map")
 
 
