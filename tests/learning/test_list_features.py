@@ -50,6 +50,7 @@ SIGNS_OF_A_LIST = {
     "stated_count": (listing(around="<h1>1–8 of 312</h1><ul>{}</ul>"), listing(around="<h1>9 results</h1><ul>{}</ul>")),
     "declared_list": (listing(head=linked({"@type": "ItemList"})), PLAIN),
     "width": (listing(more="<i>{n} kg</i>"), PLAIN),
+    "cells": (listing(more="<i>{n} kg</i>"), ONE_TEXT),
     "one_column": (ONE_TEXT, PLAIN),
     "fill": (PLAIN, ODD),
     "poorest_record": (PLAIN, ODD),
@@ -86,6 +87,7 @@ SIGNS_OF_ONE_RECORD = {
 }
 SIGNS_OF_ONE_RECORD |= {
     **{f"varying_{name}": (pages, pages[:1]) for name, (pages, _) in SIGNS_OF_ONE_RECORD.items()},
+    "few_scalars": (details(count=2), details(FACTS, 2)),
     "several_pages": (details(count=2), details()),
     "prose": (details(ESSAY), details()),
     "own_price": (details("<h1>{name}</h1><p>£{n}"), details("<h1>{name}</h1><p>{n} kg")),
@@ -112,3 +114,13 @@ def test_a_sign_of_one_record(name):
 def test_every_weight_has_a_tested_feature():
     given_by_inducers = {"list", "page", "challenger", "json"}
     assert model("records").weights.keys() <= {*SIGNS_OF_A_LIST, *SIGNS_OF_ONE_RECORD, *given_by_inducers}
+
+
+def test_a_forms_labels_are_no_values():
+    fields = "<p>Weight: {n} kg <input name=w></p><p>Height: {n}0 cm <input name=h></p>"
+    assert feature("labelled", details(fields), "page") == 0
+
+
+def test_a_part_that_has_a_sidebar_is_not_one():
+    beside, within = (listing(around=f"<ul class={it}>{{}}</ul>{ESSAY}") for it in ("has-sidebar", "sidebar"))
+    assert feature("in_frame", beside, "list") < feature("in_frame", within, "list")

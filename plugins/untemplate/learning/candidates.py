@@ -29,6 +29,7 @@ from untemplate.values.patterns import squeezed
 
 LISTS_TRIED = 5
 LISTS_TRIED_WHEN_GUIDED = 12
+PARTS_TRIED = 3
 MOST_RECORDS = 0.6
 MAX_NODES = 200  # of a draft, for the labellers
 
@@ -39,9 +40,18 @@ def tabulate(inducer: str, root: Element, task: Induction, **known: float) -> li
     places = field_places(template)
     set_ids: list[str | None] = [] if task.records == "list" else [None]
     if task.records != "page":
-        set_ids += _largest_sets(template, task)[: LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED]
+        most = LISTS_TRIED_WHEN_GUIDED if task.guided else LISTS_TRIED
+        set_ids += _varied(_largest_sets(template, task), most, places)
     found = [_candidate(inducer, template, set_id, places, task, known) for set_id in set_ids]
     return [candidate for candidate in found if candidate.drafts]
+
+
+def _varied(set_ids: list[str], most: int, places: dict[str, FieldPlace]) -> list[str]:
+    """The first few, and one from another part of the page where these lie within one another, as in a long essay."""
+    outermost = {name: place.sets[0] for place in places.values() for name in place.sets}
+    parts = {outermost.get(name) for name in set_ids[:most]}
+    others = [name for name in set_ids[most:] if outermost.get(name) not in parts]
+    return set_ids[:most] + others[: max(0, PARTS_TRIED - len(parts))]
 
 
 def _largest_sets(template: DomTemplate, task: Induction) -> list[str]:

@@ -14,6 +14,7 @@ from untemplate.learning.field_positions import field_places
 from untemplate.learning.page_marks import declares_list, stated_counts
 from untemplate.learning.sample import Sample, text_volume
 from untemplate.model.induction import Candidate, Draft, Induction
+from untemplate.model.page import Page
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import HEADINGS, LINE, Node
 from untemplate.page import frame
@@ -25,6 +26,7 @@ T = TypeVar("T")
 GLANCE = 12  # the records whose nodes are looked into
 LONG_LIST, WIDE_TABLE, LONG_RECORD = 40, 12, 600  # records, columns and characters; more of each says no more
 LEAST_COVERAGE = 0.005
+CHANCE_COVERAGE = 0.2  # a smaller list may have the stated number of items by chance
 _RECORD_WORDS = frame.any_word("results?|products?|listings?|search|hits?|events?|jobs?|offers?|posts?|articles?")
 _CAROUSEL_WORDS = frame.any_word("carousel|slider?|slides|swiper|slick|owl|splide|glide")
 _ASIDE_WORDS = frame.any_word(
@@ -51,15 +53,21 @@ def list_features(candidate: Candidate, task: Induction) -> dict[str, float]:
         **coverage(sum(sizes or volumes) / (sample.total or 1)),
         "repetition": _log_share(per_page, LONG_LIST),
         "few_records": min(1.0, max(0.0, (5 - per_page) / 3)),
-        "stated_count": fmean(own > 2 and own in stated_counts(task.pages[page]) for page, own in counts.items()),
+        "stated_count": fmean(_is_stated(own, task.pages[page]) for page, own in counts.items()),
         "declared_list": fmean(map(declares_list, task.pages)),
     }
     found |= _of_columns(columns, volumes, count) | _of_texts(candidate, columns)
+    found["stated_count"] *= min(1.0, found["coverage"] / CHANCE_COVERAGE)
+    found["cells"] = (found["repetition"] * found["width"]) ** 2 * (1 - found["one_column"])
     if len(sizes) == count and any(sizes):
         found["lopsided"] = (max(sizes) - median(sizes)) / sum(sizes)
         found |= _of_bounds(candidate.record_nodes, sum(sizes), sample)
         found |= _of_nodes(_spread(candidate.record_nodes), sample)
     return found
+
+
+def _is_stated(count: int, page: Page) -> bool:
+    return count > 2 and count in stated_counts(page)
 
 
 def coverage(share: float) -> dict[str, float]:
@@ -106,6 +114,7 @@ def _of_nodes(records: Sequence[Sequence[Node]], sample: Sample) -> dict[str, fl
     linked = [sum(len(link.text) for link in own) / max(1, len(text)) for own, text in zip(links, wholes, strict=True)]
     addresses = Counter(address for own in links for address in {link.attr("href") for link in own})
     around = [firsts[len(firsts) // 2], *firsts[len(firsts) // 2].ancestors()]
+    slides = [at for at, node in enumerate(around[:-2][:5]) if frame.is_named(node, _CAROUSEL_WORDS)]
     return {
         "in_frame": _share(sample.in_frame, firsts),
         "in_main": any(node.tag == "main" or node.attr("role") == "main" for node in around),
@@ -116,7 +125,7 @@ def _of_nodes(records: Sequence[Sequence[Node]], sample: Sample) -> dict[str, fl
             share > 0.9 and len(first_texts(n, 3)) < 3 for share, n in zip(linked, firsts, strict=True)
         ),
         "late": _share_before(firsts[0], sample),
-        "carousel": any(frame.is_named(node, _CAROUSEL_WORDS) for node in around[:-2][:5]),
+        "carousel": max((0.6 ** max(0, at - 1) for at in slides), default=0.0),
         "titled": fmean(any(node.tag in HEADINGS for node in nodes) for nodes in inside),
         "pictured": fmean(any(node.tag == "img" for node in nodes) for nodes in inside),
         "facets": fmean(

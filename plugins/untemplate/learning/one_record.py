@@ -26,9 +26,11 @@ from untemplate.values.patterns import squeezed
 
 _RESULTS = re.compile(r"\b(?:search|results?|such\w*|ergebnis\w*|recherche|résultats?|resultados?|risultati)\b", re.I)
 _BUY = "[id*=add-to-cart i], [id*=addtocart i], [name*=add-to-cart i], [name=quantity], [name=qty], [itemprop=sku]"
+_CONTROLS = "select, input:not([type=hidden])"
 
 ENOUGH_LABELS = 8
-ENOUGH_VALUES = 30
+FEW_VALUES, ENOUGH_VALUES = 6, 30
+CONTROL_TEXT = 200  # characters, of a form's field with its label
 PARAGRAPH = 80  # characters
 PAGES_SEEN = 5  # for what each page says by itself
 
@@ -48,7 +50,7 @@ def one_record_features(candidate: Candidate, task: Induction) -> dict[str, floa
     ]
     holders = {outer for draft in shown for outer in places[draft.source.field].within}
     single = [draft for draft in shown if not draft.many and 2 * len(draft.texts) > len(pages)]
-    scalars = [draft for draft in single if draft.source.field not in holders]
+    scalars = [draft for draft in single if draft.source.field not in holders and not _is_in_control(draft.nodes[0])]
     labelled = {tuple(draft.texts) for draft in scalars if _has_own_label(draft, places[draft.source.field])}
     some = pages[:PAGES_SEEN]
     names = {str((main_item(page) or {}).get("name", page)) for page in some}
@@ -66,6 +68,7 @@ def one_record_features(candidate: Candidate, task: Induction) -> dict[str, floa
         | {f"varying_{name}": value * (len(pages) > 1) for name, value in varying.items()}
         | {
             "page": 1.0,
+            "few_scalars": max(0.0, 1 - len(scalars) / FEW_VALUES),
             "several_pages": len(pages) > 1,
             "prose": fmean(_prose(page, sample) for page in some),
             "own_price": any(PRICE.search(d.texts[0][:40]) and sample.near_title(d.nodes[0]) for d in scalars),
@@ -76,6 +79,12 @@ def one_record_features(candidate: Candidate, task: Induction) -> dict[str, floa
             "results_title": fmean(bool(_RESULTS.search(_title(page))) for page in some),
         }
     )
+
+
+def _is_in_control(node: Node) -> bool:
+    """The labels and choices of a search form are no values."""
+    near = [each.element for each in (node, *islice(node.ancestors(), 3)) if len(each.text) <= CONTROL_TEXT]
+    return any(each is not None and each.select_one(_CONTROLS) is not None for each in near)
 
 
 def _prose(page: Page, sample: Sample) -> float:

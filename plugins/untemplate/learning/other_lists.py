@@ -67,7 +67,9 @@ def _cells(candidate: Candidate, rows: int) -> Iterator[list[str]]:
     wanted = [each for each in candidate.drafts if each.worth and not each.attribute and not each.whole]
     if candidate.template.is_list:
         if candidate.record_nodes and all(candidate.record_nodes):
-            yield from map(_shown, candidate.record_nodes[:rows])
+            shown = list(map(_shown, candidate.record_nodes[:rows]))
+            shared = set.intersection(*map(set, shown))
+            yield from ([text for text in row if text not in shared] or row for row in shown)
             return
         wanted = own_values(candidate) or wanted
     else:

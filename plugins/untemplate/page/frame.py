@@ -12,6 +12,8 @@ FRAME_SELECTOR = ", ".join(sorted({MASTHEAD, *FRAME_TAGS}))
 _FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "dialog"})
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
+_HAVING = re.compile(r"(?<![a-z])(?:with|without|has|no)[-_]\S*")  # "has-sidebar" is the part beside the sidebar
+
 
 def any_word(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|[-_ ])(?:{words})(?:$|[-_ ])")
@@ -36,5 +38,5 @@ def is_named(node: Node, *words: re.Pattern[str]) -> bool:
     names = f"{node.attr('class') or ''} {node.attr('id') or ''}"
     if len(names) == 1:
         return False
-    names = _HUMP.sub("-", names).lower()
+    names = _HAVING.sub("", _HUMP.sub("-", names).lower())
     return any(each.search(names) for each in words)

@@ -34,12 +34,14 @@ USABLE = 0.6
 FREEDOM = 3.0
 ASIDES = ("facets", "carousel")
 LONG_ASIDE = 0.65
+LONE_RECORD = 0.3  # users seldom give just one page that is one record, though the samples do for each such site
 PAIRS = 2.0  # what a sample's pairs weigh, against its candidates alone
 
 # A feature that the corpus would give the other sign is left out, since that would not hold on other sites.
 AGAINST = {
     *("few_records", "one_column", "nested", "lopsided", "in_frame", "aside_words", "only_links", "facets", "labels"),
     *("paragraphs", "challenger", "pager", "results_title", "odd_record", "left_between", "late", "carousel"),
+    "few_scalars",
 }
 EITHER_WAY = {"list", "page", "several_pages", "json", "text"}
 
@@ -119,7 +121,9 @@ def _examples(sample: list[Rated]) -> list[Example]:
     alone = [Example(each.features, True, 1 / len(right)) for each in right]
     alone += [Example(each.features, False, 0.5) for each in sample if each not in usable]
     pairs = [(one, other) for one in right for other in sample if other not in right]
-    return alone + [Example(_difference(one, other), True, PAIRS / len(right)) for one, other in pairs]
+    found = alone + [Example(_difference(one, other), True, PAIRS / len(right)) for one, other in pairs]
+    is_lone = any("page" in each.features and "several_pages" not in each.features for each in right)
+    return [each._replace(weight=each.weight * LONE_RECORD) for each in found] if is_lone else found
 
 
 def _with_long_asides(sample: list[Rated]) -> list[Example]:
