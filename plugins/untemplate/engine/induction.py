@@ -14,6 +14,8 @@ from untemplate.registry import configure
 from untemplate.spec.table import TableSpec
 from untemplate.stages.defaults import FOR_JSON_PATH, plugins
 
+INDEX_COVERAGE = 0.25  # of a page's data; a smaller list of links is its menu
+
 
 def task_for(spec: TableSpec, pages: Sequence[Page]) -> Induction:
     """The unguided task on these pages. With several rich-block plugins, data is where all of them say."""
@@ -59,6 +61,13 @@ def propose(spec: TableSpec, task: Induction, then: Sequence[str] = ()) -> list[
             f"records: no list on the {len(task.pages)} page(s) of the sample shows {task.record_text!r}; "
             "copy a text from one of the records that the pages have now"
         )
+    if getattr(spec, "follow", None) and len(task.pages) == 1:  # an index, however much it looks like a menu
+        found.sort(key=lambda candidate: not _lists_links(candidate))
     for candidate in found:
         candidate.warnings += map(str, failures)
     return found
+
+
+def _lists_links(candidate: Candidate) -> bool:
+    is_content = candidate.score_parts.get("coverage", 1.0) >= INDEX_COVERAGE
+    return candidate.template.is_list and is_content and any(each.attribute == "href" for each in candidate.drafts)

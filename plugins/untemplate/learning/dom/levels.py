@@ -32,6 +32,7 @@ MAX_PLACES = 300  # a longer expression has found no pattern, and would make the
 MAX_NODES = 40_000  # of one sample; what lies deeper stays one text
 MISSING = 0.3  # against the 1 that a token earns in its place
 SURELY_ONE_RECORD = 0.6  # these methods look for repeats, and have nothing to add to such a page
+SURELY_THE_LIST = 0.9  # no site of the corpus gets a better list from a challenger of so likely a one
 ALWAYS_TRIED = 0.6  # a list with half of this share of the data is always rated
 
 
@@ -42,6 +43,8 @@ def candidates(inducer: str, method: Method, task: Induction) -> list[Candidate]
         return tabulate(inducer, grower.grow(roots), task)
     best = task.earlier[0]
     if task.records == "page" or (not best.template.is_list and best.score >= SURELY_ONE_RECORD):
+        return []
+    if best.score >= SURELY_THE_LIST and not task.guided:
         return []
     share = min(best.score * best.score_parts.get("coverage", 1.0), ALWAYS_TRIED) / 2
     root = grower.grow(roots, 0.0 if task.guided else share * Sample.of(task).total)

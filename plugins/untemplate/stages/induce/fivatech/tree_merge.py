@@ -25,8 +25,8 @@ from untemplate.templates.dom.labels import first_texts
 from untemplate.values.patterns import squeezed
 
 _LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
-MAX_POOLED = 1000
-MAX_INSTANCES = 150  # of one place; beyond these only nodes of a new shape are looked at
+MAX_POOLED = 300
+MAX_INSTANCES = 60  # of one place; beyond these only nodes of a new shape are looked at
 
 
 def merge_pages(task: Induction) -> Element:
