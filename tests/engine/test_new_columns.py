@@ -1,4 +1,5 @@
 from tests.engine.designs import OLD, Learned, Site, books, examples
+from untemplate.engine import new_columns
 
 
 def with_extra(records, extras):
@@ -43,3 +44,20 @@ def test_a_column_that_gains_several_values_gains_a_list():
         assert [row["author"] for row in rows] == [book["author"] for book in books(3)]
         assert rows[2]["author_list"] == [books(3)[2]["author"], "Zoe Marsh"]
         assert rows[3]["author_list"] == [books(3)[3]["author"]]
+
+
+def test_pages_with_the_samples_markup_are_not_read_again(monkeypatch):
+    shop = Learned(OLD.listing(books(1)), OLD.listing(books(2)))
+    searched = []
+    monkeypatch.setattr(new_columns, "_add_new_parts", lambda revision, numbers: searched.append(numbers))
+    shop.run(OLD.listing(books(3)), OLD.listing(books(4)))
+    assert searched == []
+    shop.run(OLD.listing(books(3)), OLD.listing(with_extra(books(4), {1: "<em>Gold</em>"})))
+    assert searched == [[0, 1]]
+
+
+def test_among_many_pages_a_rarity_starts_no_learning_and_a_change_does():
+    shop = Learned(*map(OLD.detail, books(1, 4)))
+    series = {number: f"<div><b>Series:</b> {name}</div>" for number, name in enumerate(["Road", "Sea", "Sky", "Hill"])}
+    assert "series" not in shop.run(*map(OLD.detail, with_extra(books(2, 12), {1: series[1]})))[0]
+    assert shop.run(*map(OLD.detail, with_extra(books(2, 12), series)))[0]["series"] == "Road"

@@ -55,6 +55,7 @@ SIGNS_OF_A_LIST = {
     "fill": (PLAIN, ODD),
     "poorest_record": (PLAIN, ODD),
     "odd_record": (ODD, PLAIN),
+    "left_between": tuple(listing(ROWS, around=f"<table>{{}}{end}</table>") for end in ("<tr><td>Total<td>36 kg", "")),
     "nested": (listing(more="<ul><li>a{n}<li>b{at}<li>c{n}<li>d{at}</ul>"), PLAIN),
     "headed": tuple(listing(ROWS, around=f"<table>{top}{{}}</table>") for top in ("<tr><th>Name<th>Weight", "")),
     "numbered": (listing(more="<i>{at}.</i>"), PLAIN),

@@ -7,7 +7,10 @@ import yaml
 
 import untemplate
 from tests.learning.sites import NAMES, columns, framed, learned, run
+from untemplate.engine.given_pages import pages_from
+from untemplate.engine.induction import propose, task_for
 from untemplate.model.errors import RunError, SpecError
+from untemplate.spec.load import load_spec
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
@@ -148,3 +151,10 @@ def test_a_wrong_json_path_is_answered_with_those_that_there_are():
 def test_records_are_named_in_just_one_way(records):
     with pytest.raises(SpecError, match="records"):
         untemplate.learn([ANSWER], records=records)
+
+
+def test_one_page_whose_links_are_followed_is_a_list():
+    towns = "".join(f"<li><a href=/in/{town}>{town}</a> (5)" for town in TOWNS)
+    pages = list(pages_from([framed(f"<h1>Towns</h1><ul>{towns}</ul>")]))
+    spec = load_spec({"name": "site", "fetch": {"files": "."}, "follow": "url"})
+    assert TOWNS in [draft.values for draft in propose(spec, task_for(spec, pages))[0].drafts]

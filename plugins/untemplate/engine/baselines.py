@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from untemplate.engine.accounting import counts, endings, surroundings
+from untemplate.engine.accounting import counts, endings, novelty, surroundings
 from untemplate.engine.accounting.account import expectations_of, source_key
 from untemplate.engine.accounting.cells import scope_of, stand_in, way_to
 from untemplate.engine.accounting.entries import Entry
@@ -82,10 +82,13 @@ def _measured(reader: Reader, table: Table, layout: Layout, pages: Sequence[Page
     is_list = layout.templates[0].is_list
     for column in (each for each in table.columns if each.id in sources and each.id not in spots):
         spots[column.id] = _spot(column, sources[column.id], some, is_list, reader)
+    signs = b""
+    if kind_of(layout.templates[0]).finds_strays and (old.signs or not layout.baseline):
+        signs = novelty.remembered((reading.page for reading, _ in sample), is_list, old.signs)
     if layout.baseline:
-        return replace(layout, baseline=replace(old, spots=spots))
+        return replace(layout, baseline=replace(old, spots=spots, signs=signs))
     ending, unclosed = endings.ending_of([reading.page for reading, _ in sample])
-    baseline = Baseline(spots, ListBaseline(places=_places(some)) if is_list else None, ending, unclosed)
+    baseline = Baseline(spots, ListBaseline(places=_places(some)) if is_list else None, ending, unclosed, signs)
     if baseline.list and table.name == table.round:
         expectations = expectations_of(table, layout, baseline, reader.vocabulary)
         baseline = replace(baseline, list=_of_list(baseline.list, sample, expectations))

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from untemplate.engine.accounting import novelty
 from untemplate.engine.induction import propose, task_for
 from untemplate.engine.layouts import column_of, extended, free_ids, layout_of
 from untemplate.engine.revision import Revision, rows_of
@@ -28,7 +29,7 @@ from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import measure, resemblance
 
 PAGES_SEARCHED = 24
-BYTES_SEARCHED = 400_000  # finding a page's unplaced nodes takes several times as long as reading it
+BYTES_SEARCHED = 1_500_000
 PAGES_LEARNED_FROM = 6
 LONGEST_PART = 200  # more text is a new section of the page, not a new field of its record
 MAX_TEMPLATES = 5  # each costs every page a match
@@ -39,10 +40,22 @@ def widen(revision: Revision, tally: Tally) -> None:
     for column in revision.table.columns:
         if column.id in tally.overfull and (listed := _list_column(revision.table, column)):
             _read_as_list(revision, column, listed, tally.overfull[column.id][:1])
-    passed = tally.pages_passed
-    if not revision.keys.fields:
+    if not revision.keys.fields and (grown := _grown(revision, tally)):
+        _add_new_parts(revision, grown)
+
+
+def _grown(revision: Revision, tally: Tally) -> list[int]:
+    """Some of the pages that show what their layout's sample didn't, and two that don't, to compare them with."""
+    for place, passed in sorted(tally.passed.items()):
+        layout = revision.before.layouts[place]
+        if not kind_of(template := layout.templates[0]).finds_strays:
+            continue
         affordable = BYTES_SEARCHED // len(revision.load(passed[0]).body)
-        _add_new_parts(revision, spread(passed, min(PAGES_SEARCHED, max(2, affordable))))
+        pages = {n: revision.load(n) for n in spread(sorted(passed), min(PAGES_SEARCHED, max(2, affordable)))}
+        found = novelty.grown(pages, template.is_list, layout.baseline.signs if layout.baseline else b"")
+        if found:
+            return sorted([*spread(found, PAGES_LEARNED_FROM), *[n for n in pages if n not in found][:2]])
+    return []
 
 
 def _list_column(table: Table, column: Column) -> Column | None:

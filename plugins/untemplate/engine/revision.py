@@ -41,6 +41,7 @@ class Revision:
     def __post_init__(self) -> None:
         self.keys = table_spec(self.spec, self.round)
         self.load = cache(self.load)
+        self.before = self.table  # as the run read by it
 
     @property
     def table(self) -> Table:

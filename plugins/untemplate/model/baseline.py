@@ -41,3 +41,4 @@ class Baseline(Stored, frozen=True):
     list: ListBaseline | None = None
     ending: str = ""  # the last end tag of the pages
     unclosed: int = 0  # the most block elements that one of them left open
+    signs: bytes = b""  # of the pages' markup and labels, as engine.accounting.novelty keeps them
