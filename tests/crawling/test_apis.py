@@ -243,7 +243,7 @@ def test_each_record_comes_once(site, direct, route, options):
         (lambda asked: as_json({"items": part(0), "has_more": True}), "spell it out under `next`"),
         (lambda asked: as_json({"items": part(0), "next_cursor": "abc"}), "it has a cursor"),
         (by_page(lambda at: {"items": part(at) if at < 15 else [], "total": 23}), "23 records, and 15 have come"),
-        (by_page(lambda at: {"error": "busy"} if at else {"items": part(0), "total": 23}), "has more"),
+        (by_page(lambda at: {"error": "busy"} if at else {"items": part(0), "total": 23}), "is an error"),
         (lambda asked: Reply(status=500) if "page=3" in asked.target else github(asked), "broke at page 3"),
         (lambda asked: "<h1>Sign in</h1>" if "page=3" in asked.target else github(asked), "not JSON"),
         (by_page(lambda at: {"teas": part(at)} if at < 10 else {"code": 429, "msg": "Slow down"}), "is an error"),

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tests.crawling.server import listing
+from tests.crawling.server import Server, fetched, listing
 from untemplate.crawling.next_page import next_request
 from untemplate.crawling.repeats import repeats
 from untemplate.model.page import Page
@@ -105,3 +105,14 @@ def test_no_page_with_a_new_record_is_taken_for_a_repeat():
         bodies = ["<h1>All</h1>" + "".join(design.format(next(numbers)) for _ in range(size)) for size in sizes]
         assert not chain(*bodies)
         assert not chain(bodies[0], bodies[0], bodies[1])
+
+
+@pytest.mark.parametrize(
+    ("how", "link", "said"),
+    [("a.old", "?page=2", "mend the selector"), ("auto", None, "the last run had 6 pages")],
+)
+def test_a_next_link_that_a_redesign_has_hidden_is_no_lists_end(direct, how, link, said):
+    with Server({"/": listing("abc", link)}) as site:
+        (notice,) = fetched("http", {"start": site.url, "next": how}, earlier_chain=lambda key: {"pages": 6})[1]
+    assert (notice.incomplete, notice.partial) == (bool(link), not link)
+    assert said in notice.message

@@ -114,7 +114,7 @@ class ApiPager:
     @property
     def slip(self) -> tuple[str, bool] | None:
         """How the list moved while it was read, and whether a record may have slipped between two pages."""
-        if self._lost and getattr(self.way, "func", None) in (by_page, by_offset) and self.paging.total is not False:
+        if self._lost and _is_by_number(self.way) and self.paging.total is not False:
             return f"its count fell by {self._lost:,} while it was read, so a record may have been passed over", True
         if self._repeated:
             is_short = self._total is not None and self.rows - self._repeated < self._total
@@ -128,6 +128,10 @@ class ApiPager:
         answer, count = self.answer, len(self.answer.items or ())
         is_mute = answer.more is None and _counts(answer) == (None, None) and not answer.is_one_record
         return is_mute and count > 0 and any(count % size == 0 for size in ROUND)
+
+    def would_skip(self, way: Way, refusal: Page) -> bool:
+        """Whether this may be the right way, and only its page failed. A later number would then work, past a hole."""
+        return _is_by_number(way) and (self._has_parameter or refusal.status == 200)
 
     def is_full(self, request: Request) -> bool:
         """Whether it has just as many records as were asked for."""
@@ -261,6 +265,10 @@ class ApiPager:
         """If the first page's number is not known, 1 is tried before 2, so that no page is skipped."""
         firsts = (0, 1) if self.answer.page_number is None else (self.answer.page_number,)
         yield from (partial(by_page, slot, self.paging.step or 1, first) for first in firsts)
+
+
+def _is_by_number(way: Way | None) -> bool:
+    return getattr(way, "func", None) in (by_page, by_offset)
 
 
 def _counts(answer: Answer) -> tuple[int | None, int | None]:

@@ -156,6 +156,8 @@ class Chain:
         for number in range(2, 2**62):
             following = self._next_link(page, number - 1)
             if not isinstance(following, Request) or (identity(following) in asked and not following.press):
+                if following is None and page is full:
+                    following = self._lost_link(page, number - 1)
                 yield from [following] if isinstance(following, Notice) else []
                 break
             if notice := self._reason_to_stop() or self._needs_browser(following, page, number):
@@ -184,14 +186,29 @@ class Chain:
             yield from self._overran(full, page.url, "is empty")
 
     def _next_link(self, page: Page, number: int) -> Request | Notice | None:
-        how = str(self.turning.next)
         try:
-            following = next_request(page, how, number, declared_next(page))
+            return next_request(page, str(self.turning.next), number, declared_next(page))
         except PageError as error:
             return self._broken(page, str(error))
-        if following is None and number == 1 and how != "auto" and self.turning.job.addresses is None:
+
+    def _lost_link(self, page: Page, number: int) -> Notice | None:
+        """A page with no next link is a list's end, unless a redesign has only hidden the link from `next`."""
+        is_selector, before = self.turning.next != "auto", self._before["pages"]
+        other = next_request(page, "auto", number) if is_selector and before > self._count else None
+        if other and not other.press and number == 1:
+            remedy = "mend the selector, or write `next: auto`"
+            return self._broken(page, f"`next` finds no link, though the page leads on to {other.url}; {remedy}")
+        if before > 2 * self._count:
+            return self._shrunk(page)
+        if is_selector and number == 1 and self.turning.job.addresses is None:
             return Notice(f"`next` finds no link on {page.url}, so that is its list's only page")
-        return following
+        return None
+
+    def _shrunk(self, last: Page) -> Notice:
+        said = (
+            f"nothing leads on from page {self._count}, {last.url}, and the last run had {self._before['pages']} pages"
+        )
+        return Notice(f"{said}; if the site has changed how it turns them, see `next`", partial=True)
 
     def _needs_browser(self, following: Request, page: Page, number: int) -> Notice | None:
         if following.adds and not self.turning.loads_more:
@@ -262,7 +279,11 @@ class Chain:
                 is_empty = not answer.items and answer.listed_at is not None
                 is_wrong_guess = page.status == 200 or (pager.is_blind and page.status in (401, 403, 405))
                 if cause and (page.status in PAST_THE_END or (pager.way is None and is_wrong_guess)):
-                    refused = (page, cause) if pager.way else refused
+                    # With no sign of more, only the status 200 shows that a page is there and was withheld.
+                    counts = (pager.way and (promise or hint)) or (page.status == 200 and not pager.is_blind)
+                    refused = refused or ((page, cause) if counts else None)
+                    if pager.would_skip(way, page):
+                        break
                 elif cause:
                     yield self._keep(page)
                     yield self._broken(page, cause)
@@ -276,7 +297,7 @@ class Chain:
                 if pager.way:
                     self._has_overrun = True
             if turned is None:
-                yield from self._after_answers(pager, request, refused if promise or hint else None)
+                yield from self._after_answers(pager, request, refused)
                 if slip := pager.slip:
                     remedy = "ask for a fixed order, or turn its pages by a cursor"
                     yield Notice(f"the list at {self.start.request.url} moved: {slip[0]}; {remedy}", partial=slip[1])
@@ -292,6 +313,8 @@ class Chain:
         unfollowed = pager.hint if pager.way is None and pager.answer.link != request.url else None
         if refused and (pager.promise or refused[0].status not in GONE or self._before["pages"] > self._count):
             yield self._broken(*refused, ahead=1)
+        elif refused:  # a few APIs end so, and others have let the cursor expire
+            yield Notice(f"the API at {last.url} may have more: {pager.hint}, which gave {refused[1]}", partial=True)
         elif promise := pager.promise or unfollowed:
             if pager.way is None and pager.answer.more is not False:
                 remedy = "no way to ask for the next page was found; spell it out under `next`"
@@ -299,8 +322,10 @@ class Chain:
                 remedy = "no further page has them; `next: {total: false}` or `{more: false}` would not hold it to that"
             self._is_broken = True
             yield Notice(f"the API at {last.url} has more: {promise}, but {remedy}", incomplete=True)
-        elif self._has_overrun and (refused or not self._before["overran"]) and self._before["pages"] > self._count:
+        elif self._has_overrun and not self._before["overran"] and self._before["pages"] > self._count:
             yield from self._overran(last, f"the page after {last.url}", "has no new records")
+        elif pager.way is None and self._before["pages"] > 2 and pager.answer.more is pager.answer.total is None:
+            yield self._shrunk(last)
         elif pager.way is None and pager.is_full(request) and pager.answer.more is None and pager.answer.total is None:
             yield Notice(f"{last.url} gave as many records as were asked for, and no next page was found; see `next`")
         elif pager.is_blind and pager.is_round and LINK not in last.meta:
