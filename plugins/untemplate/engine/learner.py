@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from untemplate.engine import declared_types, page_sample
 from untemplate.engine.baselines import with_baselines
+from untemplate.engine.gc_pause import collector_paused
 from untemplate.engine.layouts import extended, fitted, free_ids
 from untemplate.engine.learning_pages import known_texts, prepared
 from untemplate.engine.table_learner import TableLearner
@@ -39,11 +40,13 @@ def is_current(spec: Spec, wrapper: Wrapper, round: str = MAIN_TABLE) -> bool:
     return _settings(spec, round).items() <= wrapper.settings.items()
 
 
+@collector_paused()
 def sample_for(spec: Spec, count: int, load: Callable[[int], Page], round: str = MAIN_TABLE) -> dict[int, Page]:
     """The pages to learn from, by number, among so many."""
     return page_sample.choose(count, load, SAMPLE_SIZE, known_texts(table_spec(spec, round)))
 
 
+@collector_paused()
 def learn(spec: Spec, pages: Sequence[Page], previous: Wrapper | None = None, round: str = MAIN_TABLE) -> Learned:
     keys, settings = table_spec(spec, round), _settings(spec, round)
     wrapper = previous or Wrapper(())
