@@ -133,3 +133,36 @@ def test_a_column_that_was_left_out_is_added(tmp_path, browser, keys):
         viewer.apply(spec)
     assert sorted(columns(tmp_path)) == sorted([*before, name])
     assert values(tmp_path, name) == list(range(50, 275, 25))
+
+
+@pytest.mark.parametrize("way", ["candidate", "pointing"])
+def test_another_list_is_taken_for_the_records(tmp_path, browser, way):
+    pots = [f"{size} {kind}" for kind in ("kettle", "caddy", "strainer") for size in ("Small", "Tall", "Wide")]
+    items = [f'<div class="pot"><h3>{name}</h3><b>{at + 2} in stock</b></div>' for at, name in enumerate(pots)]
+    pages = [f"{page}<aside>{''.join(items[3 * at : 3 * at + 3])}</aside>" for at, page in enumerate(tea_pages())]
+    spec = market.run(tmp_path, "teas", pages, "drop: [url]")
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.rename("title", "tea")
+        if way == "candidate":
+            viewer.page.locator(".lists .choice", has_text="Tall kettle").get_by_role("button").click()
+        else:
+            viewer.copy.get_by_text("Tall kettle").click()
+            viewer.press("Take its list as the records")
+        assert "Apply the choice of records first" in viewer.text(".of-column")
+        assert list(yaml.safe_load(viewer.copied())) == ["records", "drop"]
+        viewer.apply(spec)
+    assert values(tmp_path, columns(tmp_path)[0]) == pots
+
+
+def test_a_renamed_column_keeps_its_type_and_default_and_other_keys_that_name_it_are_pointed_out(tmp_path, browser):
+    keys = market.FIELDS + "columns: {was: {default: 0}}\npublish: {key: title}"
+    spec = market.run(tmp_path, "teas", market.pages(), keys)
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.choose("was", 0)
+        assert "this is the spec's default" in viewer.text(".of-cell")
+        viewer.rename("was", "before")
+        viewer.rename("title", "tea")
+        assert "The spec's publish.key names title: change it there too." in viewer.text(".dock")
+        viewer.press("Undo", ".dock li:last-child")
+        viewer.apply(spec)
+    assert values(tmp_path, "before")[:3] == [0, 15, 0]

@@ -16,7 +16,7 @@ from untemplate.report.commands import Command, Commands
 from untemplate.report.revisions import Revision, review_commands
 from untemplate.report.runs import MAX_MESSAGE, Trouble
 from untemplate.report.tables import TableView
-from untemplate.report.words import OUTCOME_WORDS, clipped, counted, listed, moment, rejected
+from untemplate.report.words import OUTCOME_WORDS, clipped, counted, listed, moment, percent, rejected
 from untemplate.storage.audit import DOUBTS, RunResult
 
 Level = Literal["failing", "attention", "note"]
@@ -29,7 +29,7 @@ _RESTATED = re.compile(
     r"|didn't parse as |in doubt, and null: |a further value: |like (a record was|records were) not read"
     r"|: records are missing: | is null in every row; "
 )
-_HARMLESS = re.compile(r"stays text: | has new columns, | now has several values; |: went on from ")  # no value is lost
+_HARMLESS = re.compile(r"stays text: | has new columns, | now has several values; |: went on from | of two digits")
 
 
 class Finding(msgspec.Struct, omit_defaults=True):
@@ -38,7 +38,7 @@ class Finding(msgspec.Struct, omit_defaults=True):
     remedy: str = ""
     commands: list[Command] = []
     tab: str | None = None  # where it can be seen: a table's name, "_runs" or "_changes"
-    column: str | None = None
+    column: str | None = None  # or "_lists", for the choice of records
 
 
 def of_site(
@@ -55,6 +55,7 @@ def of_site(
         found += _of_pages(runs[-1], troubles, commands)
         for table in tables if published else ():
             assert published is not None
+            found += _doubtful(table)
             found += [*_lost(table, published, revisions), *_doubts(table, published, commands), *_unparsed(table)]
         found += [*_late(runs, commands, now), *_warnings(runs), *_changed(runs[-1], revisions)]
     return sorted(found, key=lambda each: LEVELS.index(each.level))
@@ -99,6 +100,13 @@ def _of_pages(last: RunResult, troubles: Sequence[Trouble], commands: Commands) 
             yield Finding("failing", sentence(last.reason), "The run failed.", explain + again, "_runs")
     elif cause:
         yield Finding("attention", sentence(cause), "The table lacks the rows of such pages.", explain, "_runs")
+
+
+def _doubtful(table: TableView) -> Iterator[Finding]:
+    if table.is_doubtful:
+        what = "A page may not be one record" if table.lists[0].pick == "page" else "The rows may not be the records"
+        text = f"{what} in `{table.name}`: learning found that only {percent(table.lists[0].probability)} likely."
+        yield Finding("attention", text, "Confirm it, or take another list.", tab=table.name, column="_lists")
 
 
 def _lost(table: TableView, published: RunResult, revisions: Sequence[Revision]) -> Iterator[Finding]:

@@ -26,7 +26,7 @@ class Marks:
 
     elements: dict[Any, list[str]] = field(default_factory=dict)
     spans: dict[Any, dict[Span, list[str]]] = field(default_factory=dict)
-    records: set[Any] = field(default_factory=set)
+    records: dict[Any, bool] = field(default_factory=dict)  # whether a record begins with it
     unread: set[Any] = field(default_factory=set)
     lookalikes: set[str] = field(default_factory=set)  # the cells that are read elsewhere, and were found by their text
 
@@ -60,9 +60,8 @@ def find(
         if in_lines:
             finder.in_lines(values, position if position in positions else None)
             continue
-        finder.marks.records.update(
-            node.element for node in entry.nodes if node.element and layout.templates[0].is_list
-        )
+        own = [node.element for node in entry.nodes if node.element and layout.templates[0].is_list]
+        finder.marks.records |= {element: element is own[0] for element in own}
         for value in values:
             if value.holder:
                 finder.in_element(value, cell_name(position, value.column))

@@ -100,6 +100,8 @@ class _Copy:
             found[name] = " ".join(used)
         found["style"] = page_styles.declarations(element.attr("style") or "")
         found["data-cells"] = " ".join(dict.fromkeys(self._marks.elements.get(element, ())))
+        if element in self._marks.records:
+            found["data-record"] = "first" if self._marks.records[element] else "more"
         found["data-unread"] = "not read" if element in self._marks.unread else None
         address = element.attr("href" if element.tag == "a" else "src") or ""
         if (self._within or element in self._whole) and len(address) < MAX_ADDRESS and not address.startswith("data:"):

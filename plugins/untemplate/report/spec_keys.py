@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -11,12 +12,13 @@ from untemplate.model.errors import UntemplateError
 from untemplate.model.wrapper import MAIN_TABLE, Table
 from untemplate.report.commands import Commands
 from untemplate.spec.engine_keys import engine_keys, spec_from
+from untemplate.spec.follow import Follow
 from untemplate.spec.load import load_spec
 from untemplate.spec.site import Spec
 from untemplate.spec.table import TableSpec
 from untemplate.storage.wrappers import WrapperStore
 
-REWRITTEN = {"fields", "rename", "drop", "keep"}
+REWRITTEN = {"fields", "columns", "rename", "drop", "keep"}
 
 
 class Keys(msgspec.Struct, omit_defaults=True):
@@ -25,6 +27,7 @@ class Keys(msgspec.Struct, omit_defaults=True):
     under: list[str] = []  # the keys that lead to them in the spec
     given: dict[str, Any] = {}
     beside: dict[str, str] = {}  # what a short form of `follow` stands for, since the lines take its place
+    used: dict[str, list[str]] = {}  # by column, the other keys that name it
     refusal: str = ""  # why the report can't correct the table
 
 
@@ -53,4 +56,17 @@ def keys_of(spec: Spec, table: Table | None) -> Keys:
         return Keys(refusal="The report found no spec with keys for this table. Give `untemplate report` the spec.")
     given = keys.model_dump(mode="json", include=REWRITTEN, exclude_defaults=True)
     link = getattr(keys, "link", "auto")
-    return Keys(under, given, {"link": link} if link != "auto" else {})
+    return Keys(under, given, {"link": link} if link != "auto" else {}, _uses(spec, keys, table))
+
+
+def _uses(spec: Spec, keys: TableSpec, table: Table) -> dict[str, list[str]]:
+    level = keys if isinstance(keys, Follow) else spec
+    identity = {"key": level.key} if isinstance(level, Follow) else {"publish.key": spec.publish.key}
+    texts = {
+        "transform": [*level.transform.add.values(), level.transform.where or ""],
+        "follow": [level.follow.link] if level.follow else [],
+        **identity,
+    }
+    words = {key: set(re.findall(r"\w+", " ".join(own).lower())) for key, own in texts.items()}
+    found = {column.name: [key for key in words if column.name in words[key]] for column in table.columns}
+    return {name: own for name, own in found.items() if own}

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from ruamel.yaml import YAML
 
 from untemplate.engine.typed_rows import label
+from untemplate.model.record_choice import Contender
 from untemplate.model.records import texts
+from untemplate.model.value_type import SUFFIXES
 from untemplate.model.wrapper import Alternative, Column, Table
 from untemplate.report import columns, stored_rows
 from untemplate.report.commands import Command, Commands
@@ -20,6 +23,7 @@ from untemplate.report.words import clipped
 
 MAX_TEXT = 300  # of the page's own text for a cell
 LEFT_OUT_SHOWN = 40
+_COMPANION = re.compile(f"({'|'.join(SUFFIXES)})(_code|_value)*")
 NO_COPY = "The report has no copy of this row's page."
 NO_PAGE = "This row's page was pruned, or has changed since the run."
 NOT_HTML = "This address answers with data, such as JSON, so there is no page to look at."
@@ -32,6 +36,7 @@ class Cell(msgspec.Struct, omit_defaults=True):
     unparsed: str | None = None
     mark: str | None = None  # its name in the page's copy
     lookalike: bool = False
+    is_default: bool = False
     differs: bool = False  # the page doesn't give the stored value
 
 
@@ -117,6 +122,7 @@ def view(name: str, stored: StoredTable, table: Table | None, rereader: Rereader
         explain = commands.explain(row["_url"], key[0], "Trace its page")
         shown.append(Row(row["_url"], *key, row["_position"], cells, places.get(key), note, explain))
     by_number = {number: place for (_, number), place in reversed(places.items())}
+    choice = table.choice if table else None
     return TableView(
         name,
         stored.count,
@@ -128,7 +134,14 @@ def view(name: str, stored: StoredTable, table: Table | None, rereader: Rereader
         [(doubt, by_number.get(number)) for number, doubt in stored.missed],
         commands.query("Query it", name),
         table.left_out[:LEFT_OUT_SHOWN] if table else (),
+        [_candidate(each) for each in (choice.taken, *choice.others)] if choice else [],
+        bool(choice and choice.doubtful),
     )
+
+
+def _candidate(contender: Contender) -> Candidate:
+    pick = YAML(typ="safe", pure=True).load(contender.pick)
+    return Candidate(pick, contender.probability, contender.rows, contender.samples)
 
 
 def _owner(field: Field, fields: Sequence[Field], table: Table | None) -> Column | None:
@@ -137,9 +150,7 @@ def _owner(field: Field, fields: Sequence[Field], table: Table | None) -> Column
     if field.label in known:
         return known[field.label]
     before = next((each.label for each in reversed(fields[: fields.index(field)]) if each.label in known), None)
-    return (
-        known[before] if before and re.fullmatch(rf"{re.escape(before)}_(currency|unit)(_code)*", field.label) else None
-    )
+    return known[before] if before and _COMPANION.fullmatch(field.label.removeprefix(before)) else None
 
 
 def _column(field: Field, column: Column | None, stored: StoredTable, table: Table | None) -> ColumnView:
@@ -150,7 +161,7 @@ def _column(field: Field, column: Column | None, stored: StoredTable, table: Tab
         origin = "It is not read from the pages: `transform` computes it, or only earlier runs had it."
         return ColumnView(name, type, *counts, origin if table else "Its wrapper is not in the store.")
     if label(column) != name:
-        what = name.removeprefix(f"{label(column)}_").partition("_")[0]
+        what = name.removeprefix(f"{label(column)}_").partition("_")[0].replace("max", "high end")
         return ColumnView(name, type, *counts, f"It is the {what} of `{label(column)}`.", what, owner=label(column))
     source = table.layouts[0].sources.get(column.id)
     return ColumnView(
@@ -187,8 +198,9 @@ def _cell(
         return cell
     # An earlier run's wrapper may have had another name for it.
     as_read = Field(own.name, None, field.type) if own.name != column.name == field.label else field
-    cell.differs = as_read.of(again.rows[position - 1]) != cell.value
     text = " | ".join(texts(again.account.entries[position - 1].row.get(own.id)))
+    cell.is_default = not text and cell.value is not None and own.type.default is not None
+    cell.differs = not cell.is_default and as_read.of(again.rows[position - 1]) != cell.value
     if text and text != (" | ".join(filter(None, cell.value)) if isinstance(cell.value, list) else cell.value):
         cell.text = clipped(text, MAX_TEXT)
     if (name := cell_name(position, own)) in marked:

@@ -17,7 +17,7 @@ function toggle(view, label, what, correction) {
 
 function runnersUp(view, column) {
   return (column.runners_up ?? []).map((other) => h("div.choice", null,
-    h("div", null, h("p", null, h("code", null, other.name), ` ${percent(other.probability)} likely`), samplesOf(other)),
+    h("div", null, h("p", null, h("code", null, other.name), ` ${chance(other.probability)} likely`), samplesOf(other)),
     toggle(view, "Take it", other.name, { kind: "take", column: column.key, value: other.name })));
 }
 
@@ -42,7 +42,7 @@ function otherLists(view) {
     const correction = { kind: "records", value: list.pick, confirms: isTaken };
     return h("div.choice", null,
       h("div", null,
-        h("p", null, h("b", null, isTaken ? "Taken: " : ""), `${what}, ${counted(list.rows, "row")} when it was learned, ${percent(list.probability)} likely`),
+        h("p", null, h("b", null, isTaken ? "Taken: " : ""), `${what}, ${counted(list.rows, "row")} when it was learned, ${chance(list.probability)} likely`),
         rows.slice(0, 2).map((row) => h("p.soft", null, h("bdi", null, row)))),
       (!isTaken || view.table.is_doubtful) && toggle(view, isTaken ? "It is right" : "Take these", rows[0] ?? what, correction));
   };

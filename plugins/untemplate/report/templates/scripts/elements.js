@@ -29,6 +29,8 @@ const badge = (state, text) => h(`span.badge.${state}`, null, text);
 
 // Never rounded to all or to nothing.
 const percent = (share) => `${Math.round(100 * (share > 0 && share < 1 ? Math.min(Math.max(share, 0.01), 0.99) : share))}%`;
+// A model is never certain.
+const chance = (probability) => percent(Math.min(Math.max(probability, 0.01), 0.99));
 
 function say(text) {
   document.getElementById("said").textContent = text;

@@ -29,6 +29,7 @@ function aboutCell(view, row, column, cell) {
 
 function cellOrigin(row, column, cell) {
   if (!column.kind) return prose(column.origin);
+  if (cell.is_default) return "The record shows no value, so this is the spec's default.";
   if (cell.value == null) return column.lost ? prose(column.origin) : "The wrapper found no value for it in this record.";
   const read = cell.text ? ["The page has ", quoted(cell.text), ". "] : [];
   const unmarked = row.copy !== null && !cell.mark && "The page doesn't show it as text, so it has no outline. ";
@@ -65,7 +66,13 @@ function aboutColumn(view, column) {
         column.place && h("code.soft", null, column.place)),
       fact("How sure we are", certainty(column)),
       fact(column.lost ? "It might be" : "It might instead be", runnersUp(view, column)),
-      fact("Why it has this name", column.named_by?.length && sentence(column.named_by.join("; ")))));
+      fact("Why it has this name", column.named_by?.length ? sentence(column.named_by.join("; ")) : whyNoName(view, column))));
+}
+
+function whyNoName({ keys }, { key }) {
+  if (!key) return null;
+  const isGiven = Object.hasOwn(keys.given?.fields ?? {}, key) || Object.values(keys.given?.rename ?? {}).includes(key);
+  return isGiven ? "The spec names it." : "Nothing on the pages names it.";
 }
 
 function whyNoOutline(table, column) {
@@ -80,7 +87,7 @@ function certainty(column) {
   const { binding, confidence } = column;
   const doubts = column.doubts ? `${counted(column.doubts, "value")} raised a doubt.` : "No value raised a doubt.";
   return [
-    confidence != null && h("p", null, badge(confidence >= SURE ? "sure" : confidence >= LIKELY ? "likely" : "weak", percent(confidence)), " likely to be what its name says."),
+    confidence != null && h("p", null, badge(confidence >= SURE ? "sure" : confidence >= LIKELY ? "likely" : "weak", chance(confidence)), " likely to be what its name says."),
     binding?.strength && h("p", null, badge(binding.strength, binding.strength), ` that the repair found the same column. ${binding.text}`),
     binding && !binding.strength && h("p", null, sentence(binding.text)),
     h("p", null, doubts),

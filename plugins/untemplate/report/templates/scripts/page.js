@@ -108,7 +108,7 @@ class PagePane {
 }
 
 // The form in which a text of the page becomes a field's example.
-function exampleForm({ pane, element, text, field, names, onDone }) {
+function exampleForm({ pane, element, text, field, names, onDone, onList }) {
   const textOf = (each) => squeezed(each.innerText ?? "") || each.dataset.address || "";
   const example = h("input", { required: true });
   const name = h("input", { required: true, list: "field-names", autocapitalize: "off", autocomplete: "off" });
@@ -137,6 +137,7 @@ function exampleForm({ pane, element, text, field, names, onDone }) {
       h("button.main", null, "Use it"),
       button("Take more", widen),
       address && address !== example.value && button("Take its address", () => (example.value = address)),
+      onList && /[\p{L}\p{N}]/u.test(example.value) && button("Take its list as the records", () => onList(example.value.trim())),
       button("Cancel", () => onDone())),
     h("datalist", { id: "field-names" }, names.map((value) => h("option", { value }))),
     mistake);

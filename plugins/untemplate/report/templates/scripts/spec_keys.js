@@ -5,18 +5,18 @@ function correctedKeys(corrections, table) {
   const of = (...kinds) => corrections.of(table, ...kinds);
   if (!of().length) return new Map();
   const keys = new Map(Object.entries(beside));
-  const empty = (...names) => names.forEach((name) => given[name] && keys.set(name, name === "rename" ? {} : []));
+  const empty = (...names) => names.forEach((name) => given[name] && keys.set(name, Array.isArray(given[name]) ? [] : {}));
   if (of("records").length) {
     const [{ value, confirms }] = of("records");
     keys.set("records", value);
-    if (!confirms) empty("rename", "drop", "keep"); // they name the columns of the old list
+    if (!confirms) empty("rename", "drop", "keep", "columns"); // they name the columns of the old list
     return keys;
   }
   const names = corrections.names(table), before = Object.entries(given.rename ?? {});
   const learned = (key) => corrections.find(table.name, "take", key)?.value ?? before.find(([, name]) => name === key)?.[0] ?? key;
   const rename = new Map([...names].map(([key, name]) => [learned(key), name]).filter(([old, name]) => old !== name));
   const drop = [...(given.drop ?? []), ...of("drop").map((each) => learned(each.column))];
-  const needsFields = of("example", "many", "text", "take").length || given.fields || drop.some((name) => [...names.values()].includes(name));
+  const needsFields = of("example", "many", "take").length || given.fields || drop.some((name) => [...names.values()].includes(name));
   if (needsFields) {
     const fields = new Map();
     for (const [key, name] of names) {
@@ -33,6 +33,11 @@ function correctedKeys(corrections, table) {
     if (of("drop").length) keys.set("drop", drop);
     if (of("keep").length) keys.set("keep", [...(given.keep ?? []), ...of("keep").map((each) => each.column)]);
   }
+  const typed = new Map(Object.entries(given.columns ?? {}));
+  const isRetyped = of("text").length || [...typed.keys()].some((key) => names.has(key) ? names.get(key) !== key : corrections.find(table.name, "drop", key));
+  for (const { column } of of("text")) typed.set(column, { ...typed.get(column), type: "text", format: undefined });
+  const kept = [...typed].filter(([key]) => !corrections.find(table.name, "drop", key));
+  if (isRetyped) keys.set("columns", new Map(kept.map(([key, typing]) => [names.get(key) ?? key, typing])));
   const isSame = rename.size === before.length && before.every(([old, name]) => rename.get(old) === name);
   return isSame ? keys : keys.set("rename", rename);
 }
@@ -48,11 +53,7 @@ function correctedField(corrections, table, key, given) {
   }
   const isList = table.columns.some((each) => each.key === key && each.type.endsWith("[]"));
   if (has("many") || (pointed.length && isList)) field.many = true;
-  if (has("text")) {
-    delete field.min;
-    delete field.max;
-    field.type = "text";
-  }
+  if (has("text")) for (const name of ["type", "format", "min", "max"]) delete field[name];
   return field;
 }
 
@@ -69,5 +70,9 @@ function sideEffect(corrections, table) {
   const groups = new Set(table.columns.map((column) => column.group).filter(Boolean));
   const listsFields = correctedKeys(corrections, table).has("fields") && !corrections.site.keys[table.name].given?.fields;
   const parted = [...groups].map((group) => ` The members of \`${group}\` become lists of their own.`).join("");
-  return listsFields && h("p", null, prose(`With \`fields\`, the table has just the columns listed, and gains none when the site adds one.${parted}`));
+  const used = new Map(Object.entries(corrections.site.keys[table.name].used ?? {}));
+  const stale = corrections.of(table, "rename", "drop").flatMap(({ column }) =>
+    (used.get(column) ?? []).map((key) => `The spec's \`${key}\` names \`${column}\`: change it there too.`));
+  const closed = listsFields && `With \`fields\`, the table has just the columns listed, and gains none when the site adds one.${parted}`;
+  return [closed, ...stale].filter(Boolean).map((text) => h("p", null, prose(text)));
 }

@@ -1,5 +1,6 @@
 // One table: its rows, and the page and the words that follow what is chosen in them.
 
+const COLUMNS_IN_VIEW = 5;
 const NARROW = matchMedia("(max-width: 800px)");
 
 class TableView {
@@ -37,19 +38,15 @@ class TableView {
     this.turn(NARROW.matches || !this.table.is_list);
     this.drawMore();
     if (named >= 0) this.grid.cell(row, column).focus();
+    if (name === "_lists") this.more.querySelector(".lists button")?.focus();
   }
 
-  // The column of the first row's first text. On a page that is one record, that is the first from its heading on.
+  // Of the columns that are in view at first, one whose text the first row's page shows.
   firstText() {
-    const { columns, rows, copies, is_list } = this.table;
-    const cells = rows[0]?.cells.map((cell, at) => ({ ...cell, at })) ?? [];
-    const texts = cells.filter(({ mark, at }) => mark && !/url|image/.test(columns[at].kind));
-    const html = is_list ? "" : copies[rows[0]?.copy]?.html ?? "";
-    for (const [, marks] of html.slice(Math.max(0, html.indexOf("<h1"))).matchAll(/data-cells="([^"]*)"/g)) {
-      const found = texts.find(({ mark }) => marks.split(" ").includes(mark));
-      if (found) return found.at;
-    }
-    return texts[0]?.at ?? 0;
+    const { columns, rows } = this.table;
+    const isText = (at) => !/url|image/.test(columns[at].kind) && !columns[at].place?.includes(" @");
+    const shows = (cell, at) => cell.mark && isText(at) && !isFlawed(cell) && (!cell.lookalike || at === 0);
+    return Math.max(0, rows[0]?.cells.slice(0, COLUMNS_IN_VIEW).findIndex(shows) ?? 0);
   }
 
   turn(isTurned) {
@@ -90,7 +87,8 @@ class TableView {
         chosen: cell.mark,
         tag: columns[at].name,
       });
-      pane.reveal(found ?? pane.marked(row.cells.map((each) => each.mark))[0]);
+      const heading = this.table.is_list ? null : pane.page.querySelector("h1:has([data-cells])");
+      pane.reveal(found ?? heading ?? pane.marked(row.cells.map((each) => each.mark))[0]);
     });
   }
 
@@ -111,7 +109,13 @@ class TableView {
       this.stopPicking(true);
       if (name) this.correct("example", [...names].find(([, own]) => own === name)?.[0] ?? name, text);
     };
-    const [form, input] = exampleForm({ pane: this.pane, element, text: selected, field: names.get(this.aim), names: [...names.values()], onDone });
+    // A text with no cell may be of another list.
+    const onList = !this.aim && !element.closest("[data-cells], [data-record]") && ((text) => {
+      this.stopPicking(true);
+      this.correct("records", undefined, { containing: text });
+    });
+    const field = names.get(this.aim);
+    const [form, input] = exampleForm({ pane: this.pane, element, text: selected, field, names: [...names.values()], onDone, onList });
     fill(this.picker, form);
     input.focus();
   }

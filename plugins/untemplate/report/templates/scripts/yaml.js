@@ -15,7 +15,7 @@ function yamlFlow(value) {
   return `{${entriesOf(value).map(([key, inner]) => `${yamlText(key)}: ${yamlFlow(inner)}`).join(", ")}}`;
 }
 
-const entriesOf = (mapping) => (mapping instanceof Map ? [...mapping] : Object.entries(mapping));
+const entriesOf = (mapping) => (mapping instanceof Map ? [...mapping] : Object.entries(mapping)).filter(([, value]) => value !== undefined);
 
 // A Map that has entries takes a line for each. Anything else stays on one line.
 function yamlLines(mapping, indent = "") {
