@@ -50,7 +50,7 @@ def test_a_site_that_keeps_the_list_in_its_session_gets_one_at_a_time(direct):
     assert ([page.document.select("li a")[0].text[5:7] for page in pages], notices) == (EXPECTED, [])
 
 
-def test_one_list_that_is_kept_in_the_session_among_others_is_reported():
+def test_one_list_that_is_kept_in_the_session_among_others_is_reported(direct):
     with Server({"*": plain, "/results": page_of("c", 3, None)}) as site:
         site.routes["/c"] = Reply(page_of("c", 1, "/results?page=2"), headers={"Set-Cookie": "list=c"})
         (notice,) = crawled(site)[1]

@@ -58,7 +58,7 @@ def test_a_failed_login_is_blocked_and_is_tried_once(grocer, tmp_path, monkeypat
     assert [asked.method for asked in grocer.log].count("POST") == 1
 
 
-def test_a_page_that_the_account_may_not_see_costs_few_logins(grocer):
+def test_a_page_that_the_account_may_not_see_costs_few_logins(direct, grocer):
     grocer.routes |= {f"/staff/{number}": Reply("Staff only", 403) for number in range(10)}
     start = [f"{grocer.url}/{path}" for number in range(10) for path in (f"product/G-11{number}", f"staff/{number}")]
     pages, _ = fetched("http", grocer.site_spec(start=start, concurrency=1)["fetch"]["http"], variables=VARIABLES)
@@ -66,7 +66,7 @@ def test_a_page_that_the_account_may_not_see_costs_few_logins(grocer):
     assert grocer.logins <= 4
 
 
-def test_a_site_that_shows_strangers_less_is_noticed(grocer):
+def test_a_site_that_shows_strangers_less_is_noticed(direct, grocer):
     shop = grocer.shop
 
     def lenient(asked):
@@ -100,7 +100,7 @@ def test_credentials_go_only_to_their_own_origin():
     assert {(asked.method, asked.headers["X-Auth"]) for asked in other.log} == {("GET", None)}
 
 
-def test_a_form_in_two_steps_and_a_request_for_a_cookie():
+def test_a_form_in_two_steps_and_a_request_for_a_cookie(direct):
     def sign_in(asked):
         entered = json.loads(asked.body) if asked.body.startswith(b"{") else asked.query
         if entered.get("secret") == PASSWORD and entered.get("who") == USER:

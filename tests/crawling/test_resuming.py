@@ -67,14 +67,14 @@ def test_a_killed_crawl_goes_on_from_its_archive_and_only_once(grocer, tmp_path)
     assert len(asked(grocer)) == 12
 
 
-def test_a_chain_goes_on_at_its_last_page(grocer, tmp_path):
+def test_a_chain_goes_on_at_its_last_page(direct, grocer, tmp_path):
     interrupted(shelves(grocer), tmp_path, pages=5)
     asked(grocer)
     assert untemplate.run(shelves(grocer), home=tmp_path, workers=1).rows == {"records": 18}
     assert asked(grocer) == ["coffee", "coffee?page=2", "coffee?page=3"]  # the first is for the session
 
 
-def test_a_list_that_has_moved_since_starts_from_the_top(grocer, tmp_path):
+def test_a_list_that_has_moved_since_starts_from_the_top(direct, grocer, tmp_path):
     interrupted(shelves(grocer), tmp_path, pages=5)
     grocer.day = 3  # a coffee on the first page is withdrawn, so one from the third moves to the second
     untemplate.run(shelves(grocer), home=tmp_path, workers=1)
@@ -84,7 +84,7 @@ def test_a_list_that_has_moved_since_starts_from_the_top(grocer, tmp_path):
 
 
 @pytest.mark.parametrize("change", [{"resume": 0}, {"headers": {"Accept-Language": "de"}}])
-def test_pages_are_not_taken_when_they_are_too_old_or_were_asked_for_differently(grocer, tmp_path, change):
+def test_pages_are_not_taken_when_they_are_too_old_or_were_asked_for_differently(direct, grocer, tmp_path, change):
     interrupted(shelves(grocer), tmp_path, pages=5)
     asked(grocer)
     untemplate.run(shelves(grocer, **change), home=tmp_path, workers=1)
@@ -92,7 +92,7 @@ def test_pages_are_not_taken_when_they_are_too_old_or_were_asked_for_differently
 
 
 @pytest.mark.parametrize("home", ["{}", "memory://{}"])
-def test_a_retried_step_goes_on_with_a_cursor(grocer, tmp_path, home):
+def test_a_retried_step_goes_on_with_a_cursor(direct, grocer, tmp_path, home):
     def flaky(request):
         return Reply(status=500) if len(grocer.asked("/api/stock")) == 4 else grocer.stock(request)
 

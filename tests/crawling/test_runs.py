@@ -53,7 +53,7 @@ def test_a_table_that_loses_most_of_its_rows_says_so(shop, direct, tmp_path):
     assert "records has 3 rows, and had 24 in the last run" in run(shop, tmp_path).warnings
 
 
-def test_stopping_at_a_known_record_adds_the_new_ones_and_retires_none(shop, tmp_path):
+def test_stopping_at_a_known_record_adds_the_new_ones_and_retires_none(direct, shop, tmp_path):
     everything, shop.books = shop.books, shop.books[4:]
     spec = {"http": {"stop_at_known": True}, "publish": {"mode": "merge", "key": "title"}}
     assert run(shop, tmp_path, **spec).status == "ok"
@@ -79,7 +79,7 @@ def test_a_page_limit_is_reported_and_a_secret_is_stored_nowhere(shop, tmp_path,
         )
 
 
-def test_a_link_column_that_is_none_names_those_that_are(shop, tmp_path):
+def test_a_link_column_that_is_none_names_those_that_are(direct, shop, tmp_path):
     assert "choose one of url" in run(shop, tmp_path, follow="author").reason
 
 
@@ -98,7 +98,9 @@ NO_BOOKS = framed("Books", "<div></div><p>No results found.</p>")
     ],
     ids=["gzip", "no length", "redirect", "no results", "hole"],
 )
-def test_a_chain_that_ends_early_says_so_and_retires_nothing(shop, tmp_path, fault, said):
+def test_a_chain_that_ends_early_says_so_and_retires_nothing(shop, tmp_path, fault, said, request):
+    if "cut" not in said and "closed" not in said:  # those are the download process's to notice
+        request.getfixturevalue("direct")
     assert run(shop, tmp_path, **RETIRING).complete
     page = framed("Books", f"<div>{cards(shop.books[15:18])}</div>")
     for allowed in (False, True):

@@ -111,6 +111,7 @@ def settings(setup: Setup) -> dict[str, Any]:
         "TELNETCONSOLE_ENABLED": False,
         "EXTENSIONS_BASE": {},
         "LOG_ENABLED": False,  # it would quote addresses, with their secrets
+        "LOG_INSTALL_ROOT_HANDLER": False,
         "LOG_LEVEL": "CRITICAL",
         "DOWNLOADER_STATS": False,
         "DOWNLOAD_HANDLERS": dict.fromkeys(("file", "data", "ftp", "s3")),
@@ -139,7 +140,7 @@ def settings(setup: Setup) -> dict[str, Any]:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     setup = receive(sys.stdin.buffer, Setup)
-    process = AsyncCrawlerProcess(settings(setup), install_root_handler=False)
+    process = AsyncCrawlerProcess(settings(setup))
     process.crawl(Spider, setup)
     process.start(install_signal_handlers=False)
 

@@ -53,7 +53,7 @@ def test_sends_what_a_browser_sends_with_one_element_varied_in_each_query(site):
     assert notices == []
 
 
-def test_a_cross_product_is_asked_for(site):
+def test_a_cross_product_is_asked_for(direct, site):
     pages, _ = fetched("form", {"start": f"{site.url}/search", "values": {"t": ["a", "b"]}, "cross": True})
     assert [tuple(page.meta["_query"].values()) for page in pages] == [
         *(("a", "Paper"), ("a", "Audio"), ("b", "Paper"), ("b", "Audio"))
@@ -69,13 +69,13 @@ def test_a_cross_product_is_asked_for(site):
         ({"values": {"t": ["a", "b"]}, "cross": True, "max_queries": 3}, "would take 4 queries"),
     ],
 )
-def test_an_unknown_form_element_or_choice_is_an_error(options, said):
+def test_an_unknown_form_element_or_choice_is_an_error(direct, options, said):
     page = Page("http://shop.example/search", FORMS.encode())
     with pytest.raises(RunError, match=said):
         next(form._searches(None, form.Options(start=page.url, **options), page.url, page))
 
 
-def test_a_form_that_sends_a_message_is_never_taken_for_the_search():
+def test_a_form_that_sends_a_message_is_never_taken_for_the_search(direct):
     with Server({"/": '<form method="post"><textarea name="message"></textarea></form>'}) as site:
         with pytest.raises(RunError, match="has no search form"):
             fetched("form", {"start": site.url})

@@ -92,7 +92,7 @@ def test_a_failed_page_or_sitemap_leaves_the_crawl_incomplete():
     assert "HTTP status 500" in notices[0].message
 
 
-def test_a_wall_is_not_taken_for_a_repeat_and_a_site_that_is_down_is_given_up():
+def test_a_wall_is_not_taken_for_a_repeat_and_a_site_that_is_down_is_given_up(direct):
     walled = {f"/item/{number}": redirect("/login") for number in range(1, 11)}
     with Server({**walled, "/login": "<h1>Sign in</h1>", "*": Reply(status=500)}) as site:
         pages, notices = fetched("http", {"start": f"{site.url}/item/{{1..5000}}", "retries": 0})
@@ -137,7 +137,7 @@ def test_robots_txt_slows_a_crawl_and_closes_its_host_when_it_fails():
     assert [asked.path for asked in broken.log] == ["/robots.txt"]
 
 
-def test_unchanged_pages_are_not_downloaded_again_and_a_known_record_ends_the_list():
+def test_unchanged_pages_are_not_downloaded_again_and_a_known_record_ends_the_list(direct):
     def tagged(asked):
         if asked.headers["If-None-Match"] == '"v1"':
             return Reply(status=304)

@@ -1,0 +1,1 @@
+from tests.crawling.direct import direct as direct
