@@ -68,7 +68,7 @@ SIGNS_OF_A_LIST = {
     "in_main": (PLAIN, [PLAIN[0].replace("main>", "div>")]),
     "record_words": (listing(around="<ul class=search-results>{}</ul>"), PLAIN),
     "aside_words": (listing(around="<ul class=popular>{}</ul>"), PLAIN),
-    "carousel": (listing(around="<ul class=swiper-wrapper>{}</ul>"), PLAIN),
+    "carousel": (listing(around=f"<ul class=swiper-wrapper>{{}}</ul><article>{ESSAY}</article>"), WORDY),
     "own_links": (listing(more="<a href=/{n}>See</a>"), listing(more="<a href=/all>See</a>")),
     "only_links": (ONE_TEXT, listing("<li><a href=/{n}><h3>{name}</h3><p>Of wood {n}</p><p>{n} kg</p></a>")),
     "titled": (listing(ITEM.replace("b>", "h3>")), PLAIN),

@@ -158,3 +158,17 @@ def test_one_page_whose_links_are_followed_is_a_list():
     pages = list(pages_from([framed(f"<h1>Towns</h1><ul>{towns}</ul>")]))
     spec = load_spec({"name": "site", "fetch": {"files": "."}, "follow": "url"})
     assert TOWNS in [draft.values for draft in propose(spec, task_for(spec, pages))[0].drafts]
+
+
+def test_marked_values_are_not_swallowed_by_the_paragraphs_after_them():
+    def page(n, name):
+        steps = "".join(f"<p>So the {name.lower()} is made, in step {step} of twelve.</p>" for step in range(12))
+        return framed(f"<p class=shelf>Shelf {n}</p><h1>{name}</h1><p class=cost>£{n + 3}.50</p>{steps}", name)
+
+    found = columns(learned(*(page(n, name) for n, name in enumerate(NAMES))))
+    assert NAMES in found
+    assert [f"£{n + 3}.50" for n in range(len(NAMES))] in found
+
+
+def test_a_carousel_that_is_all_of_its_page_is_the_records():
+    assert NAMES in columns(learned(framed(f"<h1>Woodware</h1><div class=slick-track>{''.join(CARDS)}</div>")))

@@ -26,6 +26,7 @@ T = TypeVar("T")
 GLANCE = 12  # the records whose nodes are looked into
 LONG_LIST, WIDE_TABLE, LONG_RECORD = 40, 12, 600  # records, columns and characters; more of each says no more
 LEAST_COVERAGE = 0.005
+SOME_ELSE = 0.25  # of a page's data; with less beside it, a carousel is what the page is for
 CHANCE_COVERAGE = 0.2  # a smaller list may have the stated number of items by chance
 _RECORD_WORDS = frame.any_word("results?|products?|listings?|search|hits?|events?|jobs?|offers?|posts?|articles?")
 _CAROUSEL_WORDS = frame.any_word("carousel|slider?|slides|swiper|slick|owl|splide|glide")
@@ -115,6 +116,7 @@ def _of_nodes(records: Sequence[Sequence[Node]], sample: Sample) -> dict[str, fl
     addresses = Counter(address for own in links for address in {link.attr("href") for link in own})
     around = [firsts[len(firsts) // 2], *firsts[len(firsts) // 2].ancestors()]
     slides = [at for at, node in enumerate(around[:-2][:5]) if frame.is_named(node, _CAROUSEL_WORDS)]
+    elsewhere = 1 - sample.volume(around[0].parent or around[0]) / (sample.volume(around[-1]) or 1)
     return {
         "in_frame": _share(sample.in_frame, firsts),
         "in_main": any(node.tag == "main" or node.attr("role") == "main" for node in around),
@@ -125,7 +127,7 @@ def _of_nodes(records: Sequence[Sequence[Node]], sample: Sample) -> dict[str, fl
             share > 0.9 and len(first_texts(n, 3)) < 3 for share, n in zip(linked, firsts, strict=True)
         ),
         "late": _share_before(firsts[0], sample),
-        "carousel": max((0.6 ** max(0, at - 1) for at in slides), default=0.0),
+        "carousel": max((0.6 ** max(0, at - 1) for at in slides), default=0.0) * min(1.0, elsewhere / SOME_ELSE),
         "titled": fmean(any(node.tag in HEADINGS for node in nodes) for nodes in inside),
         "pictured": fmean(any(node.tag == "img" for node in nodes) for nodes in inside),
         "facets": fmean(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -21,10 +22,12 @@ from untemplate.stages.induce.fivatech.repeats import fold_repeats
 from untemplate.stages.induce.fivatech.sets import RICH
 from untemplate.stages.induce.fivatech.split_lists import Site, kinds, substituted
 from untemplate.stages.induce.fivatech.units import Row, Unit, nodes_of
+from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.dom.labels import first_texts
 from untemplate.values.patterns import squeezed
 
 _LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
+MAX_VALUE = 80  # characters; a longer paragraph is prose, whatever its class
 MAX_POOLED = 300
 MAX_INSTANCES = 60  # of one place; beyond these only nodes of a new shape are looked at
 
@@ -82,6 +85,7 @@ class _Merger:
             children = [[n for n in row if n not in running or n.previous not in running] for row in children]
         classes = self._peers.classes([node for row in children for node in row])
         anchors = find_anchors(children, classes)
+        apart = {node for row in children for node in _beside_prose(row)}
         in_columns = parent_tag == "tr" and not _is_grid(children, classes)
 
         def symbol(node: Node) -> Hashable:
@@ -89,6 +93,8 @@ class _Merger:
                 return (node.tag, anchors[node], classes[node] if anchors[node][0] == "before" else None)
             if node in running:
                 return TEXT
+            if node in apart:
+                return (node.tag, markup(node))
             return (node.tag, node.column) if in_columns else classes[node]
 
         return [
@@ -159,3 +165,14 @@ def _is_grid(rows: Sequence[Sequence[Node]], classes: dict[Node, int]) -> bool:
     if len(cells) < 2 * len(rows) or len({classes[cell] for cell in cells}) > 1:
         return False
     return min(fmean(len(first_texts(row[at], RICH)) for row in rows if len(row) > at) for at in (0, 1)) > RICH - 1
+
+
+def _beside_prose(row: Sequence[Node]) -> list[Node]:
+    """Short paragraphs with a class of their own, such as a byline or a price, before or after many plain ones."""
+    paragraphs = [node for node in row if node.tag == "p"]
+    plain = [at for at, node in enumerate(paragraphs) if markup(node) is NO_MARKUP]
+    if len(plain) < 3:
+        return []
+    counts = Counter(map(markup, paragraphs))
+    outer = paragraphs[: plain[0]] + paragraphs[plain[-1] + 1 :]
+    return [node for node in outer if counts[markup(node)] == 1 and len(node.text) <= MAX_VALUE]
