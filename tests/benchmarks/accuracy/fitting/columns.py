@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import copy
 import random
+import tempfile
 from collections.abc import Iterator, Mapping
 from functools import cache
+from pathlib import Path
 
 from metric import choose_columns, clutter, column_names, constant, tally
 from trials import ASKED_AS, FRONT, SYNONYMS, VARIED, field_f1, list_fields, means
 
-from fitting import estimators
+from fitting import estimators, made_up
 from fitting.column_labels import labels_of
 from fitting.estimators import Example
 from fitting.studies import Studied, studied
@@ -34,6 +36,7 @@ RIGHT = 0.85  # of the best draft's F1
 WRONG = 0.6
 MOST_WRONG = 25  # examples for one question; the others' weight goes to these
 WHEN_ABSENT = 0.15  # the weight of a question that is asked again with its answers taken away
+MADE_UP = 0.3  # the weight of a made-up site
 RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
 affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
 has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
@@ -51,13 +54,29 @@ examples = studied
 
 def fit(sites: list[Studied], words: Vocabulary | None = None) -> dict[str, Model]:
     words = words or vocabulary()
-    field = [each for site in sites for each in _field_examples(site, words)]
-    wanted = [each for site in sites for each in _wanted_examples(site, words)]
+    weights = dict.fromkeys(sites, 1.0) | dict.fromkeys(made_up_sites(), MADE_UP)
+    field, wanted = (
+        [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site, words)]
+        for make in (_field_examples, _wanted_examples)
+    )
     settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
     return {
         "field": estimators.boosted(field, FIELD_SIGNS, max_iter=160, max_leaf_nodes=12, max_bins=32, **settings),
         "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=100, max_leaf_nodes=10, max_bins=32, **settings),
     }
+
+
+@cache
+def made_up_sites() -> list[Studied]:
+    with tempfile.TemporaryDirectory() as corpus:
+        return [site for folder in made_up.write(Path(corpus)) if (site := studied(folder))]
+
+
+def _labels(site: Studied, words: Vocabulary) -> dict[int, str] | None:
+    if site.folder.parent.name != made_up.SET:
+        return labels_of(site.folder, site.study.drafts)
+    best = {name: max(own, key=own.__getitem__) for name, own in site.quality.items() if own}
+    return {at: name if name in words.concepts else "" for name, at in best.items()}
 
 
 def asked_of(site: Studied) -> dict[str, WantedField]:
@@ -87,7 +106,12 @@ def _field_examples(site: Studied, words: Vocabulary) -> list[Example]:
         verdicts = _verdicts({at: both[question.is_single] for at, both in site.quality[name].items()})
         covered |= question.concepts.keys()
         found += _question_examples(question, table, verdicts, words, 1.0 if any(verdicts.values()) else 0.3)
-    labels = labels_of(site.folder, site.study.drafts)
+    for name in site.site.source.get("lacking", ()):
+        covered.add(name)
+        question = question_for(WantedField(name), words)
+        if covered.isdisjoint(question.near):
+            found += _question_examples(question, table, {}, words, 0.5)
+    labels = _labels(site, words)
     if labels is None:
         return found
     mentioned = {name for facts in table.values() for name in facts.concepts}
@@ -142,7 +166,7 @@ def _wanted_examples(site: Studied, words: Vocabulary) -> list[Example]:
     """Any true field is wanted. Only on a labelled site is a draft known to be unwanted."""
     table = _facts(site, words)
     features = wanted_features(table)
-    labels = labels_of(site.folder, site.study.drafts)
+    labels = _labels(site, words)
     verdicts: dict[int, bool | None] = {}
     for quality in site.quality.values():
         own = _verdicts({at: both[0] for at, both in quality.items() if at in table})
