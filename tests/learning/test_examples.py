@@ -1,6 +1,7 @@
 import pytest
 
 from tests.learning.sites import NAMES, framed, rows, run
+from tests.page import tables
 
 
 def shop(names=NAMES, dollars=3):
@@ -112,3 +113,16 @@ def test_a_bare_field_is_the_learned_column_of_that_name(tmp_path):
     before = rows(tmp_path, shop())
     name = next(iter(before[0]))
     assert rows(tmp_path, shop(), fields={name: {}}) == [{name: row[name]} for row in before]
+
+
+@pytest.mark.parametrize("example", ["../tea/Assam?a=1&b=2", "https://shop.example/tea/Assam?a=1&b=2"])
+def test_an_example_that_is_a_link_gives_absolute_addresses(example):
+    html = tables.cards(f'<a href="../tea/{tea}?a=1&amp;b=2">More</a>' for tea in tables.TEAS)
+    found = tables.columns(html, fields={"link": {"examples": [example]}})
+    assert found["link"] == [f"https://shop.example/tea/{tea}?a=1&b=2" for tea in tables.TEAS]
+
+
+@pytest.mark.parametrize("keys", [{}, {"fields": ["title", "rating"]}])
+def test_drawn_stars_are_the_rating(keys):
+    html = tables.cards(f'<div role="img" aria-label="{n} out of 5 stars"></div>' for n in (4, 2, 5, 1))
+    assert tables.columns(html, **keys)["rating"] == [4, 2, 5, 1]

@@ -9,6 +9,7 @@ from statistics import fmean
 from msgspec.structs import replace as replace_stored
 
 from untemplate.learning.column_screen import Screen, has_content, varies
+from untemplate.learning.counted_things import counted_things
 from untemplate.learning.field_positions import FieldPlace, field_places
 from untemplate.learning.sample import Sample
 from untemplate.learning.text_split import pieces, without_label
@@ -46,7 +47,8 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         divided = screen is not None and 0 < screen.parts_of(raw) >= len(cut) - 1
         for piece in cut:
             piece.worth = float(_says_something(piece) and not divided)
-        drafts += [draft, *cut, *_opening_item(draft)]
+        counted = counted_things(raw) if raw.worth and screen else []
+        drafts += [draft, *cut, *(replace(each, whole=draft) for each in counted), *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
     candidate.drafts = drafts

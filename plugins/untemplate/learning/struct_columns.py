@@ -20,6 +20,7 @@ def group(drafts: Sequence[Draft], records: Sequence[Record], places: dict[str, 
     for draft in drafts:
         place = places[draft.source.field]
         is_own = not draft.many and (draft.source.item is not None or draft.nodes[0].tag == LINE or place.labelled)
+        is_own |= not draft.many and draft.whole is not None and draft.whole.many
         if draft.worth and len(place.sets) > depth and not is_own:
             by_set[place.sets[depth]].append(draft)
     for set_id, members in by_set.items():

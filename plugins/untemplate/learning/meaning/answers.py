@@ -77,6 +77,8 @@ def as_answer(draft: Draft, question: Question) -> Draft:
         source, many = replace_stored(source, item=0), False
     elif draft.many and not question.many and not question.usually_many and question.looks[:1] == ("prose",):
         many = False
+    elif draft.many and not question.many and all(len(texts(value)) <= 1 for value in draft.values):
+        many = False
     step = Source(source.field, item=source.item if draft.source.item is None else None)
     values = [shaped(value, step, many) for value in draft.values]
     return replace(draft, source=source, values=values, many=many, name=question.name, worth=1.0)

@@ -19,7 +19,8 @@ SHORT = 40  # characters of a value whose own words may say what it is, as "3 be
 MARKUP = frozenset({"class", "key", "around", "link", "property"})
 OWN = frozenset({"label", "affix", "property", "key", "class", "value"})  # the sources that speak of this value alone
 # What holds for a twin holds for the value, wherever it is read.
-SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading")
+SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading", "linked", "tooltip")
+_PER_UNIT = re.compile(r"(?i)\d\D{0,5}(/| per | pro ) ?(\d+ ?)?(k?g|m?l|m[²2]|м²|each|oz|lb|sq|unit|st|pc|kilo|lit)")
 
 
 @dataclass(eq=False)
@@ -88,6 +89,8 @@ def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]
     for words, count in counts.items():
         if 2 * count >= len(texts):
             yield Clue("value", " ".join(words), round(min(1.0, count / len(texts)), 2))
+    if 2 * sum(bool(_PER_UNIT.search(text[:SHORT])) for text in texts) > len(texts):
+        yield Clue("value", "price per unit", 1.0)
     for name, count in Counter(name for each in meanings for name in each.qualifiers).items():
         if 2 * count > len(texts) and any(map(str.isdigit, texts[0])):
             yield Clue(

@@ -8,7 +8,10 @@ from itertools import pairwise
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.field_positions import field_places
 from untemplate.model.induction import Candidate, Draft, Proposal
+from untemplate.model.template import DomTemplate
+from untemplate.page.drawn import is_rating
 from untemplate.values.addresses import IMAGE_FILE
 from untemplate.values.dates import ENGLISH_MONTH, find_moment
 from untemplate.values.money import find_price
@@ -71,7 +74,8 @@ _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
 @hookimpl
 def label_assign(candidate: Candidate) -> list[Proposal]:
     drafts = [draft for draft in candidate.drafts if draft.name is None]
-    return [Proposal(draft, *found, "format") for draft in drafts for found in _formats(draft)]
+    drawn = [Proposal(draft, "rating", 0.9, "stars that the page draws") for draft in filter(_is_drawn_rating, drafts)]
+    return drawn + [Proposal(draft, *found, "format") for draft in drafts for found in _formats(draft)]
 
 
 def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
@@ -87,6 +91,11 @@ def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
             return
     if fmean(len(text.split()) for text in studied) >= PROSE_WORDS:
         yield "paragraphs" if draft.many else "description", 0.3, "values that are prose"
+
+
+def _is_drawn_rating(draft: Draft) -> bool:
+    place = field_places(draft.template).get(draft.source.field) if isinstance(draft.template, DomTemplate) else None
+    return place is not None and any(is_rating(it.drawn) for it in place.element.fields if it.id == draft.source.field)
 
 
 def _counts_up(texts: list[str]) -> bool:

@@ -1,0 +1,54 @@
+"""Numbers that a word explains, among a record's short facts: "3 beds", "86 m²" and "2 baths", in any order.
+
+Such facts have one markup and come and go, so neither their place nor a delimiter tells them apart.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from os.path import commonprefix
+
+from msgspec.structs import replace as replace_stored
+
+from untemplate.model.induction import Draft
+from untemplate.model.records import Value, texts
+from untemplate.templates.rows import shaped
+from untemplate.values.single import is_one_value
+
+RECORDS_STUDIED = 60
+MAX_TEXT = 120  # of all a record's facts; more is prose
+MIN_SHARE = 0.3  # of the records have the word
+MOSTLY_COUNTS = 0.3  # of the texts' characters
+STEM = 3  # letters that "bed" shares with "beds"
+_NUMBER = r"(?<![\w.,:/$£€-])\d+(?:[.,]\d+)*\+?"
+_COUNTED = re.compile(rf"({_NUMBER}) ?([^\W\d_]{{2,}}[²2]?|[mм][²2])(?!\w)")
+
+
+def counted_things(draft: Draft) -> list[Draft]:
+    if draft.attribute or draft.source.pattern or draft.source.item is not None or draft.source.separator:
+        return []
+    lines = [" ".join(texts(value)) for value in draft.values[:RECORDS_STUDIED] if value]
+    if len(lines) < 3 or sum(map(len, lines)) > MAX_TEXT * len(lines) or all(map(is_one_value, lines)):
+        return []
+    found = [list(_COUNTED.finditer(line)) for line in lines]
+    if sum(len(match[0]) for own in found for match in own) < MOSTLY_COUNTS * sum(map(len, lines)):
+        return []
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for match in (match for own in found for match in own):
+        forms[match[2][:STEM].lower()][match[2]] += 1
+    usual = [own for own in forms.values() if max(2, MIN_SHARE * len(lines)) <= own.total() <= len(lines)]
+    return [_piece(draft, own) for own in usual] if len(usual) > 1 else []
+
+
+def _piece(draft: Draft, forms: Counter[str]) -> Draft:
+    """A unit stays with its number, and any other word becomes the name."""
+    word = forms.most_common(1)[0][0]
+    stem = re.escape(commonprefix([form.lower() for form in forms]).removesuffix("s"))
+    is_unit = is_one_value(f"1 {word}")
+    pattern = rf"(?i)({_NUMBER} ?{stem}s?)(?!\w)" if is_unit else rf"(?i)({_NUMBER}) ?{stem}"
+    source = replace_stored(draft.source, pattern=pattern)
+    values: list[Value] = [shaped(value, source, many=False) for value in draft.values]
+    suffix = "" if is_unit else word
+    return replace(draft, source=source, values=values, many=False, group=None, whole=draft, prefix="", suffix=suffix)
