@@ -18,7 +18,7 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
 from untemplate.templates.rows import shaped
 
-LIKELY = 0.3  # with less, a field stays null
+LIKELY = 0.15  # with less, a field stays null
 SURE = 0.7  # with as much, a draft answers a field though it answers another too
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3

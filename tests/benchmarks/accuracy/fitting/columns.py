@@ -36,7 +36,7 @@ RIGHT = 0.85  # of the best draft's F1
 WRONG = 0.6
 MOST_WRONG = 25  # examples for one question; the others' weight goes to these
 WHEN_ABSENT = 0.15  # the weight of a question that is asked again with its answers taken away
-MADE_UP = 0.3  # the weight of a made-up site
+MADE_UP = 0.2  # the weight of a made-up site
 RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
 affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
 has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
@@ -59,10 +59,10 @@ def fit(sites: list[Studied], words: Vocabulary | None = None) -> dict[str, Mode
         [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site, words)]
         for make in (_field_examples, _wanted_examples)
     )
-    settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
+    settings = {"learning_rate": 0.15, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
     return {
-        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=160, max_leaf_nodes=12, max_bins=32, **settings),
-        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=100, max_leaf_nodes=10, max_bins=32, **settings),
+        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=100, max_leaf_nodes=12, max_bins=32, **settings),
+        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=70, max_leaf_nodes=10, max_bins=32, **settings),
     }
 
 
