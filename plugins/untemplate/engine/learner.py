@@ -123,9 +123,9 @@ def _digest(value: Any) -> str:
 def _with_fields(learner: TableLearner, old: Table | None) -> Table:
     """The spec's fields in its order. A column whose entry is as it was keeps its place in the layouts."""
     given = learner.keys.fields
-    table = old or Table(learner.round, (), (), learner.round)
-    stored = {column.name: column for column in (*table.dropped, *table.columns)}
     wanted = learner.keys.wanted()
+    table = _under_new_names(old, wanted) if old else Table(learner.round, (), (), learner.round)
+    stored = {column.name: column for column in (*table.dropped, *table.columns)}
     taught = [each for each in wanted if each.examples or each.css or each.xpath]
     fresh = [f for f in taught if f.name not in stored or stored[f.name].definition != _definition(given[f.name])]
     if fresh:
@@ -150,6 +150,7 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
     if not found or any(given[name].required for name in lost):
         raise RunError("; ".join([f"found no values for {', '.join(lost)}", *learner.warnings]))
     columns = [_as_given(each, given[each.name], each in found) for each in columns]
+    columns = [replace(each, learned_as=field.learned_as) for each, field in zip(columns, wanted, strict=True)]
     dropped = tuple(column for column in stored.values() if column.name not in given)
     named = {*given, *learner.keys.rename}
     unknown = [old for old, new in learner.keys.rename.items() if new not in given and old not in learner.keys.drop]
@@ -158,6 +159,22 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
         f"`keep` has no effect beside `fields`; add {n!r} to those" for n in learner.keys.keep if n not in named
     ]
     return replace(table, columns=tuple(columns), dropped=dropped)
+
+
+def _under_new_names(table: Table, wanted: Sequence[WantedField]) -> Table:
+    """`rename` passes a stored column on to the field of its new name, which forgets the one that it had."""
+    names = {field.learned_as: field.name for field in wanted if field.learned_as}
+
+    def renamed(columns: Sequence[Column]) -> tuple[Column, ...]:
+        own = ((each, names.get(each.learned_as or each.name)) for each in columns)
+        return tuple(
+            replace(each, name=new or each.name) for each, new in own if new or each.name not in names.values()
+        )
+
+    table = replace(table, columns=renamed(table.columns), dropped=renamed(table.dropped))
+    ids = {each.id for each in (*table.columns, *table.dropped)}
+    kept = (replace(each, sources={id: at for id, at in each.sources.items() if id in ids}) for each in table.layouts)
+    return replace(table, layouts=tuple(kept))
 
 
 def _is_open(field: WantedField, given: FieldSpec, stored: Mapping[str, Column], table: Table) -> bool:
