@@ -70,6 +70,8 @@ def _is_meant(
         return guess is None and not (exact.name.group and ranked)
     if guess is None or not columns.leads or columns.is_typed(exact.place):
         return True
+    if field.name not in columns.vocabulary.concepts and columns.is_labelled(exact.place):
+        return True
     own = next((each.probability for each in ranked if each.place == exact.place), 0.0)
     return guess.place != exact.place and own >= CLOSE * guess.probability
 

@@ -19,6 +19,7 @@ from untemplate.model.wrapper import Source
 from untemplate.templates.rows import shaped
 
 LIKELY = 0.15  # with less, a field stays null
+LIKELY_TITLE = 0.04  # hardly any record has none
 SURE = 0.7  # with as much, a draft answers a field though it answers another too
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3
@@ -46,11 +47,15 @@ def guesses(
     return sorted(rated, key=lambda guess: (-guess.probability, guess.place))
 
 
+def is_likely(guess: Guess) -> bool:
+    return guess.probability >= (LIKELY_TITLE if guess.pairing.features.get("seeks_title") else LIKELY)
+
+
 def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -> dict[str, Answer]:
     """By field. The surest field chooses first, so that a price that is taken is not the old price too."""
     chosen: dict[str, Guess] = {}
     taken: set[int] = set()
-    every = [(name, guess) for name, found in ranked.items() for guess in found if guess.probability >= LIKELY]
+    every = [(name, guess) for name, found in ranked.items() for guess in found if is_likely(guess)]
     for name, guess in sorted(every, key=lambda entry: -entry[1].probability):
         if name not in chosen and (guess.place not in taken or guess.probability >= SURE):
             chosen[name] = guess
@@ -75,9 +80,9 @@ def as_answer(draft: Draft, question: Question) -> Draft:
     source, many = draft.source, draft.many or question.many
     if draft.many and question.is_single and source.item is None and source.separator is None:
         source, many = replace_stored(source, item=0), False
-    elif draft.many and not question.many and not question.usually_many and question.looks[:1] == ("prose",):
-        many = False
-    elif draft.many and not question.many and all(len(texts(value)) <= 1 for value in draft.values):
+    elif (draft.many and not question.many and not question.usually_many and question.looks[:1] == ("prose",)) or (
+        draft.many and not question.many and all(len(texts(value)) <= 1 for value in draft.values)
+    ):
         many = False
     step = Source(source.field, item=source.item if draft.source.item is None else None)
     values = [shaped(value, step, many) for value in draft.values]

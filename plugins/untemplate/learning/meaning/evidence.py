@@ -51,7 +51,8 @@ TAGS = {
     "title_tag": {"title"},
 }
 _NAMING = re.compile(r"class|id|headers|rel|data-(?:test|qa|auto|cy|e2e|field|name|aut|at$|role|ui|comp|hook|tn).*")
-_UTILITY = re.compile(r"[:\[/]|^(?:css|sc|jsx|is|has|no|font|bg|col|u|d|[mp][trblxy]?)-|[a-zA-Z]\d+[a-zA-Z]+\d")
+_UTILITY = re.compile(r"[:\[/]|^(?:css|sc|jsx|is|has|no|font|bg|col|u|d|[mp][trblxy]?|items|justify|self|size)-")
+_HASH = re.compile(r"[a-zA-Z]\d+[a-zA-Z]+\d")
 
 
 class Clue(NamedTuple):
@@ -151,7 +152,9 @@ def _names_of(node: Node) -> list[tuple[str, str]]:
             found += [("link", word) for word in re.findall(r"(?<=[/?&])([A-Za-z_-]{3,20})(?=/\w|=\w)", value)[-3:]]
         elif _NAMING.fullmatch(attribute):
             stems = map(stem, value.split()[:MAX_CLASSES])
-            names = [name for name in stems if not _UTILITY.search(name.partition("__")[0])]
+            names = [
+                name for name in stems if not any(each.search(name.partition("__")[0]) for each in (_UTILITY, _HASH))
+            ]
             found += [("class", re.sub(r"\d+", "", name)) for name in names]
     if node.tag in ("address", "time", "figcaption"):
         found.append(("class", node.tag))

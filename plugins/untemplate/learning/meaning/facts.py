@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import log2
+from os.path import commonprefix
 from statistics import fmean, median
 
 from untemplate.learning import looks
 from untemplate.learning.meaning.evidence import Clue, Evidence
+from untemplate.learning.meaning.overlaps import parts_of
 from untemplate.learning.meaning.twins import amount_of
 from untemplate.learning.vocabulary import Meaning, Vocabulary
 
@@ -33,7 +35,9 @@ class Facts:
     concepts: dict[str, float] = field(default_factory=dict)  # those that its own clues name, and how surely
     qualifiers: dict[str, float] = field(default_factory=dict)
     mentioned: set[str] = field(default_factory=set)  # the concepts of all its clues
-    kin: set[int] = field(default_factory=set)  # the places of itself, its twins, its whole and its pieces
+    kin: set[int] = field(default_factory=set)  # the places of itself, its twins, its holders and its parts
+    parts: list[int] = field(default_factory=list)  # of the drafts whose texts stand inside its own
+    holders: list[int] = field(default_factory=list)
 
 
 def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, Facts]:
@@ -47,6 +51,13 @@ def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, 
             facts.kin.add(whole)
             found[whole].kin.add(at)
             found[whole].traits["pieces"] = found[whole].traits.get("pieces", 0) + 1
+    texts = {at: facts.evidence.cells for at, facts in found.items() if not facts.looks.keys() & {"url", "image"}}
+    for at, parts in parts_of(texts).items():
+        found[at].parts = parts
+        found[at].kin.update(parts)
+        for part in parts:
+            found[part].holders.append(at)
+            found[part].kin.add(at)
     _compare_amounts([facts for facts in found.values() if facts.first_looks.get("money", 0) > 0.5])
     return found
 
@@ -87,7 +98,13 @@ def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]
     meanings = [vocabulary.meaning(text) for text in short]
     counts = Counter(term.words for each in meanings if len(each.terms) <= 3 for term in each.terms if term.concepts)
     for words, count in counts.items():
-        if 2 * count >= len(texts):
+        # "Save this seller" is no seller, but "in stock" is an availability.
+        looks = {
+            look
+            for name in vocabulary.meaning(" ".join(words)).concepts
+            for look in vocabulary.concepts[name].looks[:1]
+        }
+        if 2 * count >= len(texts) and ("term" in looks or any(map(str.isdigit, "".join(texts)))):
             yield Clue("value", " ".join(words), round(min(1.0, count / len(texts)), 2))
     if 2 * sum(bool(_PER_UNIT.search(text[:SHORT])) for text in texts) > len(texts):
         yield Clue("value", "price per unit", 1.0)
@@ -114,8 +131,17 @@ def _value_traits(cells: Sequence[tuple[str, ...]], studied: Sequence[str]) -> d
         "letters": sum(map(str.isalpha, joined)) / max(1, len(joined)),
         "numbers_in_text": fmean(min(6, len(re.findall(r"\d[\d., ]*", text[:100]))) for text in studied),
         "cut_short": fmean(text.endswith(("...", "…")) for text in studied),
+        "fixed_words": _fixed_share(sorted(set(studied))),
         "joined_parts": fmean(bool(re.search(r" [|·•–-] |: ", text[:200])) for text in studied),
     }
+
+
+def _fixed_share(distinct: Sequence[str]) -> float:
+    """How much of a text is an opening or an ending that all have, such as the site's name."""
+    if len(distinct) < 2:
+        return 0.0
+    ends = (commonprefix(distinct), commonprefix([text[::-1] for text in distinct]))
+    return min(1.0, sum(len(end) for end in ends if len(end) > 3 and " " in end) / fmean(map(len, distinct)))
 
 
 def _compare_amounts(priced: Sequence[Facts]) -> None:

@@ -97,4 +97,8 @@ def _compare(found: Mapping[int, Pairing], table: Mapping[int, Facts]) -> None:
         for name, (own, sign, order) in orders.items():
             value = sign * features.get(own, 0.0)
             features[name] = sum(score < value and other not in kin for score, other in order)
+        for name, others in (("holds_a_rival", table[at].parts), ("inside_a_rival", table[at].holders)):
+            features[name] = max(
+                (found[other].features["has_the_look"] for other in others if other in found), default=0
+            )
         features["rival_is_headline"] = bool(features.get("seeks_title") and headlines - kin)

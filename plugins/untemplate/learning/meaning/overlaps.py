@@ -1,46 +1,61 @@
-"""Drafts whose texts hold those of others, as a line holds its price and its badge."""
+"""Drafts whose texts hold those of others, as a line holds its price and its badge, or that are versions of one text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
-from untemplate.learning.meaning.facts import Facts
 from untemplate.values.patterns import squeezed
 
 NEAR = 14  # places; a text's parts follow it in the page's order
-RECORDS_COMPARED = 10
+RECORDS_COMPARED = 6
+MOSTLY = 0.8
 MAX_REST = 0.15  # of a text's letters
 MAX_FIXED_RESTS = 2  # such as "by" and "by and"
+MIN_VERSION = 12  # letters; shorter texts are inside one another by chance
+OPENING = 50  # letters
+
+Cells: TypeAlias = Sequence[tuple[str, ...]]
 
 
-def parts_of(table: Mapping[int, Facts]) -> dict[int, list[int]]:
+def parts_of(table: Mapping[int, Cells]) -> dict[int, list[int]]:
     """By place."""
-    cells = {
-        at: [" ".join(cell) for cell in facts.evidence.cells[:RECORDS_COMPARED]]
-        for at, facts in table.items()
-        if not facts.looks.keys() & {"url", "image"}
-    }
-    return {
-        at: [other for other in range(at - NEAR, at + NEAR) if other in cells and _holds(own, table[other])]
-        for at, own in cells.items()
-    }
+    joined = {at: [" ".join(cell) for cell in cells] for at, cells in table.items()}
+    filled = {at: [n for n, text in enumerate(own) if text][:RECORDS_COMPARED] for at, own in joined.items()}
+    found: dict[int, list[int]] = {}
+    for at, records in filled.items():
+        inner = table[at]
+        for other in range(at - NEAR, at + NEAR):
+            if (outer := joined.get(other)) and any(len(outer[n]) > len(joined[at][n]) > 0 for n in records[:2]):
+                held = [n for n in records if all(text in outer[n] for text in inner[n])]
+                is_cut = any(len(outer[n]) > len(joined[at][n]) > (len(outer[n]) > 20) for n in held)
+                if is_cut and len(held) >= MOSTLY * len(records):
+                    found.setdefault(other, []).append(at)
+    return found
 
 
-def _holds(outer: list[str], inner: Facts) -> bool:
-    pairs = [(whole, part) for whole, part in zip(outer, inner.evidence.cells, strict=False) if part]
-    held = [(whole, part) for whole, part in pairs if all(text in whole for text in part)]
-    is_more = any(len(whole) > len(" ".join(part)) for whole, part in held)
-    return is_more and len(held) >= 0.8 * len(pairs) and any(len(part[0]) > 1 for _, part in held)
-
-
-def adds_nothing(whole: Facts, parts: Iterable[Facts]) -> bool:
+def adds_nothing(whole: Cells, parts: Sequence[Cells]) -> bool:
     """Whether the parts leave little of the whole, or only the same few words."""
-    parts, rests, length = list(parts), [], 0
-    for at, cell in enumerate(whole.evidence.cells):
+    rests, length = [], 0
+    for at, cell in enumerate(whole):
         if rest := " ".join(cell):
             length += len(squeezed(rest))
-            for text in sorted((text for part in parts for text in part.evidence.cells[at]), key=len, reverse=True):
+            for text in sorted((text for part in parts for text in part[at]), key=len, reverse=True):
                 rest = rest.replace(text, " ", 1)
             rests.append(frozenset(filter(None, map(squeezed, rest.split()))))
     is_fixed = len(set(rests) - {frozenset()}) <= min(MAX_FIXED_RESTS, len(rests) // 3)
     return bool(parts) and (is_fixed or sum(len(word) for rest in rests for word in rest) <= MAX_REST * length)
+
+
+def is_version(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether most of our squeezed texts are theirs, cut short or with a little added."""
+    pairs = [sorted(pair, key=len) for pair in zip(ours, theirs, strict=True) if pair[0]]
+    alike = (
+        len(short) >= MIN_VERSION
+        and (
+            (short in long and 2 * len(short) > len(long))
+            or (len(short) >= OPENING and long.startswith(short[:OPENING]))
+        )
+        for short, long in pairs
+    )
+    return 3 * sum(alike) >= 2 * len(pairs) > 0

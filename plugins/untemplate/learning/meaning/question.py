@@ -80,7 +80,7 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
         terms,
         qualifiers | {main.when} if main and main.when else qualifiers,
         kind.looks if kind and kind.looks else typed,
-        main.usual if main else not kind and field.type in TELLING_TYPES,
+        main.usual or main.evident if main else not kind and field.type in TELLING_TYPES,
         main.near if main else (),
         field.many,
         bool(main and main.many) or (field.name.endswith("s") and field.name[:-1] in vocabulary.concepts),

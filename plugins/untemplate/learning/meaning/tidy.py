@@ -11,34 +11,36 @@ from untemplate.learning import fitted
 from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
 from untemplate.learning.meaning.answers import Guess, guesses
 from untemplate.learning.meaning.facts import Facts, facts_of
-from untemplate.learning.meaning.overlaps import adds_nothing, parts_of
+from untemplate.learning.meaning.overlaps import adds_nothing
 from untemplate.learning.meaning.question import question_for
 from untemplate.learning.meaning.reasons import reasons_for
+from untemplate.learning.meaning.repeats import repeats
 from untemplate.learning.meaning.study import Study
-from untemplate.learning.meaning.twins import value_key
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
-from untemplate.model.wrapper import REPEATS
 from untemplate.spec.names import column_name
 
 WANTED = 0.3  # a column too many costs its user less than one too few
-WANTED_NAMELESS = 0.5
+WANTED_NAMED = 0.12  # where a label or a concept says what it is
+WANTED_NAMELESS = 0.5  # where nothing does, in a list; on a page of one record, such a value is left out
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
-CONFIDENT = 0.5  # for a draft to be named after a concept
+CONFIDENT = 0.35  # for a draft to be named after a concept
+CONFIDENT_UNSAID = 0.65  # where no word says so, and its look is that of any short text
+CONFIDENT_TITLE = 0.12
 DOUBTED = 0.15  # with less, a class or a format alone doesn't give it a concept's name
 NEARLY_ALL = 0.9
-RECORDS_COMPARED = 100
 FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wanted
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
 LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
-LABELLED = 0.6
+LABELLED, STYLE = 0.6, 0.25
 AGAINST, TAKEN = -0.85, -1.5
 MAIN_CONCEPTS = ("title", "price")
-_NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|number)(_\d+)?$|_\d+$")
+PLAIN_CONCEPTS = (*MAIN_CONCEPTS, "image", "url")  # whatever stands around them
+_NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|class|alt)(_\d+)?$|^number$|_\d$")
 
 
 @dataclass(frozen=True)
@@ -88,16 +90,7 @@ class Columns:
             )
 
         for name, guess in sorted(every, key=sureness, reverse=True):
-            facts, usual = self.facts[guess.place], self.vocabulary.concepts[name].usual
-            is_own = usual or facts.concepts.get(name, 0.0) > WEAK
-            is_plain = facts.traits.get("in_struct", 0) < 1 or not usual
-            if (
-                guess.probability >= CONFIDENT
-                and name not in given
-                and guess.place not in found
-                and is_own
-                and is_plain
-            ):
+            if name not in given and guess.place not in found and self._is_surely(name, guess):
                 found[guess.place] = (name, guess)
                 given.add(name)
         return found
@@ -106,17 +99,16 @@ class Columns:
     def choices(self) -> list[Choice]:
         """Every draft that may be data: those of the table in its order, and then those that are left out."""
         drafts, proposals, taken = self.study.drafts, self._proposals(), self._taken
-        ranked = sorted(self.facts, key=lambda at: (drafts[at] in self.study.spare, -self._worth(at), at))
-        left_out = self._repeats(ranked)
-        for at in ranked:
-            if self._worth(at) < WANTED or drafts[at] in self.study.spare:
-                left_out.setdefault(at, "unlikely to be wanted")
+        spare = self.study.spare
+        ranked = sorted(self.facts, key=lambda at: (drafts[at] in spare, -self._worth(at), at))
+        left_out = {at: "unlikely to be wanted" for at in ranked if self._worth(at) < WANTED or drafts[at] in spare}
+        left_out |= repeats(ranked, self.facts, drafts, left_out, {*self.concepts, *filter(self.is_typed, ranked)})
         left_out |= self._spelled_out([at for at in ranked if at not in left_out])
         kept = [at for at in sorted(ranked) if at not in left_out]
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
-        for at in kept:
-            if _NAMELESS.search(names[drafts[at]].name) and self._worth(at) < WANTED_NAMELESS:
-                left_out[at] = "nothing on the pages says what it is"
+        nameless = [at for at in kept if self._is_nameless(at, names[drafts[at]])]
+        named = set(kept) - set(nameless)
+        left_out |= {at: "nothing on the pages says what it is" for at in nameless if not self._stays(at, named)}
         kept = [at for at in kept if at not in left_out] or ranked[:1]
         self._dissolve_groups(kept)
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
@@ -140,30 +132,63 @@ class Columns:
         ]
         return max(votes)[1] if votes and name not in self.vocabulary.concepts else None
 
+    def _is_surely(self, name: str, guess: Guess) -> bool:
+        facts, concept = self.facts[guess.place], self.vocabulary.concepts[name]
+        if facts.traits.get("in_struct"):
+            return False
+        if name == "title":
+            return guess.probability >= CONFIDENT_TITLE
+        if facts.concepts.get(name, 0.0) > WEAK:
+            return guess.probability >= CONFIDENT
+        is_unsaid = name not in facts.concepts and concept.looks[:1] in (("name",), ("code",), ("place",))
+        return concept.usual and guess.probability >= (CONFIDENT_UNSAID if is_unsaid else CONFIDENT)
+
     def _worth(self, at: int) -> float:
         """The model's word, but that a table's own columns and a record's known fields are always wanted."""
-        facts, concept = self.facts[at], self.concepts.get(at)
-        traits = facts.traits
+        facts, concept, wanted = self.facts[at], self.concepts.get(at), self.wanted[at]
         if self.is_typed(at):
-            return max(self.wanted[at], WANTED_NAMELESS)
-        if self.facts[at].looks.get("slug", 0.0) > NEARLY_ALL:
-            return min(self.wanted[at], WANTED_NAMELESS)  # so the title that it spells goes before it
-        if concept and (concept[0] in MAIN_CONCEPTS or not traits["constant"]):
-            return (1 + self.wanted[at]) * concept[1].probability
-        if len(self.facts) <= FEW_DRAFTS and max(facts.concepts.values(), default=0.0) > WEAK:
-            return max(self.wanted[at], WANTED * (not traits.get("in_frame") and "aside" not in facts.qualifiers))
-        return self.wanted[at]
+            return max(wanted, WANTED_NAMELESS)
+        if facts.looks.get("slug", 0.0) > NEARLY_ALL:
+            return min(wanted, WANTED_NAMELESS)  # so the title that it spells goes before it
+        if concept and concept[0] in MAIN_CONCEPTS:
+            return 1 + wanted
+        is_aside = facts.traits.get("in_frame") or "aside" in facts.qualifiers
+        if wanted >= WANTED_NAMED and not facts.traits["constant"] and not is_aside:
+            if concept:
+                return max(wanted, WANTED) + concept[1].probability
+            if self.is_labelled(at):
+                return max(wanted, WANTED)
+        is_known = max(facts.concepts.values(), default=0.0) > WEAK or "former" in facts.qualifiers
+        return max(wanted, WANTED) if is_known and len(self.facts) <= FEW_DRAFTS and not is_aside else wanted
 
     def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
         """The lines that say no more than their parts."""
-        parts = parts_of({at: self.facts[at] for at in kept})
+        cells = {at: self.facts[at].evidence.cells for at in kept}
+        lines = (at for at in kept if at not in self.concepts and not self.is_typed(at) and not self.is_labelled(at))
         return {
             at: "its parts are columns"
-            for at, own in parts.items()
-            if at not in self.concepts
-            and not self.is_typed(at)
-            and adds_nothing(self.facts[at], (self.facts[part] for part in own))
+            for at in lines
+            if adds_nothing(cells[at], [cells[part] for part in self.facts[at].parts if part in cells])
         }
+
+    def _is_nameless(self, at: int, name: Name) -> bool:
+        is_own = any(column_name(vote.name) == name.name for vote in self.study.proposals[self.study.drafts[at]])
+        return bool(_NAMELESS.search(name.name)) and not (is_own and (self.is_labelled(at) or self.is_typed(at)))
+
+    def _stays(self, at: int, named: Collection[int]) -> bool:
+        """Whether a nameless value is likely to be wanted, and no column with a name has it or stands for it."""
+        facts = self.facts[at]
+        if self.is_typed(at):
+            return True
+        kinds = facts.looks.keys() & {"url", "image"}
+        if any(other in facts.holders or kinds & self.facts[other].looks.keys() for other in named):
+            return False
+        is_small = facts.traits.get("in_list") or len(self.facts) <= FEW_DRAFTS
+        return bool(is_small) and self._worth(at) >= WANTED_NAMELESS
+
+    def is_labelled(self, at: int) -> bool:
+        votes = self.study.proposals[self.study.drafts[at]]
+        return any(each.source == "label" and each.score >= LABELLED for each in votes)
 
     def is_typed(self, at: int) -> bool:
         """Whether the pages' author made it a column: it is a table's cell, or a key of a JSON response."""
@@ -173,44 +198,10 @@ class Columns:
         whole = not any(traits.get(name) for name in ("piece", "tooltip", "link_address", "image_address", "hidden"))
         return whole and any(clue.source == "label" and clue.strength > NEARLY_ALL for clue, _ in self.facts[at].clues)
 
-    def _repeats(self, ranked: Sequence[int]) -> dict[int, str]:
-        """The drafts that say no more than a better one."""
-        found: dict[int, str] = {}
-        kept: dict[tuple[int, str], list[tuple[int, list[str]]]] = {}
-        for at in ranked:
-            values = self.study.drafts[at].values
-            keys = [
-                value_key(tuple(texts(v)[:12])) if v else "" for v in values[:: 1 + len(values) // RECORDS_COMPARED]
-            ]
-            filled = [record for record, key in enumerate(keys) if key]
-            rivals = {other: theirs for record in filled[:3] for other, theirs in kept.get((record, keys[record]), ())}
-            same = (
-                o
-                for o, theirs in rivals.items()
-                if sum(keys[r] == theirs[r] for r in filled) >= NEARLY_ALL * len(filled)
-            )
-            if any(not self._are_two_facts(at, other) for other in same):
-                found[at] = REPEATS
-            elif self._worth(at) >= WANTED:
-                for record in filled:
-                    kept.setdefault((record, keys[record]), []).append((at, keys))
-        return found
-
-    def _are_two_facts(self, *places: int) -> bool:
-        """Short values under different labels may agree on a small sample, as a width and a height do."""
-        facts = [self.facts[at] for at in places]
-        if all(each.traits.get("in_list") and each.traits.get("column_heading") for each in facts):
-            labels = [{clue.text for clue in each.evidence.clues if clue.source == "label"} for each in facts]
-            return all(labels) and labels[0] != labels[1]
-        if len({cell for cell in facts[0].evidence.cells if cell}) > 3 or facts[0].traits["length"] > 4:
-            return False
-        labels = [{clue.text for clue in each.evidence.clues if clue.source in ("label", "key")} for each in facts]
-        same_source = facts[0].traits.get("json") == facts[1].traits.get("json")
-        return same_source and all(labels) and labels[0].isdisjoint(labels[1])
-
     def _proposals(self) -> Mapping[Draft, Sequence[Proposal]]:
         """The labellers' votes, with the model's for each draft's concept and against those that it doubts."""
         found = {draft: list(own) for draft, own in self.study.proposals.items()}
+        found |= {self.study.drafts[at]: self._votes(at) for at in self.facts if self.leads}
         concepts = self.vocabulary.concepts
         owners = {name: at for at, (name, _) in self.concepts.items()}
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
@@ -218,8 +209,8 @@ class Columns:
             draft = self.study.drafts[at]
             if (concept := self.concepts.get(at)) and draft.group is None:
                 name, guess = concept
-                is_main = name in MAIN_CONCEPTS and not self.is_typed(at)
-                is_labelled = any(each.source == "label" and each.score >= LABELLED for each in found[draft])
+                is_labelled = self.is_labelled(at)
+                is_main = name in (MAIN_CONCEPTS if is_labelled else PLAIN_CONCEPTS) and not self.is_typed(at)
                 score = AS_MAIN_CONCEPT if is_main else LAST_RESORT if is_labelled else AS_CONCEPT
                 score = score if self.leads else LAST_RESORT
                 found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
@@ -231,6 +222,18 @@ class Columns:
                 elif likelihood.get((name, at), 0.0) < DOUBTED and (concepts[name].usual or concepts[name].near):
                     found[draft] += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
+
+    def _votes(self, at: int) -> list[Proposal]:
+        """Less those for an unknown class among several, which names a style. Of namesakes, the more wanted leads."""
+        classes = sum(clue.source == "class" for clue in self.facts[at].evidence.clues)
+        return [
+            replace(each, score=each.score * (1 - 0.05 * (1 - self.wanted[at])))
+            for each in self.study.proposals[self.study.drafts[at]]
+            if each.source != "markup"
+            or each.score > STYLE
+            or classes <= 2
+            or self.vocabulary.meaning(each.name).concepts
+        ]
 
     def _dissolve_groups(self, kept: Sequence[int]) -> None:
         """A struct needs two members, and a column that is left out is asked for alone."""

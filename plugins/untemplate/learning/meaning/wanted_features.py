@@ -15,8 +15,6 @@ LOOKS = ("money", "date", "prose", "url", "image", "name", "number", "count", "c
 def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
     """By place."""
     spread = Counter(name for facts in table.values() for name, strength in facts.concepts.items() if strength > 0.4)
-    cells = {at: [" ".join(cell) for cell in facts.evidence.cells[:6]] for at, facts in table.items()}
-    usual = [at for at, facts in table.items() if facts.traits["fill"] > 0.5 and facts.traits["length"] < 8.5][:150]
     before: Counter[str] = Counter()
     found = {}
     for at, facts in table.items():
@@ -27,7 +25,6 @@ def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
                 features[name] = max(features.get(name, 0.0), clue.strength)
         concept = max(facts.concepts, key=facts.concepts.__getitem__, default="")
         kind = next((look for look in ("url", "image", "money") if facts.looks.get(look, 0) > 0.5), "")
-        near = [other for other in usual if other != at and abs(other - at) < 12]
         found[at] = features | {
             "names_a_concept": facts.concepts.get(concept, 0.0),
             "namesakes": spread[concept],
@@ -36,13 +33,8 @@ def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
             "qualified": max(facts.qualifiers.get(name, 0.0) for name in NOT_THE_MAIN_VALUE),
             "drafts": log2(len(table)),
             "alike_before": before[kind] if kind else 0,
-            "inside_another": sum(_holds(cells[other], cells[at]) for other in near),
-            "holds_others": sum(_holds(cells[at], cells[other]) for other in near),
+            "inside_another": len(facts.holders),
+            "holds_others": len(facts.parts),
         }
         before[kind] += facts.traits["fill"] > 0.5
     return found
-
-
-def _holds(outer: list[str], inner: list[str]) -> bool:
-    pairs = [(whole, part) for whole, part in zip(outer, inner, strict=True) if whole and part]
-    return 2 * sum(part in whole and len(whole) > len(part) > 1 for whole, part in pairs) > len(pairs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Wording:
         self._question, self._name = question, squeezed(question.name)
         bases = {base: 1.0 for name in question.concepts if (base := vocabulary.concepts[name].of)}
         self._explained = {**bases, **question.concepts}
+        self._digits = re.findall(r"(?<![a-z])\d+", question.name)
         self._known: dict[tuple[str, str], Match] = {}
 
     def features(self, facts: Facts) -> tuple[dict[str, float], Clue | None]:
@@ -86,6 +88,8 @@ class Wording:
         question = self._question
         if squeezed(clue.text) == self._name:
             return Match(1.0, 1.0, True)
+        if self._digits and (theirs := re.findall(r"\d+", clue.text)) and theirs != self._digits:
+            return NO_MATCH  # "ISBN-10" is not `isbn_13`
         asked = _shared(question.concepts, meaning.concepts)
         if not question.qualifiers or not question.concepts:
             parts = [max((_alike(term, other) for other in meaning.terms), default=0.0) for term in question.terms]

@@ -31,6 +31,7 @@ class Concept(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     looks: tuple[str, ...] = ()
     usual: bool = False
+    evident: bool = False
     many: bool = False
     of: str = ""
     when: str = ""
