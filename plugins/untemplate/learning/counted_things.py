@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from os.path import commonprefix
 
 from msgspec.structs import replace as replace_stored
 
+from untemplate.learning.meaning.overlaps import shared_start
 from untemplate.model.induction import Draft
 from untemplate.model.records import Value, texts
 from untemplate.templates.rows import shaped
@@ -45,7 +45,7 @@ def counted_things(draft: Draft) -> list[Draft]:
 def _piece(draft: Draft, forms: Counter[str]) -> Draft:
     """A unit stays with its number, and any other word becomes the name."""
     word = forms.most_common(1)[0][0]
-    stem = re.escape(commonprefix([form.lower() for form in forms]).removesuffix("s"))
+    stem = re.escape(shared_start([form.lower() for form in forms]).removesuffix("s"))
     is_unit = is_one_value(f"1 {word}")
     pattern = rf"(?i)({_NUMBER} ?{stem}s?)(?!\w)" if is_unit else rf"(?i)({_NUMBER}) ?{stem}"
     source = replace_stored(draft.source, pattern=pattern)

@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import log2
-from os.path import commonprefix
 from statistics import fmean, median
 
 from untemplate.learning import looks
 from untemplate.learning.meaning.evidence import Clue, Evidence
-from untemplate.learning.meaning.overlaps import parts_of
+from untemplate.learning.meaning.overlaps import parts_of, shared_start
 from untemplate.learning.meaning.twins import amount_of
 from untemplate.learning.vocabulary import Meaning, Vocabulary
 
@@ -140,7 +139,7 @@ def _fixed_share(distinct: Sequence[str]) -> float:
     """How much of a text is an opening or an ending that all have, such as the site's name."""
     if len(distinct) < 2:
         return 0.0
-    ends = (commonprefix(distinct), commonprefix([text[::-1] for text in distinct]))
+    ends = (shared_start(distinct), shared_start([text[::-1] for text in distinct]))
     return min(1.0, sum(len(end) for end in ends if len(end) > 3 and " " in end) / fmean(map(len, distinct)))
 
 

@@ -1,4 +1,4 @@
-"""Drafts whose texts hold those of others, as a line holds its price and its badge, or that are versions of one text."""
+"""Drafts whose texts hold those of others, as a line holds its price, or that are versions of one text."""
 
 from __future__ import annotations
 
@@ -59,3 +59,8 @@ def is_version(ours: Sequence[str], theirs: Sequence[str]) -> bool:
         for short, long in pairs
     )
     return 3 * sum(alike) >= 2 * len(pairs) > 0
+
+
+def shared_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: next((at for at, letter in enumerate(first) if letter != last[at]), len(first))]

@@ -25,6 +25,7 @@ LAST = ["Abara", "Brandt", "Castell", "Dufour", "Eklund", "Ferro", "Gallo", "Hir
 TOWNS = ["Leeds", "Graz", "Porto", "Lyon", "Ghent", "Turin", "Malmö", "Dayton", "Perth", "Cork"]
 MONTHS = ["January", "March", "April", "June", "July", "October"]
 LANGUAGES = ["en"] * 6 + ["de", "fr", "es", "it", "nl", "ru", "ja", "pl"]
+LABELLED = ["{}: {{}}", "<b>{}:</b> {{}}", "<span>{}</span> <span>{{}}</span>"]
 
 Maker = Callable[[Random], str]
 
@@ -113,7 +114,7 @@ def _field(entry: str, pick: Random, makers: dict[str, Maker], style: str, langu
     junk, tag = "".join(pick.choices("bcdfghkmnpqrstvwxz", k=5)), pick.choice(["p", "div", "span"])
     markup = {
         "class": f'<{tag} class="{pick.choice(["", "", "item-", "card__"])}{words}">{{}}</{tag}>',
-        "label": f"<p class={junk}>" + pick.choice(["{l}: {{}}", "<b>{l}:</b> {{}}", "<span>{l}</span> <span>{{}}</span>"]).format(l=label) + "</p>",
+        "label": f"<p class={junk}>{pick.choice(LABELLED).format(label)}</p>",
         "terms": f"<dt>{label}</dt><dd>{{}}</dd>",
         "table": "<td>{}</td>",
         "bare": f"<{tag} class={junk}>{{}}</{tag}>",
