@@ -21,6 +21,7 @@ SAMPLES = 2
 SAMPLE_LENGTH = 60
 MAX_EXAMPLE = 200  # a longer text is no example to paste
 UNSURE = 0.1  # with a likelier runner-up, the pages may well have the field
+GUESSED = 0.3  # with less, an answer is worth a warning
 CLOSE = 0.75  # of the chosen draft's probability, for a runner-up to be worth a warning
 
 
@@ -117,7 +118,7 @@ def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, 
 def _close_call(
     question: Question, draft: Draft, guess: Guess, others: Sequence[Guess], by_place: dict[int, Choice]
 ) -> str:
-    """Two values that are about as likely, where neither is a part of the other."""
+    """A weak answer, or two values that are about as likely, where neither is a part of the other."""
     for other in others:
         rival = by_place[other.place]
         pairs = [(texts(a)[0], texts(b)[0]) for a, b in zip(draft.values, rival.draft.values, strict=True) if a and b]
@@ -127,4 +128,7 @@ def _close_call(
                 f"{question.name} has values such as {differing[0][0][:SAMPLE_LENGTH]!r}, but another column is "
                 f"nearly as likely; to take that one, write {_to_paste(question, rival)}"
             )
+    if guess.probability < GUESSED:
+        sample = draft.texts[0][:SAMPLE_LENGTH]
+        return f"{question.name} is a guess, with values such as {sample!r}; if it is wrong, give an example of it"
     return ""

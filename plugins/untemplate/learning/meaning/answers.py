@@ -18,8 +18,8 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
 from untemplate.templates.rows import shaped
 
-LIKELY = 0.15  # with less, a field stays null
-LIKELY_TITLE = 0.04  # hardly any record has none
+LIKELY = 0.2  # with less, a field stays null
+LIKELY_TITLE = 0.05  # hardly any record has none
 SURE = 0.7  # with as much, a draft answers a field though it answers another too
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3

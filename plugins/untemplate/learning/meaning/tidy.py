@@ -25,11 +25,12 @@ from untemplate.spec.names import column_name
 
 WANTED = 0.3  # a column too many costs its user less than one too few
 WANTED_NAMED = 0.12  # where a label or a concept says what it is
-WANTED_NAMELESS = 0.5  # where nothing does, in a list; on a page of one record, such a value is left out
+WANTED_NAMELESS = 0.5  # where nothing does
+WANTED_AMONG_MANY = 0.65  # and it is one of a large page's values
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
 CONFIDENT = 0.35  # for a draft to be named after a concept
 CONFIDENT_UNSAID = 0.65  # where no word says so, and its look is that of any short text
-CONFIDENT_TITLE = 0.12
+CONFIDENT_MAIN = {"title": 0.08, "price": 0.2}  # most records have these
 DOUBTED = 0.15  # with less, a class or a format alone doesn't give it a concept's name
 NEARLY_ALL = 0.9
 FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wanted
@@ -102,7 +103,7 @@ class Columns:
         spare = self.study.spare
         ranked = sorted(self.facts, key=lambda at: (drafts[at] in spare, -self._worth(at), at))
         left_out = {at: "unlikely to be wanted" for at in ranked if self._worth(at) < WANTED or drafts[at] in spare}
-        left_out |= repeats(ranked, self.facts, drafts, left_out, {*self.concepts, *filter(self.is_typed, ranked)})
+        left_out |= repeats(ranked, self.facts, drafts, left_out, {*self.concepts, *filter(self.is_labelled, ranked)})
         left_out |= self._spelled_out([at for at in ranked if at not in left_out])
         kept = [at for at in sorted(ranked) if at not in left_out]
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
@@ -136,9 +137,9 @@ class Columns:
         facts, concept = self.facts[guess.place], self.vocabulary.concepts[name]
         if facts.traits.get("in_struct"):
             return False
-        if name == "title":
-            return guess.probability >= CONFIDENT_TITLE
-        if facts.concepts.get(name, 0.0) > WEAK:
+        if name in CONFIDENT_MAIN:
+            return guess.probability >= CONFIDENT_MAIN[name]
+        if facts.concepts.get(name, 0.0) > WEAK or concept.when in facts.qualifiers:
             return guess.probability >= CONFIDENT
         is_unsaid = name not in facts.concepts and concept.looks[:1] in (("name",), ("code",), ("place",))
         return concept.usual and guess.probability >= (CONFIDENT_UNSAID if is_unsaid else CONFIDENT)
@@ -181,10 +182,11 @@ class Columns:
         if self.is_typed(at):
             return True
         kinds = facts.looks.keys() & {"url", "image"}
-        if any(other in facts.holders or kinds & self.facts[other].looks.keys() for other in named):
+        holders = (other for other in facts.holders if self.wanted[other] >= self.wanted[at] or other in self.concepts)
+        if any(other in named for other in holders) or any(kinds & self.facts[other].looks.keys() for other in named):
             return False
         is_small = facts.traits.get("in_list") or len(self.facts) <= FEW_DRAFTS
-        return bool(is_small) and self._worth(at) >= WANTED_NAMELESS
+        return self._worth(at) >= (WANTED_NAMELESS if is_small else WANTED_AMONG_MANY)
 
     def is_labelled(self, at: int) -> bool:
         votes = self.study.proposals[self.study.drafts[at]]

@@ -43,7 +43,7 @@ has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_titl
 schema_org_or_twin"""
 LOWERING = """named_otherwise also_named_otherwise stated_otherwise qualified qualified_around has_another_look
 rivals_before rivals_more_varied rivals_fuller rivals_with_more_twins rival_is_headline in_frame hidden button constant
-list_for_one_value one_value_for_list cut_short rivals"""
+fixed_words list_for_one_value one_value_for_list cut_short rivals"""
 FIELD_SIGNS = dict.fromkeys(RAISING.split(), 1) | dict.fromkeys(LOWERING.split(), -1)
 WANTED_SIGNS = dict.fromkeys(
     ["fill", "has_label", "has_affix", "has_property", "names_a_concept", "h1_or_twin", "schema_org_or_twin"], 1
@@ -59,10 +59,10 @@ def fit(sites: list[Studied], words: Vocabulary | None = None) -> dict[str, Mode
         [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site, words)]
         for make in (_field_examples, _wanted_examples)
     )
-    settings = {"learning_rate": 0.15, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
+    settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
     return {
-        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=100, max_leaf_nodes=12, max_bins=32, **settings),
-        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=70, max_leaf_nodes=10, max_bins=32, **settings),
+        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=160, max_leaf_nodes=12, max_bins=32, **settings),
+        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=100, max_leaf_nodes=10, max_bins=32, **settings),
     }
 
 
