@@ -31,7 +31,7 @@ def card(n):
     <p><time datetime=2025-03-0{n + 1}>Day {n + 11}</time></p><p><button class=add>Add {CODES[n]}</button></p>
     <ul class=tags>{tags}</ul><ol>{sizes}</ol>
     {f"<i class=badge>Just {n + 20} left</i>" * (n % 2 == 0)}
-    <div class=blurb>It is made of {WOODS[n]}, and was sanded, oiled and waxed by hand in a shed near {TOWNS[n]}...</div>
+    <div class=blurb>It is made of {WOODS[n]}, and was sanded, oiled and waxed by hand in a hut at {TOWNS[n]}...</div>
     <div class=where>{TOWNS[n - 2]} | Bay {n + 70}</div><div class=kind>Handmade</div>"""
 
 

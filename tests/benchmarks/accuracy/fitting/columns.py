@@ -1,7 +1,7 @@
 """The models `field` (is this draft the field of that name?) and `wanted` (would a person have typed it?).
 
-The quick figures here use the trials' metric on the sample's own pages, with the kind of page given. For those of the
-whole product, run score.py with `--folds`.
+The figures here use the trials' metric on up to ten pages of each site, which are also its sample, with the kind of
+page given.
 """
 
 from __future__ import annotations
@@ -52,9 +52,9 @@ WANTED_SIGNS = dict.fromkeys(
 examples = studied
 
 
-def fit(sites: list[Studied], words: Vocabulary | None = None) -> dict[str, Model]:
+def fit(sites: list[Studied], words: Vocabulary | None = None, small: list[Studied] | None = None) -> dict[str, Model]:
     words = words or vocabulary()
-    weights = dict.fromkeys(sites, 1.0) | dict.fromkeys(made_up_sites(), MADE_UP)
+    weights = dict.fromkeys(sites, 1.0) | dict.fromkeys(small or made_up_sites(), MADE_UP)
     field, wanted = (
         [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site, words)]
         for make in (_field_examples, _wanted_examples)
