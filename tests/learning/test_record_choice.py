@@ -9,6 +9,7 @@ import untemplate
 from tests.learning.sites import NAMES, columns, framed, learned, run
 from untemplate.engine.given_pages import pages_from
 from untemplate.engine.induction import propose, task_for
+from untemplate.learning.table_score import is_doubtful
 from untemplate.model.errors import RunError, SpecError
 from untemplate.spec.load import load_spec
 from untemplate.storage.home import Home
@@ -172,3 +173,10 @@ def test_marked_values_are_not_swallowed_by_the_paragraphs_after_them():
 
 def test_a_carousel_that_is_all_of_its_page_is_the_records():
     assert NAMES in columns(learned(framed(f"<h1>Woodware</h1><div class=slick-track>{''.join(CARDS)}</div>")))
+
+
+@pytest.mark.parametrize(
+    ("score", "rival", "doubtful"), [(0.99, 0.5, False), (0.9, 0.65, True), (0.4, 0.02, False), (0.1, 0.0, True)]
+)
+def test_a_table_is_doubtful_if_it_is_unlikely_or_has_a_close_rival(score, rival, doubtful):
+    assert is_doubtful(score, rival) == doubtful

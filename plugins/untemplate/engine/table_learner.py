@@ -173,7 +173,7 @@ class TableLearner:
         return Table(name, tuple(columns), (layout,), self.round)
 
     def _note(self, candidates: Sequence[Candidate], chosen: Candidate) -> None:
-        self.choice = choice_among(candidates, chosen)
+        self.choice = choice_among(candidates, chosen, _further_regions(candidates))
         if self.choice and self.keys.records not in ("auto", "list"):
             self.choice = replace(self.choice, doubtful=False)
         if self.choice and self.choice.doubtful:

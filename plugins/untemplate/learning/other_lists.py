@@ -8,7 +8,7 @@ from itertools import islice
 
 from untemplate.learning.fitted import model
 from untemplate.learning.list_features import own_values
-from untemplate.learning.table_score import DOUBTFUL, MODEL
+from untemplate.learning.table_score import MODEL, is_doubtful
 from untemplate.model.induction import Candidate
 from untemplate.model.json_template import JsonTemplate, spelled
 from untemplate.model.record_choice import Contender, RecordChoice
@@ -24,8 +24,10 @@ ROWS_COMPARED = 30
 SAME_LIST = 0.7  # of a list's texts are in a better one that has about as many rows
 
 
-def choice_among(candidates: Sequence[Candidate], chosen: Candidate) -> RecordChoice | None:
-    """None where examples or selectors decided, and not the model."""
+def choice_among(
+    candidates: Sequence[Candidate], chosen: Candidate, kept: Sequence[Candidate] = ()
+) -> RecordChoice | None:
+    """None where examples or selectors decided. Those `kept` as further tables are no rivals."""
     if not chosen.score_parts.keys() & {"list", "page", "json_alone"}:
         return None
     shown: list[tuple[Candidate, str]] = []
@@ -39,7 +41,9 @@ def choice_among(candidates: Sequence[Candidate], chosen: Candidate) -> RecordCh
     reasons = model(MODEL).reasons({n: v for n, v in chosen.score_parts.items() if n not in ("list", "page")})
     strongest = sorted(reasons.items(), key=lambda reason: -abs(reason[1]))[:MAX_REASONS]
     weights = {name: round(weight, 1) for name, weight in strongest}
-    return RecordChoice(contenders[0], tuple(contenders[1:]), weights, chosen.score < DOUBTFUL)
+    rival = max((each.score for each, _ in shown[1:] if each not in kept), default=0.0)
+    doubtful = chosen.score < 1 and is_doubtful(chosen.score, rival)
+    return RecordChoice(contenders[0], tuple(contenders[1:]), weights, doubtful)
 
 
 def doubt_of(table: str, choice: RecordChoice) -> str:

@@ -10,7 +10,8 @@ from untemplate.learning.one_record import one_record_features
 from untemplate.model.induction import Candidate, Induction
 
 MODEL = "records"
-DOUBTFUL = 0.5
+DOUBTFUL = 0.25
+CLEAR_LEAD = 9.0  # in odds, over any other reading of the page
 LEAST = 0.0001  # a score of 0 says that a candidate is no table at all
 
 
@@ -25,6 +26,11 @@ def rate(candidate: Candidate, task: Induction, **known: float) -> Candidate:
 
 def score_of(features: Features) -> float:
     return max(LEAST, round(model(MODEL).probability(features), 6)) if features else 0.0
+
+
+def is_doubtful(score: float, rival: float) -> bool:
+    """Whether it is unlikely, or not much likelier than the best candidate that has other records."""
+    return score < DOUBTFUL or score * (1 - rival) < CLEAR_LEAD * rival * (1 - score)
 
 
 def score_without(candidate: Candidate, others: Sequence[Candidate]) -> float:

@@ -21,7 +21,7 @@ from untemplate.engine.induction import propose, task_for
 from untemplate.learning import fitted
 from untemplate.learning.list_features import coverage
 from untemplate.learning.page_clusters import by_template
-from untemplate.learning.table_score import DOUBTFUL, MODEL
+from untemplate.learning.table_score import MODEL, is_doubtful
 from untemplate.model.induction import Candidate
 from untemplate.model.page import Page
 from untemplate.model.records import texts
@@ -148,7 +148,14 @@ def score(folder: Path, samples: Samples) -> dict[str, float] | None:
     model, figures = fitted.model(MODEL), []
     for sample in samples:
         chosen, best = max(sample, key=lambda each: model.log_odds(each.features)), max(e.quality for e in sample)
-        doubted = model.probability(chosen.features) < DOUBTFUL
+        rivals = (model.probability(each.features) for each in sample if _differ(each.features, chosen.features))
+        doubted = is_doubtful(model.probability(chosen.features), max(rivals, default=0.0))
         own = {"right": chosen.quality >= AS_GOOD * best, "chosen": chosen.quality, "best": best}
         figures.append(own | {"alarms" if chosen.quality >= USABLE else "flagged": doubted})
     return {name: fmean(each[name] for each in figures if name in each) for name in figures[0]}
+
+
+def _differ(one: dict[str, float], other: dict[str, float]) -> bool:
+    """Whether they have other records. A run tells by their texts, which are not kept here."""
+    gaps = [abs(one.get(name, 0.0) - other.get(name, 0.0)) for name in ("list", "coverage", "repetition")]
+    return bool(gaps[0]) or (gaps[1] > 0.05 and gaps[2] > 0.02)
