@@ -65,15 +65,20 @@ def image_address(image: Node) -> str | None:
             return address
     if (address := (image.attr("src") or "").strip()) and not _PLACEHOLDER.search(address):
         return address
+    if largest := largest_source(image):
+        return largest[0]
+    return _background(image) or (None if address.startswith("data:") else address)
+
+
+def largest_source(image: Node) -> tuple[str, float] | None:
+    """Of its `srcset`, with the width or the density that is given for it."""
     picture = image.parent.element if image.parent and image.parent.tag == "picture" else None
     for element in (image.element, *(picture.select("source") if picture else ())):
         if element and (candidates := element.attr("data-srcset") or element.attr("srcset")):
-            sized: list[tuple[float, str]] = [
-                (float(size or 1), address) for address, size in _CANDIDATE.findall(candidates)
-            ]
-            if sized and not (largest := max(sized)[1]).startswith("data:"):
-                return largest
-    return _background(image) or (None if address.startswith("data:") else address)
+            sized = [(float(size or 1), address) for address, size in _CANDIDATE.findall(candidates)]
+            if sized and not (largest := max(sized))[1].startswith("data:"):
+                return largest[1], largest[0]
+    return None
 
 
 def _background(node: Node) -> str | None:

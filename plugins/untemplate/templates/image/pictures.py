@@ -1,0 +1,61 @@
+"""A page's pictures: its sightings, with those of one picture in several sizes put together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from untemplate.model.memo import per_page
+from untemplate.model.page import Page
+from untemplate.templates.image.sightings import Sighting, sightings
+from untemplate.templates.image.sizes import rendition
+
+
+@dataclass(eq=False)
+class Picture:
+    sightings: list[Sighting] = field(default_factory=list)
+    widths: dict[str, float] = field(default_factory=dict)  # by address
+    names: set[str] = field(default_factory=set)  # its addresses, less their sizes
+
+    @property
+    def address(self) -> str:
+        """Of its largest size. A saved page's own copy comes first, since the others can't be fetched."""
+        return max(self.widths, key=lambda address: (address.startswith("file:"), self.widths[address]))
+
+
+@per_page
+def pictures(page: Page) -> list[Picture]:
+    found = sightings(page)
+    leaders: dict[str, str] = {}
+
+    def leader(address: str) -> str:
+        name = rendition(address).picture
+        while name in leaders:
+            name = leaders[name]
+        return name
+
+    larger = _own_larger(found)
+    for sighting in found:
+        for address, _ in larger[sighting]:
+            if (name := leader(address)) != (first := leader(sighting.address)):
+                leaders[name] = first
+    by_name: dict[str, Picture] = {}
+    for sighting in found:
+        picture = by_name.setdefault(leader(sighting.address), Picture())
+        picture.sightings.append(sighting)
+        own = picture.widths.setdefault(sighting.address, rendition(sighting.address).width)
+        picture.names.add(rendition(sighting.address).picture)
+        for address, stated in larger[sighting]:
+            name, width = rendition(address)
+            picture.names.add(name)
+            if width > own or (width == own and stated > 1 and address != sighting.address):
+                picture.widths.setdefault(address, width + 1)
+    return list(by_name.values())
+
+
+def _own_larger(found: list[Sighting]) -> dict[Sighting, list[tuple[str, float]]]:
+    """An address that the markup gives for many different images is a placeholder, or their gallery's first."""
+    shown: dict[str, set[str]] = {}
+    for sighting in found:
+        for address, _ in sighting.larger:
+            shown.setdefault(address, set()).add(rendition(sighting.address).picture)
+    return {each: [other for other in each.larger if len(shown[other[0]]) <= 2] for each in found}
