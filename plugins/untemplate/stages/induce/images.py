@@ -18,6 +18,7 @@ from typing import Any, TypeAlias
 
 from untemplate.crawling.guards import host_of
 from untemplate.hookspecs import PluginOptions, hookimpl
+from untemplate.learning import fitted
 from untemplate.model.errors import RunError
 from untemplate.model.fetching import LINK, PARENT_URL, SECONDS, FetchJob, Notice
 from untemplate.model.image_template import ImageTemplate
@@ -26,6 +27,9 @@ from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.wrapper import Source
 from untemplate.templates.image import records as image_records
+from untemplate.templates.image import roles
+from untemplate.templates.image.pictures import repeated_in
+from untemplate.templates.image.sizes import rendition
 
 Row: TypeAlias = Mapping[str, Any]
 
@@ -45,6 +49,7 @@ further_columns = {
     "file": "text",
 }
 
+MODEL = "picture"
 MIN_FRAME_PAGES = 5  # an image on nearly all of so many pages of a site belongs to its template
 MIN_FRAME_SHARE = 0.9  # not all, since an error page lacks the frame
 
@@ -72,19 +77,23 @@ class Options(PluginOptions):
 @hookimpl
 def induce(options: Options, task: Induction) -> list[Candidate]:
     """Nothing needs to be learned, so a sample with no image gives the same columns as any other."""
-    found = [(number, record) for number, page in enumerate(task.pages) for record in image_records.records(page)]
-    found = found or [(0, Record({}))]
-    names = ["address", "alt", "caption", "found_in", *(["filtered_as"] if options.rules else [])]
-    if task.pages[0].content_type == image_records.DESCRIPTION:
-        names = list(further_columns)
+    are_described = task.pages[0].content_type == image_records.DESCRIPTION
     template = ImageTemplate()
+    if options.rules and not are_described:
+        model = fitted.model(MODEL)
+        template = ImageTemplate(model.weights, model.bias, repeated_in(task.pages))
+    found = [(at, record) for at, page in enumerate(task.pages) for record in image_records.records(template, page)]
+    found = found or [(0, Record({}))]
+    names = ["address", "alt", "caption", "found_in", *(["filtered_as", "duplicate_of"] if options.rules else [])]
+    if are_described:
+        names = list(further_columns)
     drafts = [
         Draft(
             template,
             Source(name),
             [record.values.get(name) for _, record in found],
             many=name == "duplicates",
-            attribute="src" if name == "address" else None,
+            attribute="src" if name in ("address", "duplicate_of") else None,
             worth=1.0,
             name=name,
         )
@@ -97,7 +106,9 @@ def download(
     options: Options, job: FetchJob, rows: Iterable[Row], fetch: Callable[[FetchJob, Mapping[str, str]], Iterable[Any]]
 ) -> Iterator[Page | Notice]:
     """The pages of the round `images`: a description of each image that is kept, and each download that failed."""
+    rows = list(rows)
     wanted, filtered = _sift(rows, options.rules)
+    smaller = _merge_sizes(rows, wanted, filtered) if options.rules else defaultdict(list)
     found = len(wanted) + filtered.total()
     store = _Store(options.store, job)
     kept: dict[str, tuple[Page, dict[str, Any]]] = {}
@@ -116,11 +127,15 @@ def download(
         elif options.rules and facts["sha256"] in kept:
             filtered["duplicate"] += 1
             first = kept[facts["sha256"]][1]
-            first["duplicates"].append(row["address"])
+            first["duplicates"] += [row["address"], *smaller[row["address"]]]
             first |= {name: first[name] or row.get(name) for name in ("alt", "caption")}
         else:
             facts |= {name: row.get(name) for name in ("address", "alt", "caption")}
-            facts |= {"page": page.meta[PARENT_URL], "duplicates": [], "file": store.put(page, facts)}
+            facts |= {
+                "page": page.meta[PARENT_URL],
+                "duplicates": smaller[row["address"]],
+                "file": store.put(page, facts),
+            }
             kept[facts["sha256"] if options.rules else row["address"]] = replace(page, body=b""), facts
     for page, facts in kept.values():
         texts = {name: value if value is None or name == "duplicates" else str(value) for name, value in facts.items()}
@@ -157,6 +172,25 @@ def _sift(rows: Iterable[Row], rules: bool) -> tuple[dict[str, Row], Counter[str
     return wanted, filtered
 
 
+def _merge_sizes(rows: list[Row], wanted: dict[str, Row], filtered: Counter[str]) -> dict[str, list[str]]:
+    """The smaller sizes of each wanted picture. Those that another page has a larger size of leave `wanted`."""
+    sized = (address for address, row in wanted.items() if "duplicate_of" in row)
+    names = {each: (host_of(wanted[each]["_url"]), wanted[each].get("alt"), rendition(each).picture) for each in sized}
+    on_one_page = Counter((name, wanted[each]["_url"]) for each, name in names.items())
+    apart = {name for (name, _), count in on_one_page.items() if count > 1}  # that page knew them to differ
+    names = {each: (*name[:2], each) if name in apart else name for each, name in names.items()}
+    largest = {names[each]: each for each in sorted(names, key=lambda each: -rendition(each).width)[::-1]}
+    larger = {row["address"]: row.get("duplicate_of") for row in rows if row.get("duplicate_of")}
+    smaller: dict[str, list[str]] = defaultdict(list)
+    for address in dict.fromkeys(row["address"] for row in rows):
+        own = address if address in names else larger.get(address)
+        if own in names and (kept := largest[names[own]]) != address:
+            smaller[kept].append(address)
+            if wanted.pop(address, None):
+                filtered[image_records.DUPLICATE] += 1
+    return smaller
+
+
 def _facts(page: Page) -> dict[str, Any] | None:
     """What the bytes say, or what they said in the last run if the site reports no change. None for no image."""
     import imagesize
@@ -181,13 +215,9 @@ def _facts(page: Page) -> dict[str, Any] | None:
 def _noise(facts: Row, row: Row) -> str | None:
     if facts["format"] == "ico":
         return "icon"
-    if row.get("caption") and row.get("found_in") == "dom" and int(facts["width"] or 0) > image_records.MAX_ICON_SIDE:
+    if row.get("caption") and row.get("found_in") == "dom" and int(facts["width"] or 0) > roles.MAX_ICON_SIDE:
         return None
-    return (
-        image_records.noise_by_size(int(facts["width"]), int(facts["height"]))
-        if facts["width"] and facts["height"]
-        else None
-    )
+    return roles.by_size(int(facts["width"]), int(facts["height"])) if facts["width"] and facts["height"] else None
 
 
 class _Store:

@@ -13,4 +13,4 @@ fits_any_page = True
 
 
 def read(template: Template, page: Page) -> list[Record]:
-    return records(page)
+    return records(template, page)

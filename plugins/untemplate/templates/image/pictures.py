@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from untemplate.model.memo import per_page
 from untemplate.model.page import Page
 from untemplate.templates.image.sightings import Sighting, sightings
-from untemplate.templates.image.sizes import rendition
+from untemplate.templates.image.sizes import AS_UPLOADED, rendition
+
+MAX_SIZES = 8
+MOST_PAGES = 0.7
 
 
 @dataclass(eq=False)
@@ -26,9 +31,11 @@ class Picture:
 def pictures(page: Page) -> list[Picture]:
     found = sightings(page)
     leaders: dict[str, str] = {}
+    namesakes = _namesakes(found)
 
     def leader(address: str) -> str:
         name = rendition(address).picture
+        name = address.partition("?")[0] if name in namesakes else name
         while name in leaders:
             name = leaders[name]
         return name
@@ -47,9 +54,25 @@ def pictures(page: Page) -> list[Picture]:
         for address, stated in larger[sighting]:
             name, width = rendition(address)
             picture.names.add(name)
-            if width > own or (width == own and stated > 1 and address != sighting.address):
+            # Where the addresses don't say which is larger, the markup does.
+            if sighting.node is None:
+                picture.widths[address] = AS_UPLOADED + stated
+            elif width > own or (width == own and stated > 1 and address != sighting.address):
                 picture.widths.setdefault(address, width + 1)
     return list(by_name.values())
+
+
+def _namesakes(found: list[Sighting]) -> set[str]:
+    """Names of pictures that differ after all: side by side, "rug-120x180.jpg" and "rug-160x230.jpg" are two rugs."""
+    rows: dict[tuple[str, Hashable], list[Sighting]] = {}
+    for sighting in (each for each in found if each.node):
+        rows.setdefault((rendition(sighting.address).picture, sighting.place), []).append(sighting)
+    return {
+        name
+        for (name, _), row in rows.items()
+        if len({each.address.partition("?")[0] for each in row}) > 1
+        and len({(each.alt, each.link) for each in row}) > 1
+    }
 
 
 def _own_larger(found: list[Sighting]) -> dict[Sighting, list[tuple[str, float]]]:
@@ -58,4 +81,14 @@ def _own_larger(found: list[Sighting]) -> dict[Sighting, list[tuple[str, float]]
     for sighting in found:
         for address, _ in sighting.larger:
             shown.setdefault(address, set()).add(rendition(sighting.address).picture)
-    return {each: [other for other in each.larger if len(shown[other[0]]) <= 2] for each in found}
+    return {
+        each: [other for other in each.larger if len(shown[other[0]]) <= (2 if each.node else MAX_SIZES)]
+        for each in found
+    }
+
+
+def repeated_in(pages: Sequence[Page]) -> tuple[str, ...]:
+    """The names of the pictures that most of these pages have. A page that is given twice counts once."""
+    distinct = {frozenset(name for picture in pictures(page) for name in picture.names) for page in pages}
+    counts = Counter(name for names in distinct for name in names)
+    return tuple(sorted(name for name, count in counts.items() if count >= max(2, MOST_PAGES * len(distinct))))

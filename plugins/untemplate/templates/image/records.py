@@ -1,141 +1,107 @@
-"""Reads an `ImageTemplate`: the images that a page shows or names in its JSON, each with what its markup says of it."""
+"""Reads an `ImageTemplate`: a record for each address of an image, which says whether it is the page's content."""
 
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import urlsplit
 
+from untemplate.model.image_template import ImageTemplate
 from untemplate.model.page import Page
 from untemplate.model.records import Record
-from untemplate.model.tree import Node
-from untemplate.page.field_values import image_address
-from untemplate.page.frame import FRAME_TAGS, MASTHEAD
-from untemplate.page.json.blocks import is_json
-from untemplate.page.json.blocks import objects as json_objects
+from untemplate.templates.image import roles
+from untemplate.templates.image.features import Evidence
+from untemplate.templates.image.pictures import Picture, pictures
+from untemplate.templates.image.sightings import Sighting, sightings
 from untemplate.values.addresses import IMAGE_FILE
 
 DESCRIPTION = "application/vnd.untemplate.image+json"  # a page that holds one downloaded image's record
-MAX_TRACKER_SIDE = 3  # pixels
-MAX_ICON_SIDE = 64  # the smallest thumbnails of content are larger
-MAX_ELONGATION = 7  # a longer strip is a rule, a border or a banner
-
-_ADVERT_SIZES = {(728, 90), (468, 60), (320, 50), (970, 90), (970, 250), (160, 600), (120, 600), (300, 600), (336, 280)}
-_NAMED = {
-    "logo": re.compile(r"(?<![a-z])logos?(?![a-z])"),
-    "icon": re.compile(r"(?<![a-z])(?:(?:fav)?icons?|sprites?|avatars?|emoji|spinner|spacer)(?![a-z])"),
-    "advert": re.compile(r"(?<![a-z])(?:ads?|adverts?|advertisement|adserver|doubleclick|sponsor(?:ed|s)?)(?![a-z])"),
-}
-_ADVERT_BOX = re.compile(r"(?i)(?:^|\s)(?:ads?|advert\w*|sponsor\w*|ad[-_](?:slot|unit|box|banner|container))(?:\s|$)")
-_PHOTO = re.compile(r"(?i)\.jpe?g$")
-_IMAGE_KEY = re.compile(r"(?i)(?:image|photo|picture|thumbnail|logo)s?(?:_?(?:url|src))?$")
-_ADDRESS = re.compile(r"(?:https?:)?/\S+")
-_BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*["']?([^"')]+)""", re.I)
+DUPLICATE = "duplicate"
+LEAST_ODDS = -1.0  # as a logarithm; to lose a picture is worse than to keep an ornament
 
 
-def records(page: Page) -> list[Record]:
+def records(template: ImageTemplate, page: Page) -> list[Record]:
     if page.content_type == DESCRIPTION:
         return [Record(json.loads(page.body))]
-    found: dict[str, Record] = {}
-    # Only a saved page may show a file.
-    beginnings = ("http://", "https://", *(("file:", "/") if page.url.startswith("file:") else ()))
-    for written, record in (*_shown(page), *_in_json(page)):
-        address = page.absolute(written) or ""
-        if address.startswith(beginnings):
-            known = found.setdefault(address, record).values
-            known["address"] = address
-            for name in ("alt", "caption"):
-                known[name] = known[name] or record.values[name]
-            if record.nodes and record.values["filtered_as"] is None:  # such as a picture that the menu shows too
-                known["filtered_as"] = None
-    return list(found.values())
+    if template.weights:
+        evidence = Evidence(page, template.repeated)
+        return [each for picture in pictures(page) for each in _judged(template, evidence, picture)]
+    by_address: dict[str, list[Sighting]] = {}
+    for sighting in sightings(page):
+        by_address.setdefault(sighting.address, []).append(sighting)
+    return [_record(address, seen, _by_rules(seen)) for address, seen in by_address.items()]
 
 
-def noise_by_size(width: int, height: int) -> str | None:
-    """What an image of this size is, unless it may be content."""
-    if max(width, height) <= MAX_TRACKER_SIDE:
-        return "tracker"
-    if max(width, height) <= MAX_ICON_SIDE:
+def _judged(template: ImageTemplate, evidence: Evidence, picture: Picture) -> Iterator[Record]:
+    """A picture is as good as the best place in which it stands."""
+    seen = picture.sightings
+    features = {each: evidence.features(picture, each) for each in telling(picture)}
+    odds = {each: template.log_odds(found) for each, found in features.items()}
+    best = max(odds, key=odds.__getitem__)
+    noise = certain_noise(picture)
+    if noise is None and odds[best] < LEAST_ODDS:
+        noise = _by_rules(seen) or _kind(features[best], evidence.is_teaser(best))
+    yield _record(picture.address, [best, *seen], noise)
+    for address in picture.widths:
+        if address != picture.address:
+            record = _record(address, [each for each in seen if each.address == address] or seen, noise or DUPLICATE)
+            record.values["duplicate_of"] = picture.address
+            yield record
+
+
+def telling(picture: Picture) -> list[Sighting]:
+    """The sightings to judge it by."""
+    return picture.sightings[:20]
+
+
+def certain_noise(picture: Picture) -> str | None:
+    """What the markup gives away wherever the picture stands. A thumbnail is an icon only if it has no larger size."""
+    kinds = [_noise(each) for each in picture.sightings]
+    is_thumbnail = "icon" in kinds and not _path(picture.address).endswith((".svg", ".gif", ".png", ".ico"))
+    return None if None in kinds or is_thumbnail else kinds[0]
+
+
+def _kind(features: dict[str, float], is_teaser: bool) -> str:
+    if "in the frame" in features or "on most pages" in features:
+        return "frame"
+    if not {"a drawing's format", "stated small", "shown many times"}.isdisjoint(features):
         return "icon"
-    if (width, height) in _ADVERT_SIZES:
-        return "advert"
-    return "decoration" if max(width, height) > MAX_ELONGATION * min(width, height) else None
+    is_ornament = not {"named an ornament", "path of an ornament", "key of an ornament"}.isdisjoint(features)
+    is_anothers = is_teaser or "key of a side box" in features or "in the JSON" in features
+    return "related" if is_anothers and not is_ornament else "decoration"
 
 
-def _record(found_in: str, alt: Any, caption: Any, noise: str | None, *nodes: Node) -> Record:
-    alt, caption = (" ".join(text.split()) or None if isinstance(text, str) else None for text in (alt, caption))
-    return Record({"alt": alt, "caption": caption, "found_in": found_in, "filtered_as": noise}, list(nodes))
+def _by_rules(seen: list[Sighting]) -> str | None:
+    shown = [_noise(each) for each in seen if each.node] or [_noise(seen[0])]
+    return None if None in shown else shown[0]
 
 
-def _shown(page: Page) -> Iterator[tuple[str, Record]]:
-    if is_json(page):
-        return
-    for node in page.root.walk():
-        background = _BACKGROUND.search(node.attr("style") or "")
-        address = image_address(node) if node.tag == "img" else node.attr("poster") or (background and background[1])
-        if address:
-            caption, alt = _caption(node), node.attr("alt") or node.attr("aria-label")
-            noise = None if caption else _noise(node, address)
-            yield address, _record("dom", alt, caption or node.attr("title"), noise, node)
-
-
-def _caption(image: Node) -> str | None:
-    """The caption of the nearest box around the image that holds no other."""
-    for box in list(image.ancestors())[:5]:
-        if box.element is not None:
-            caption = box.element.select_one("figcaption, [class*=caption i]:not(:has(img))")
-            if box.tag == "body" or (box.tag != "figure" and len(box.element.select("img")) > 1):
-                return None
-            if caption is not None and (box.tag == "figure" or caption.closest("figure") is None):
-                return str(caption.text)
-    return None
-
-
-def _noise(image: Node, address: str) -> str | None:
-    above = list(image.ancestors())
-    sides = [(image.attr(side) or "").removesuffix("px") for side in ("width", "height")]
-    size = noise_by_size(*map(int, sides)) if all(side.isdecimal() and len(side) < 6 for side in sides) else None
+def _noise(sighting: Sighting) -> str | None:
+    if sighting.node is None and IMAGE_FILE.search(sighting.keys[-1]):
+        return "decoration"  # in a script's list of its own files
+    if sighting.node is None:
+        return roles.by_name(sighting.keys[-1], _path(sighting.address))
+    if sighting.is_captioned:
+        return None
+    above, sides = roles.boxes(sighting.node), roles.stated_size(sighting.node)
     # A lazy image's size attributes may be its placeholder's, or only its proportions.
-    if size and address == (image.attr("src") or "").strip():
-        return size
-    if any(_ADVERT_BOX.search(_names(box)) or "sponsored" in (box.attr("rel") or "") for box in above):
+    is_own_size = len(sides) == 2 and sighting.written == (sighting.node.attr("src") or "").strip()
+    if is_own_size and (noise := roles.by_size(*sides)):
+        return noise
+    if roles.is_advert(above):
         return "advert"
-    if named := _named(" ".join(map(_names, (image, *above[:2]))), address):
-        return named
-    in_frame = any(box.tag == MASTHEAD or box.tag in FRAME_TAGS for box in above)
-    return "frame" if in_frame and not any(box.tag in ("article", "main", "li") for box in above) else None
+    named = roles.by_name(" ".join(map(roles.names, above[:3])), _path(sighting.written))
+    return named or ("frame" if roles.in_landmark(above) else None)
 
 
-def _names(node: Node) -> str:
-    return "" if node.tag in ("body", "html") else f"{node.attr('class') or ''} {node.attr('id') or ''}"
+def _record(address: str, seen: list[Sighting], noise: str | None) -> Record:
+    nodes = [each.node for each in seen if each.node][:1]
+    values = {name: next(filter(None, (getattr(each, name) for each in seen)), None) for name in ("alt", "caption")}
+    return Record(values | {"address": address, "found_in": "dom" if nodes else "json", "filtered_as": noise}, nodes)
 
 
-def _named(names: str, address: str) -> str | None:
-    """By its markup's names and its path. A photograph's path says what it shows ("logo-shirt.jpg"), not its role."""
+def _path(address: str) -> str:
     try:
-        path = urlsplit(address).path
+        return urlsplit(address).path
     except ValueError:
-        path = ""
-    # A hash is cut into words too, and "ad" is among them often enough.
-    words = "" if _PHOTO.search(path) else re.sub(r"/ad/(?=[0-9a-f]{2})|\w*\d\w*ad\w*|ad\d\w*", "/", path)
-    return next((kind for kind, pattern in _NAMED.items() if pattern.search(f"{names} {words}".lower())), None)
-
-
-def _is_image_in_json(key: str, text: str) -> bool:
-    """A key alone doesn't vouch for an address with a fragment, which is how JSON-LD names its items."""
-    return bool(_ADDRESS.fullmatch(text) and (IMAGE_FILE.search(text) or (_IMAGE_KEY.search(key) and "#" not in text)))
-
-
-def _in_json(page: Page) -> Iterator[tuple[str, Record]]:
-    for owner in json_objects(page):
-        for key, value in owner.items():
-            for item in value if isinstance(value, list) else [value]:
-                # In {"image": {"url": ...}} the outer key says what the address is.
-                holder = item if isinstance(item, dict) else owner
-                address = (item.get("contentUrl") or item.get("url") or item.get("src")) if holder is item else item
-                if isinstance(address, str) and _is_image_in_json(key, address):
-                    alt = holder.get("alt") or holder.get("altText")
-                    caption = holder.get("caption") or holder.get("title") or holder.get("name")
-                    yield address, _record("json", alt, caption, _named(key, address))
+        return ""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from untemplate.model.page import Page
-from untemplate.model.tree import Node
+from untemplate.model.tree import LINE, Node
 from untemplate.page.field_values import image_address, largest_source
 from untemplate.page.json.blocks import blocks, is_json
+from untemplate.templates.image import roles
+from untemplate.templates.image.sizes import size_named
 from untemplate.values.addresses import IMAGE_FILE
 
 _IMAGE_KEY = re.compile(r"(?i)(?:image|photo|picture|thumbnail|logo)s?(?:_?(?:url|src))?$")
@@ -34,6 +37,19 @@ class Sighting:
     larger: tuple[tuple[str, float], ...] = ()  # other addresses that the markup gives for it, each with its width
     keys: tuple[str, ...] = ()  # the way to it in the JSON, from the block's name
     holder: int = 0  # the identity of the JSON list that it is an item of, or a part of an item of
+
+    @cached_property
+    def place(self) -> Hashable:
+        """What the pictures of one gallery or one list have in common."""
+        if self.node is None:
+            return self.holder or self, self.keys[-1]
+        boxes = [box for box in roles.boxes(self.node) if box.tag != LINE]
+        classes = (re.sub(r"\d+", "", (box.attr("class") or "").strip().partition(" ")[0]) for box in boxes[4:])
+        return *(box.tag for box in boxes), *classes
+
+    @property
+    def link(self) -> str | None:
+        return next((box.attr("href") for box in roles.boxes(self.node) if box.tag == "a"), None) if self.node else None
 
 
 def sightings(page: Page) -> list[Sighting]:
@@ -88,6 +104,7 @@ def _in_json(page: Page) -> Iterator[Sighting]:
             pending += [(item, keys, id(owner)) for item in reversed(owner)]
             continue
         pending += [(value, (*keys[-7:], key), holder) for key, value in reversed(owner.items())]
+        sizes = _sizes(owner, page)
         for key, value in owner.items():
             for item in value if isinstance(value, list) else [value]:
                 # In {"image": {"url": ...}} the outer key says what the address is.
@@ -97,7 +114,17 @@ def _in_json(page: Page) -> Iterator[Sighting]:
                     alt = _words(about.get("alt") or about.get("altText"))
                     caption = _words(about.get("caption") or about.get("title") or about.get("name"))
                     among = id(value) if isinstance(value, list) else holder
-                    yield Sighting(written, page.absolute(written) or "", alt, caption, keys=(*keys, key), holder=among)
+                    address, larger = page.absolute(written) or "", tuple(sizes.values()) if key in sizes else ()
+                    yield Sighting(written, address, alt, caption, larger=larger, keys=(*keys, key), holder=among)
+
+
+def _sizes(owner: dict[str, Any], page: Page) -> dict[str, tuple[str, float]]:
+    """In {"thumb": ..., "large": ...} the keys tell sizes of one picture."""
+    found = {}
+    for key, value in owner.items():
+        if isinstance(value, str) and (width := size_named(key)) and IMAGE_FILE.search(value):
+            found[key] = (page.absolute(value) or value, float(width))
+    return found if len(found) > 1 else {}
 
 
 def _is_image(key: str, text: str, about: dict[str, Any]) -> bool:

@@ -38,7 +38,13 @@ _FORMAT = re.compile(r"(?:[._]\.?(?:jpe?g|png|gif|webp|avif))+_?$")
 _WRAPPED = re.compile(r"(?<=[/=])(?:https?:/+|/)([^&?]+\.(?:jpe?g|png|gif|webp|avif))\b|(?<=[/=])https?:/+([^&?]+)")
 _SIZE_KEY = re.compile(r"(?:im|max_?|odn)?(?:w|h|wid|hei|width|height)|s[wh]|size|sz|resize|rule|f|format|impolicy")
 _ID_KEY = re.compile(r".*(?:id|no|nr|sku|key|file|name|path|src|source|url|img|image|photo|set|center|[pn]|idx|index)")
-_UNIQUE = re.compile(rf"(?=[a-z\d-]*\d)(?=[\d-]*[a-z])[a-f\d-]{{{MIN_UNIQUE},}}|\d{{{MIN_UNIQUE},}}")
+_NO_SIZE = re.compile(r"image|img|photo|url|src|[-_]")
+# After an id or a long word, as in "12752_1200": the usual widths, and the usual proportions.
+_BARE_SIZE = re.compile(
+    r"(?:(?<=\d\d\d)|(?<=[a-z]{8}))(?:[-_][a-z]+[-_]\d\d?)??(?P<all>(?:[-_]v?(?:1[x_]1|4[x_]3|16[x_]9))?"
+    r"(?:[-_](?P<side>[1-9]00|150|250|320|480|640|768|1024|1200|1280|1600|1920)){1,2}|[-_](?:1x1|4x3|16x9))$"
+)
+_UNIQUE = re.compile(rf"(?=[a-z\d-]*\d)(?=[\d-]*[a-z])[a-f\d-]{{{MIN_UNIQUE},}}|(?:\d-?){{{MIN_UNIQUE},}}")
 
 
 class Rendition(NamedTuple):
@@ -64,6 +70,8 @@ def rendition(address: str) -> Rendition:
     path = _FORMAT.sub("", path)
     sides += map(_side, _SIZE.finditer(path))
     *folders, name = path.split("/")
+    if ending := _BARE_SIZE.search(name):
+        name, sides = name[: ending.start("all")], [*sides, int(ending["side"] or 0)]
     bare = _words(_SIZE.sub("", name))
     if _UNIQUE.search(bare):
         sides += [int(each) for each in folders if re.fullmatch(r"\d{2,3}0", each)] if not sides else []
@@ -72,6 +80,12 @@ def rendition(address: str) -> Rendition:
     kept = (f"{key}={value}" for key, value in pairs if _ID_KEY.fullmatch(key) or not (is_file or _is_option(key)))
     parts = (*(_words(_SIZE.sub("", each)) for each in folders), bare, *sorted(kept))
     return Rendition("/".join(filter(None, parts)), max(sides, default=0) or AS_UPLOADED)
+
+
+def size_named(key: str) -> int | None:
+    """The width that a key of JSON stands for, such as "thumbUrl". A plain "image" is of middling size."""
+    word = _NO_SIZE.sub("", key.lower())
+    return _NAMED_SIZES.get(word or "medium") if word != "home" else None
 
 
 def _is_option(key: str) -> bool:
