@@ -119,6 +119,8 @@ def test_a_number_that_may_be_an_id_keeps_pictures_apart(two):
 def test_sizes_of_goods_side_by_side_are_no_sizes_of_a_picture():
     rugs = "".join(f'<li><img src="/rug-{size}.jpg" alt="Rug {size}">' for size in ("120x180", "160x230"))
     assert list(kinds(f"<ul>{rugs}</ul>").values()) == [None, None]
+    views = '<p><img src="/front/4711001.jpg"><img src="/back/4711001.jpg">'
+    assert [row["filtered_as"] for row in found(views)] == [None, None]
 
 
 @pytest.mark.parametrize(

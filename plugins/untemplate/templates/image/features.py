@@ -160,7 +160,7 @@ class Evidence:
         return {
             picture
             for picture in self._pictures
-            if not roles.is_ornaments_path(_path(picture.address))
+            if not roles.is_ornament(_path(picture.address))
             and (
                 not stated.isdisjoint(picture.names)
                 or any(self._is_of_item(each) and len(each.keys) == 3 for each in picture.sightings)

@@ -64,15 +64,18 @@ def pictures(page: Page) -> list[Picture]:
 
 def _namesakes(found: list[Sighting]) -> set[str]:
     """Names of pictures that differ after all: side by side, "rug-120x180.jpg" and "rug-160x230.jpg" are two rugs."""
-    rows: dict[tuple[str, Hashable], list[Sighting]] = {}
-    for sighting in (each for each in found if each.node):
-        rows.setdefault((rendition(sighting.address).picture, sighting.place), []).append(sighting)
-    return {
-        name
-        for (name, _), row in rows.items()
-        if len({each.address.partition("?")[0] for each in row}) > 1
-        and len({(each.alt, each.link) for each in row}) > 1
-    }
+    rows: dict[tuple[str, Hashable], dict[str, Sighting]] = {}
+    for each in found:
+        rows.setdefault((rendition(each.address).picture, each.place), {})[each.address.partition("?")[0]] = each
+    return {name for (name, _), row in rows.items() if len(row) > 1 and _differ(list(row.values()))}
+
+
+def _differ(row: list[Sighting]) -> bool:
+    """A list of JSON may have each size of a picture, or each of its proportions."""
+    if len({(each.alt, each.link) for each in row}) > 1:
+        return True
+    is_shown = row[0].node is not None
+    return is_shown and len({rendition(each.address).width for each in row}) == 1
 
 
 def _own_larger(found: list[Sighting]) -> dict[Sighting, list[tuple[str, float]]]:

@@ -13,7 +13,7 @@ from untemplate.model.tree import LINE, Node
 from untemplate.page.field_values import image_address, largest_source
 from untemplate.page.json.blocks import blocks, is_json
 from untemplate.templates.image import roles
-from untemplate.templates.image.sizes import size_named
+from untemplate.templates.image.sizes import AS_UPLOADED, size_named
 from untemplate.values.addresses import IMAGE_FILE
 
 _IMAGE_KEY = re.compile(r"(?i)(?:image|photo|picture|thumbnail|logo)s?(?:_?(?:url|src))?$")
@@ -120,11 +120,11 @@ def _in_json(page: Page) -> Iterator[Sighting]:
 
 def _sizes(owner: dict[str, Any], page: Page) -> dict[str, tuple[str, float]]:
     """In {"thumb": ..., "large": ...} the keys tell sizes of one picture."""
-    found = {}
-    for key, value in owner.items():
-        if isinstance(value, str) and (width := size_named(key)) and IMAGE_FILE.search(value):
-            found[key] = (page.absolute(value) or value, float(width))
-    return found if len(found) > 1 else {}
+    files = {key: value for key, value in owner.items() if isinstance(value, str) and IMAGE_FILE.search(value)}
+    widths = {key: width for key in files if (width := size_named(key))}
+    if len(files) == 2 and list(widths.values()) == [size_named("thumb")] and not any(map(roles.is_ornament, files)):
+        widths = dict.fromkeys(files, AS_UPLOADED) | widths
+    return {key: (page.absolute(files[key]) or "", width) for key, width in widths.items() if len(widths) > 1}
 
 
 def _is_image(key: str, text: str, about: dict[str, Any]) -> bool:

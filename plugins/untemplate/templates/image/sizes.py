@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 MIN_UNIQUE = 16  # characters of a name that no other picture has, whatever folder it is in
+MIN_ID = 7  # or digits in a row
 AS_UPLOADED = 5000  # the width that an address with no size counts as
 
 _NAMED_SIZES = {
@@ -21,7 +22,7 @@ _NAMED_SIZES = {
         250: "small sm preview compact",
         500: "medium med md home",
         1000: "large lg big grande",
-        1600: "xl xlarge xxl xxxl huge zoom hires retina thickbox",
+        1600: "xl xlarge xxl xxxl huge enlarge zoom hires retina thickbox",
         AS_UPLOADED: "original originals orig full master max",
     }.items()
     for word in words.split()
@@ -34,6 +35,7 @@ _SIZE = re.compile(
 )
 _OPTIONS = re.compile(r"(?<=/)(?:[a-z]{1,3}_[^/,]+,)+[a-z]{1,3}_[^/,]+/|\._[^/]*_(?=\.\w+$)|[;!~=][^/]*$")
 _SIDE_IN_OPTIONS = re.compile(r"(?<![a-z])(?:[su][xylsr]|[whs])[_=]?(\d{2,4})")
+_PAGESPEED = re.compile(r"(?<=/)(?:[\dn]+x[\dn]+)?x([^/]+)\.pagespeed\.[^/]+$")  # a module of web servers
 _FORMAT = re.compile(r"(?:[._]\.?(?:jpe?g|png|gif|webp|avif))+_?$")
 _WRAPPED = re.compile(r"(?<=[/=])(?:https?:/+|/)([^&?]+\.(?:jpe?g|png|gif|webp|avif))\b|(?<=[/=])https?:/+([^&?]+)")
 _SIZE_KEY = re.compile(r"(?:im|max_?|odn)?(?:w|h|wid|hei|width|height)|s[wh]|size|sz|resize|rule|f|format|impolicy")
@@ -44,7 +46,7 @@ _BARE_SIZE = re.compile(
     r"(?:(?<=\d\d\d)|(?<=[a-z]{8}))(?:[-_][a-z]+[-_]\d\d?)??(?P<all>(?:[-_]v?(?:1[x_]1|4[x_]3|16[x_]9))?"
     r"(?:[-_](?P<side>[1-9]00|150|250|320|480|640|768|1024|1200|1280|1600|1920)){1,2}|[-_](?:1x1|4x3|16x9))$"
 )
-_UNIQUE = re.compile(rf"(?=[a-z\d-]*\d)(?=[\d-]*[a-z])[a-f\d-]{{{MIN_UNIQUE},}}|(?:\d-?){{{MIN_UNIQUE},}}")
+_UNIQUE = re.compile(rf"(?=[a-z\d-]*\d)(?=[\d-]*[a-z])[a-f\d-]{{{MIN_UNIQUE},}}|\d{{{MIN_ID},}}")
 
 
 class Rendition(NamedTuple):
@@ -58,7 +60,7 @@ def rendition(address: str) -> Rendition:
     path = re.sub(r"^\w*:?//[^/]*", "", path)  # a site's pictures come from several hosts
     pairs = [(key, unquote(value)) for key, _, value in (each.partition("=") for each in query.split("&") if each)]
     sides = [side for key, value in pairs if _SIZE_KEY.fullmatch(key) for side in _sides(value)]
-    path = unquote(path)
+    path = _PAGESPEED.sub(r"\1", unquote(path))
     if wrapped := _WRAPPED.search(path) or _WRAPPED.search(unquote(query)):
         is_in_path = wrapped.string is path
         sides += [_side(each) for each in _SIZE.finditer(path[: wrapped.start()] if is_in_path else "")]
