@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from untemplate.model.page import Page
 from untemplate.model.tree import LINE, Node
@@ -19,6 +20,7 @@ from untemplate.page.notice_phrases import Kind, compiled
 
 LONGEST_NOTICE = 200
 LITTLE_TEXT = 1500  # a consent wall explains itself at some length
+LINES_READ = 1000  # no notice stands further down, and a huge page's tree is not built for one
 FEW_LINES = 8
 OPENING_LINES = 3
 LIST_OPENING_LINES = 15  # headings and filters stand before the results
@@ -110,7 +112,7 @@ def _is_named(kind: Kind, text: str) -> bool:
 def _content(page: Page) -> list[_Line]:
     """The lines that a reader sees outside the site's frame."""
     if _content not in page.memo:
-        page.memo[_content] = list(_lines(page.root, False, False, False, False))
+        page.memo[_content] = list(islice(_lines(page.root, False, False, False, False), LINES_READ))
     lines: list[_Line] = page.memo[_content]
     return lines
 
