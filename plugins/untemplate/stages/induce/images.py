@@ -1,8 +1,8 @@
 """WEIDJ (Sabri and Man 2019): a table of the content images of one site or many, with noise filtered and twins merged.
 
 The first round lists each page's images. The round `images` downloads those that the markup doesn't give away as
-noise, and describes each. The paper names no rules, so they are ours; it also reads no JSON from the page, and merges
-by file name where this merges by content.
+noise, and describes each. The paper names no rules, so they and the model are ours; it also reads no JSON from the
+page, and merges by file name where this merges by content and by what an address says of a size.
 """
 
 from __future__ import annotations

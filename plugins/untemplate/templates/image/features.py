@@ -102,6 +102,11 @@ class Evidence:
             "key of a gallery": "/" not in keys and roles.is_gallery(keys),
         }
 
+    def is_subject(self, picture: Picture) -> bool:
+        """Whether the page names it as its own, or describes it in the words of its title."""
+        titled = (each for each in picture.sightings if self._like_title(each.alt) > 0.5 and not self.is_teaser(each))
+        return picture in self._leads or any(titled)
+
     def is_teaser(self, sighting: Sighting) -> bool:
         """Whether it, or its card among others, leads to another page."""
         if sighting.node is None:
@@ -194,10 +199,12 @@ class Evidence:
     @cached_property
     def _is_item(self) -> bool:
         """Whether the page is about one thing that has a picture of its own, and is no list."""
-        if self._leads and main_item(self._page) is not None:
-            return True
         own = [each for each in self._places if each.node and not self.is_teaser(each)]
         own = [each for each in own if each.node and not roles.is_banner(each.node)]
+        has_photo = any(each.node and roles.may_be_photo(each.node, _path(each.address)) for each in own)
+        is_shown = has_photo or any(not set(own).isdisjoint(each.sightings) for each in self._leads)
+        if self._leads and main_item(self._page) is not None and (is_shown or self._main_list is None):
+            return True
         is_typed = any(map(_ITEM_TYPE.search, self._metas('meta[property="og:type"]')))
         has_own = any(self._like_title(each.alt) > 0.5 for each in own) or any(
             is_typed or not set(own).isdisjoint(each.sightings) for each in self._leads

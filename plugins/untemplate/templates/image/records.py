@@ -38,7 +38,7 @@ def _judged(template: ImageTemplate, evidence: Evidence, picture: Picture) -> It
     features = {each: evidence.features(picture, each) for each in telling(picture)}
     odds = {each: template.log_odds(found) for each, found in features.items()}
     best = max(odds, key=odds.__getitem__)
-    noise = certain_noise(picture)
+    noise = certain_noise(picture, evidence)
     if noise is None and odds[best] < LEAST_ODDS:
         noise = _by_rules(seen) or _kind(features[best], evidence.is_teaser(best))
     yield _record(picture.address, [best, *seen], noise)
@@ -54,11 +54,12 @@ def telling(picture: Picture) -> list[Sighting]:
     return picture.sightings[:20]
 
 
-def certain_noise(picture: Picture) -> str | None:
+def certain_noise(picture: Picture, evidence: Evidence) -> str | None:
     """What the markup gives away wherever the picture stands. A thumbnail is an icon only if it has no larger size."""
     kinds = [_noise(each) for each in picture.sightings]
     is_thumbnail = "icon" in kinds and not _path(picture.address).endswith((".svg", ".gif", ".png", ".ico"))
-    return None if None in kinds or is_thumbnail else kinds[0]
+    is_subject = kinds[0] == "frame" and evidence.is_subject(picture)  # a gallery may stand in an <aside>
+    return None if None in kinds or is_thumbnail or is_subject else kinds[0]
 
 
 def _kind(features: dict[str, float], is_teaser: bool) -> str:

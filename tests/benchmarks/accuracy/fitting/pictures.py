@@ -44,7 +44,7 @@ def examples(folder: Path) -> list[Labelled] | None:
     for picture in pictures(pages[0]):
         digests = {f"{zlib.crc32(each.written.encode()):08x}" for each in picture.sightings}
         is_content, is_unsure = (not digests.isdisjoint(labels.get(key, "").split()) for key in ("content", "unsure"))
-        seen = [] if certain_noise(picture) else telling(picture)
+        seen = [] if certain_noise(picture, views[0]) else telling(picture)
         features = ([view.features(picture, each) for each in seen] for view in views)
         if is_content or not is_unsure:
             found.append(Labelled(picture.address, is_content, *features))
