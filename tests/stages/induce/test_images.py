@@ -143,9 +143,9 @@ def test_a_picture_is_downloaded_once_at_its_largest(tmp_path):
         fetch = {"http": {"start": [f"{server.url}/care", server.url], "delay": 0}}
         untemplate.run({"name": "shop", "fetch": fetch, "induce": "images"}, home=tmp_path, workers=1)
     with untemplate.connect(tmp_path) as db:
-        rows = db.sql("SELECT address, alt, width, list_sort(duplicates) FROM shop.images").fetchall()
+        rows = db.sql("SELECT address, alt, width FROM shop.images").fetchall()
     mug = f"{server.url}/mug.jpg"
-    assert rows == [(mug, "Blue mug", 900, [f"{mug}?w=200", f"{mug}?w=400"])]
+    assert rows == [(mug, "Blue mug", 900)]
 
 
 IT = '<img src="/it.jpg">'

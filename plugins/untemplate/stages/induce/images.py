@@ -48,6 +48,7 @@ further_columns = {
     "duplicates": "image",
     "file": "text",
 }
+further_lists = ("duplicates",)
 
 MODEL = "picture"
 MIN_FRAME_PAGES = 5  # an image on nearly all of so many pages of a site belongs to its template
@@ -92,7 +93,7 @@ def induce(options: Options, task: Induction) -> list[Candidate]:
             template,
             Source(name),
             [record.values.get(name) for _, record in found],
-            many=name == "duplicates",
+            many=name in further_lists,
             attribute="src" if name in ("address", "duplicate_of") else None,
             worth=1.0,
             name=name,

@@ -65,18 +65,21 @@ class Evidence:
             "path of an ornament": roles.is_ornaments_path(path) and not sighting.is_captioned,
             "shown many times": sum(self._places[each] == place for each in picture.sightings) >= MIN_CARDS,
         }
-        own = self._shown(sighting.node, sighting, place) if sighting.node else self._in_json(sighting)
+        own = (
+            self._shown(sighting.node, sighting, self.is_subject(picture)) if sighting.node else self._in_json(sighting)
+        )
         return {name: float(value) for name, value in (found | own).items() if value}
 
-    def _shown(self, node: Node, sighting: Sighting, place: Hashable) -> dict[str, float]:
+    def _shown(self, node: Node, sighting: Sighting, is_subject: bool) -> dict[str, float]:
+        place = sighting.place
         above = roles.boxes(node)
         is_teaser = self.is_teaser(sighting)
         is_main_list = place == self._main_list and not self._is_item
         may_be_own = not is_teaser and not _path(sighting.address).endswith(_DRAWINGS)
         sides = roles.stated_size(node) if sighting.written == (node.attr("src") or "").strip() else ()
         return {
-            "in the frame": roles.in_frame(above),
-            "in a side box": roles.in_side_box(above) and not is_main_list,
+            "in the frame": roles.in_frame(above) and not is_subject,
+            "in a side box": roles.in_side_box(above) and not (is_main_list or is_subject),
             "named an ornament": any(roles.is_ornament(roles.names(box)) for box in above[:3]),
             "in a gallery": roles.in_gallery(above) and may_be_own,
             "in an article": roles.in_article(above) and may_be_own,
