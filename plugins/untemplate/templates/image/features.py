@@ -87,7 +87,7 @@ class Evidence:
             "links to a picture": bool(IMAGE_FILE.search(sighting.link or "")),
             "teaser outside the main list": is_teaser and not is_main_list,
             "in the main list": is_main_list,
-            "outside the main list": not is_main_list and not self._is_item and self._main_list is not None,
+            "outside the main list": not is_main_list and self._is_index,
             "in a row of its kind": len(self._groups[place]) >= MIN_CARDS and may_be_own,
             "stated small": bool(sides) and max(sides) < SMALL and not sighting.larger,
         }
@@ -198,6 +198,12 @@ class Evidence:
     def _main_list(self) -> Hashable | None:
         place = max(self._shares, key=self._shares.__getitem__, default=None)
         return place if place and self._shares[place] >= MIN_LIST_SHARE else None
+
+    @cached_property
+    def _is_index(self) -> bool:
+        """Whether it is a list of other pages. Beside a gallery, a further picture is as much its own."""
+        cards = self._cards[self._main_list] if self._main_list else {}
+        return not self._is_item and any(map(self.is_teaser, cards))
 
     @cached_property
     def _is_item(self) -> bool:

@@ -93,7 +93,7 @@ def _caption(image: Node) -> str | None:
 
 
 def _in_json(page: Page) -> Iterator[Sighting]:
-    pending: list[tuple[Any, tuple[str, ...], int]] = [(each, (name,), 0) for name, each in blocks(page).items()][::-1]
+    pending: list[tuple[Any, tuple[str, ...], int]] = [(it, (name,), 0) for name, it in reversed(blocks(page).items())]
     seen: set[int] = set()  # references may have made it cyclic
     while pending:
         owner, keys, holder = pending.pop()
