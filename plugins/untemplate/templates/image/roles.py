@@ -25,7 +25,7 @@ _NAMED = {
 }
 _ORNAMENT = _any_word(
     r"\w*logo\w*|\w*icon\w*|ico|sprites?|avatars?|badges?|banners?|buttons?|btn|flags?|payments?|social|author|user|profile"
-    r"|publisher|seller|editor|brand|manufacturer|placeholder|no-?(?:image|picture|photo)|arrow\w*|close|bg|stars?|rating"
+    r"|publisher|seller|editor|brand|manufacturer|placeholder|no-?(?:image|picture|photo)|arrow\w*|close|bg|stars|rating"
     r"|qr|seal|ribbon|picto\w*|promo\w*|newsletter|map|leaflet|app-?store|google-?play|swatch|label|review"
 )
 _FRAME = _any_word(r"\w*nav|navbar|navigation|\w*menu\w*|\w*footer|masthead|offcanvas")
