@@ -55,3 +55,13 @@ def test_a_newer_format_is_refused_and_left_alone(home, pattern):
     if "warehouse" in pattern:
         with pytest.raises(StorageError, match="upgrade it"):
             untemplate.connect(home)
+
+
+def test_a_stored_wrapper_takes_the_markup_as_written_also_once_it_is_saved_again(tmp_path):
+    """Its patterns were learned with the hidden text in the values."""
+    folder = HOMES.parent / "wrappers"
+    untemplate.load(folder / "hidden-text.json").save(tmp_path / "again.json")
+    for file in (folder / "hidden-text.json", tmp_path / "again.json"):
+        records = untemplate.load(file).extract(folder / "hidden-text.html").records
+        assert [record["title"] for record in records[1:3]] == ["Sencha (tea)", "Mint (herb)"]
+        assert [record["price"] for record in records[1:3]] == [Decimal("6.2"), Decimal("2.1")]

@@ -101,7 +101,7 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
         return
     same = sorted((n for n in readings if results[n].layout == place), key=lambda number: number not in strays)
     numbers, table = sorted(same[:PAGES_LEARNED_FROM]), revision.table
-    layout, pages = table.layouts[place], [revision.load(number) for number in numbers]
+    layout, pages = table.layouts[place], [readings[number].page for number in numbers]
     if len(layout.templates) >= MAX_TEMPLATES:
         revision.warnings.append(
             f"{pages[0].url} shows {strays[min(strays)][0].text[:60]!r}, which no column has; {table.name} was widened "

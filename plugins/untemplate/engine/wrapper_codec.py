@@ -28,9 +28,8 @@ def to_plain(wrapper: Wrapper) -> dict[str, Any]:
 def from_plain(plain: Mapping[str, Any]) -> Wrapper:
     """Raises `msgspec.ValidationError` for data of another shape."""
     outline = msgspec.convert(plain, _Outline)
-    tables = [
-        {**table, "layouts": [{**each, "templates": ()} for each in table["layouts"]]} for table in plain["tables"]
-    ]
+    own = {"templates": ()} | ({"as_written": True} if plain.get("format") == 1 else {})
+    tables = [{**table, "layouts": [each | own for each in table["layouts"]]} for table in plain["tables"]]
     wrapper = msgspec.convert({**plain, "tables": tables}, Wrapper)
 
     def template(written: dict[str, Any]) -> Any:

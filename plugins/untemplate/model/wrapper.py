@@ -39,6 +39,7 @@ class Layout(Stored, frozen=True):
     sources: dict[str, Source]  # by column id; a column with none is null in this layout
     artefacts: dict[str, str] = {}  # from the file name that a `fit` hook gave to a key of `Wrapper.artefacts`
     baseline: Baseline | None = None
+    as_written: bool = False  # learned in format 1, whose labels and patterns count on hidden text and the tree unmoved
 
 
 class Alternative(Stored, frozen=True):

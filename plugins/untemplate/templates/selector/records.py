@@ -35,7 +35,7 @@ def records(template: SelectorTemplate, page: Page) -> list[Record]:
 
 
 def attribute_of(match: Match) -> str | None:
-    if match.text is None and match.element is not None:
+    if match.text is None and match.element is not None and not match.element.text:  # a feed's <link> has one
         return _VALUE_ATTRIBUTES.get(match.element.tag)
     return match.attribute
 
