@@ -38,6 +38,11 @@ class Plugin:
         """Whether it works with templates of this kind. A plugin that declares no `accepts` takes all."""
         return kind in getattr(self.module, "accepts", (kind,))
 
+    @property
+    def by_markup(self) -> bool:
+        """It would say nothing new of a page whose values all stand as on one that it has seen, so it isn't asked."""
+        return bool(getattr(self.module, "by_markup", False))
+
     def implements(self, hook: str) -> bool:
         return bool(getattr(self.manager.hook, hook).get_hookimpls())
 

@@ -8,7 +8,7 @@ import pytest
 
 import untemplate
 from tests.engine.designs import framed
-from tests.engine.teas import TAUGHT, known, learned, listing, teas, truth, with_changed
+from tests.engine.teas import TAUGHT, fields_for, known, learned, listing, teas, truth, with_changed
 
 shop = cache(learned)
 
@@ -171,3 +171,13 @@ def test_a_product_page_on_sale_gives_the_price_to_pay(products, sale):
 def test_a_product_page_with_a_deposit_alone_has_no_price(products):
     reading = products.extract(product(teas(3)[0].but(amount='<span class="deposit">$5.00</span>')))
     assert reading.records[0]["price"] is None
+
+
+def test_a_reduced_amount_keeps_the_currency_that_stands_beside_it():
+    def page(found, number="{}"):
+        amounts = (f'<span class="sign">$</span><span class="sum">{number.format(it.price[1:])}</span>' for it in found)
+        return listing(each.but(amount=amount) for each, amount in zip(found, amounts, strict=True))
+
+    wrapper = untemplate.learn([page(teas(1)), page(teas(2))], types=False, **fields_for("examples", teas(1)))
+    records = wrapper.extract(page(teas(3), "<del>77.00</del> <ins>{}</ins>")).records
+    assert [each["price"].replace(" ", "") for each in records] == [each.price for each in teas(3)]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from untemplate.engine.accounting import counts, endings, novelty, surroundings
 from untemplate.engine.accounting.account import expectations_of, source_key
-from untemplate.engine.accounting.cells import scope_of, stand_in, way_to
+from untemplate.engine.accounting.cells import scope_of, scope_without, stand_in, way_to
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.intrusions import ends_of, pieces_of
@@ -125,7 +125,7 @@ def _spot(column: Column, source: Source, entries: Sequence[Entry], is_list: boo
         places[stand.place] = max(places[stand.place], near[stand.place], 1)
         others |= near
     for entry in (each for each in entries if formats and is_list and column.id not in each.row):
-        found = lookalikes(entry.nodes, formats)
+        found = lookalikes(scope_without(entry), formats)
         others |= Counter(stand_of(each.node, entry.nodes, each.text).place for each in found)
     inner = {signature(part) for _, _, it in stands for part in (pieces_of if formats else ends_of)(it)}
     counted = Counter(mark for _, _, stand in stands for mark in {m for node in stand.chain for m in marks(node)})

@@ -11,6 +11,7 @@ from untemplate.engine import defaults
 from untemplate.engine.accounting import endings
 from untemplate.engine.accounting.account import Account, Accountant
 from untemplate.engine.accounting.entries import Entry, entries_of
+from untemplate.engine.trails import Trails
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PageError
@@ -64,6 +65,7 @@ class Reader:
         self._further = [each for each in wrapper.tables if each.round == round and each is not table]
         self._accountants: dict[tuple[int, int], Accountant] = {}
         self.vocabulary = partial(vocabulary, keys.vocabulary)
+        self._trails = self._trails_of(table.layouts[0])
 
     def read(self, page: Page) -> PageResult:
         if verdict := _failed(page):
@@ -71,7 +73,7 @@ class Reader:
         if reason := endings.why_cut(page, [layout.baseline for layout in self.table.layouts]):
             return PageResult(Verdict("error", reason))
         try:
-            result = self.read_table(page, self.table)
+            result = self.read_table(page, self.table, self._trails)
             if result.reading is None or _is_doubtful(result.reading):
                 result = self._reconsidered(page, result)
             if result.reading is not None:
@@ -83,16 +85,18 @@ class Reader:
             return PageResult(Verdict("error", str(error)))
         return result
 
-    def read_table(self, page: Page, table: Table) -> PageResult:
+    def read_table(self, page: Page, table: Table, trails: Trails | None = None) -> PageResult:
         """By the first layout that passes with its usual columns and no doubt, or else by the one that fills most."""
         passed: list[PageResult] = []
         objections: list[tuple[Verdict, Reading]] = []
         for number, layout in enumerate(table.layouts):
-            reading, account = self._accounted(page, table, layout)
+            reading, account = self._accounted(page, table, layout, None if number else trails)
             verdict = next((each for _, each in self._verdicts(reading, account) if each.outcome != "ok"), OK)
             if verdict is not OK or not reading.rows:
                 objections.append((Verdict("mismatch", "no record was found") if verdict is OK else verdict, reading))
                 continue
+            if trails and not number:
+                trails.learn(reading, account.entries[0])
             doubts = {table.name: account.doubts} if account.doubts else {}
             reading = replace(reading, rows=account.rows) if doubts else reading
             rows = defaults.marked(table, layout, reading.rows, account.doubts)
@@ -112,22 +116,42 @@ class Reader:
         """As the layout's templates read the page, with nothing settled or withheld."""
         return self._entries(page, table, layout)[0]
 
-    def _entries(self, page: Page, table: Table, layout: Layout) -> tuple[Reading, list[Entry]]:
-        artefacts = {name: self._wrapper.artefacts[key] for name, key in layout.artefacts.items()}
-        records = [self._records(template, page, artefacts) for template in layout.templates]
-        if not records[0] and not layout.templates[0].is_list:
-            records[0] = [Record({})]  # the page is the record, whichever templates find its values
-        entries = [each for each in entries_of(layout, records, bind(table, layout, records)) if each.row]
-        contract = self._contract if table.name == self.table.name else Contract()
-        return Reading(page, table, layout, records, [each.row for each in entries], artefacts, contract), entries
+    def _trails_of(self, layout: Layout) -> Trails | None:
+        if layout.artefacts or layout.baseline is None or any(each.is_list for each in layout.templates):
+            return None
+        trails = Trails(layout, self._accountant(self.table, layout).expectations)
+        kinds = {layout.templates[at].kind for at in trails.templates}
+        asked = [each.plugin for each in self._extractors if any(map(each.plugin.accepts, kinds))]
+        return trails if kinds and all(each.by_markup for each in asked) else None
 
-    def _accounted(self, page: Page, table: Table, layout: Layout) -> tuple[Reading, Account]:
-        """The verifiers are shown the values in doubt too, since many of them are a sign of a new design."""
-        reading, entries = self._entries(page, table, layout)
+    def _accountant(self, table: Table, layout: Layout) -> Accountant:
         key = id(table), id(layout)  # the accountant holds both, so their ids stay theirs
         if key not in self._accountants:
             self._accountants[key] = Accountant(table, layout, self.vocabulary)
-        account = self._accountants[key].account(reading, entries)
+        return self._accountants[key]
+
+    def _entries(
+        self, page: Page, table: Table, layout: Layout, trails: Trails | None = None
+    ) -> tuple[Reading, list[Entry]]:
+        page = page.as_written if layout.as_written else page
+        artefacts = {name: self._wrapper.artefacts[key] for name, key in layout.artefacts.items()}
+        cells = trails.follow(page) if trails else {}
+        known = trails.records(cells, page) if trails else {}
+        records = [known.get(at) or self._records(each, page, artefacts) for at, each in enumerate(layout.templates)]
+        if not records[0] and not layout.templates[0].is_list:
+            records[0] = [Record({})]  # the page is the record, whichever templates find its values
+        entries = [each for each in entries_of(layout, records, bind(table, layout, records)) if each.row]
+        for entry in entries if cells else ():
+            entry.routine = frozenset(name for name, cell in cells.items() if entry.origins.get(name) == cell.nodes)
+        contract = self._contract if table.name == self.table.name else Contract()
+        return Reading(page, table, layout, records, [each.row for each in entries], artefacts, contract), entries
+
+    def _accounted(
+        self, page: Page, table: Table, layout: Layout, trails: Trails | None = None
+    ) -> tuple[Reading, Account]:
+        """The verifiers are shown the values in doubt too, since many of them are a sign of a new design."""
+        reading, entries = self._entries(page, table, layout, trails)
+        account = self._accountant(table, layout).account(reading, entries)
         rows = [each.row for each in account.entries]
         return replace(reading, rows=rows, set_aside=frozenset(account.roll.set_aside)), account
 
@@ -157,7 +181,9 @@ class Reader:
         return kind_of(template).read(template, page)
 
     def _verdicts(self, reading: Reading, account: Account) -> Iterator[tuple[str, Verdict]]:
-        for verifier in self._verifiers:
+        layout, entries = reading.layout, account.entries
+        is_known = not layout.templates[0].is_list and any(each.routine >= layout.sources.keys() for each in entries)
+        for verifier in (each for each in self._verifiers if not (is_known and each.plugin.by_markup)):
             if any(verifier.plugin.accepts(template.kind) for template in reading.layout.templates):
                 yield verifier.name, verifier.call("verify", reading=reading) or OK
         if account.doubts and (verdict := _too_doubtful(reading, account)):

@@ -18,6 +18,7 @@ from turbohtml import Element, Text
 from untemplate.model import deferred, xml_tree
 from untemplate.model.addresses import resolve
 from untemplate.model.errors import PageError
+from untemplate.model.flat_tree import first_strings
 from untemplate.model.hidden_text import INVISIBLE, Visibility, is_blank
 from untemplate.model.joined_text import NO_SPACES, joined
 from untemplate.model.tags import FORMATTING, HEADINGS, HIDDEN, INLINE, LINE, TEXT
@@ -42,7 +43,7 @@ class Node:
     """An element, a line or a text. Nodes compare by identity."""
 
     __slots__ = (
-        "_children", "_hidden", "_raw", "_text", "_visibility",
+        "_children", "_early", "_hidden", "_raw", "_text", "_visibility",
         "column", "depth", "element", "index", "memo", "parent", "spaces", "tag",
     )  # fmt: skip
 
@@ -62,6 +63,7 @@ class Node:
         self._children = children
         self._hidden: bool | None = None
         self._visibility: Visibility | None = None
+        self._early: dict[Element | None, Node] | None = None  # its page's nodes that were made before their parents
 
     def __repr__(self) -> str:
         return f"<{self.tag} {self.attr('class') or ''} {self.text[:40]!r}>"
@@ -84,8 +86,23 @@ class Node:
     def text(self) -> str:
         """The visible text, with white space collapsed."""
         if self._text is None:
-            self._text = self.tidied(self.raw)
+            is_unbuilt = self._raw is None and self._children is None and self.tag not in ("td", "th")
+            only = self.first_strings(2) if is_unbuilt else None
+            self._text = self.tidied("".join(only) if only is not None and len(only) < 2 else self.raw)
         return self._text
+
+    def first_strings(self, count: int) -> list[str]:
+        """Its first text nodes as they are written. It builds no nodes."""
+        if self.tag == TEXT:
+            return [self.raw]
+        if self._children is None:
+            return [] if self.element is None else first_strings(self.element, count, [])
+        found: list[str] = []
+        for child in self._children:
+            found += child.first_strings(count - len(found))
+            if len(found) >= count:
+                break
+        return found
 
     @property
     def hidden(self) -> bool:
@@ -145,9 +162,13 @@ class Node:
             pending.extend(reversed(node.children))
 
     def _adopt(self, children: list[Node]) -> None:
-        depth = _deeper(self.depth)
+        depth, early = _deeper(self.depth), self._early
         for index, child in enumerate(children):
-            child.parent, child.index, child.depth, child._visibility = self, index, depth, self._visibility
+            if early and child.tag != LINE and (twin := early.pop(child.element, None)):
+                twin.column, twin.spaces, twin._children = child.column, child.spaces, twin._children or child._children
+                child = children[index] = twin
+            child.parent, child.index, child.depth = self, index, depth
+            child._visibility, child._early = self._visibility, early
             if child._children:
                 child._adopt(child._children)
 
@@ -166,6 +187,7 @@ class Document:
         if not as_written and self._xml is None:
             deferred.put_in_place(self._html, html)
         self.root = Node("html", self._html)
+        self.root._early = {}
         self.root._visibility = None if as_written else Visibility(self._html, html)
 
     @property

@@ -17,6 +17,7 @@ from untemplate.model.page import Page
 from untemplate.model.records import Record
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Template
+from untemplate.templates.dom.labels import LabelWords
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,20 @@ class Kind:
     def plain_numbers(self) -> bool:
         """Its numbers are written as programs write them, whatever the site's locale."""
         return bool(getattr(self.module, "plain_numbers", False))
+
+    @property
+    def in_lines(self) -> bool:
+        """Its records follow one another in lines of text, where spaces and line breaks matter."""
+        return bool(getattr(self.module, "in_lines", False))
+
+    @property
+    def by_markup(self) -> bool:
+        """Markup and labels alone decide where it finds a field, so the place is remembered; see `engine.trails`."""
+        return hasattr(self.module, "label_words")
+
+    def label_words(self, template: Template) -> LabelWords:
+        found: LabelWords = self._call("label_words", template)
+        return found
 
     @property
     def finds_strays(self) -> bool:

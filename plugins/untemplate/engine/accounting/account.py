@@ -12,6 +12,7 @@ from untemplate.engine.accounting.cells import CellCheck, stand_in
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.records import Roll, call_over
+from untemplate.engine.accounting.routine import Routine
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.model.baseline import Baseline
 from untemplate.model.doubt import Doubt
@@ -84,18 +85,27 @@ class Accountant:
     def __init__(self, table: Table, layout: Layout, vocabulary: Callable[[], Vocabulary]) -> None:
         self.table, self.layout = table, layout
         self._baseline = layout.baseline or Baseline()
-        self._expectations = expectations_of(table, layout, self._baseline, vocabulary)
+        self.expectations = expectations_of(table, layout, self._baseline, vocabulary)
         self._places = frozenset(self._baseline.list.places) if self._baseline.list else None
+        self._routine = None if self._places is None else Routine(self.expectations, self._places)
         self._notated = [column for column in table.columns if notation.notation_of(column.type)]
 
     def account(self, reading: Reading, entries: list[Entry]) -> Account:
-        listing, expectations = self._baseline.list, self._expectations
-        stands = {each: {name: stand_in(each, it) for name, it in expectations.items()} for each in entries}
+        listing, expectations = self._baseline.list, self.expectations
+        if self._routine:
+            for entry in entries:
+                self._routine.mark(entry, reading.page)
+        stands = {
+            each: {name: stand_in(each, it) for name, it in expectations.items() if name not in each.routine}
+            for each in entries
+        }
         account = Account(Roll(entries))
         if listing and listing.forms and entries and all(each.nodes for each in entries):
             account.roll = call_over(reading, stands, expectations, listing)
         for name, expected in expectations.items():
-            found = [stands[each][name] if each in stands else stand_in(each, expected) for each in account.entries]
+            if all(name in each.routine for each in account.entries):
+                continue
+            found = [stands[each].get(name) if each in stands else stand_in(each, expected) for each in account.entries]
             CellCheck(expected, reading.page, self._places).check(account.entries, found)
         account.proofs = {column.id: notation.check(column, account.entries) for column in self._notated}
         account.doubts = [

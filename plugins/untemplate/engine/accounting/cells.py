@@ -40,6 +40,7 @@ ANALOGY = 3.0  # for standing where the value does in a record of the same build
 ALWAYS_FILLED = 0.98
 MAX_HOLDERS = 2  # more elements on the way to a missing value tell nothing of where it would be
 MAX_TAIL_WORDS = 2
+WIDE_RECORD = 12
 _DIGIT = re.compile(r"\d")
 
 
@@ -62,9 +63,27 @@ def stand_in(entry: Entry, expected: Expectation) -> Stand | None:
 
 def scope_of(entry: Entry, stand: Stand, is_list: bool) -> list[Node]:
     """Where a value's rivals may be."""
-    if is_list and is_within(stand.node, entry.nodes):
+    if is_list and is_within(stand.node, entry.nodes) and not _parts_if_wide(entry):
         return entry.nodes
     return list(vicinity(stand.chain[-1], entry.nodes))
+
+
+def scope_without(entry: Entry) -> list[Node]:
+    """Where a list's record may show a value that it seems to lack."""
+    if not (parts := _parts_if_wide(entry)):
+        return entry.nodes
+    if entry.spare is None:
+        taken = {above for nodes in entry.origins.values() for above in (nodes[0], *nodes[0].ancestors())}
+        entry.spare = [each for each in parts if each not in taken]
+    return entry.spare
+
+
+def _parts_if_wide(entry: Entry) -> list[Node]:
+    """Among so many cells, a far one is no rival, and to compare each with all would take their number squared."""
+    if len(entry.origins) <= WIDE_RECORD:
+        return []
+    parts = entry.nodes[0].children if len(entry.nodes) == 1 else entry.nodes
+    return parts if len(parts) > WIDE_RECORD else []
 
 
 def way_to(node: Node) -> tuple[str, ...]:
@@ -79,16 +98,26 @@ class CellCheck:
         self._expected, self._page, self._known = expected, page, known_places
         self._column, self._spot = expected.column, expected.spot
         self._odd = False
+        self._looked = False  # at what some text says, and not only at markup and formats
         self._twins: dict[Entry, list[Node]] = {}
-        self._texts = Counter[str]()  # the page's values and their twins, of a column whose values don't repeat
+        self._texts: dict[str, int] = {}  # the page's values and their twins, of a column whose values don't repeat
+
+    def is_routine(self, entry: Entry) -> bool:
+        """Whether the record's cell stands as the sample's did, with nothing beside it to weigh."""
+        trial, stand = Entry(dict(entry.row), entry.nodes, dict(entry.origins)), stand_in(entry, self._expected)
+        if stand and not (self._expected.is_familiar(stand) and is_within(stand.node, entry.nodes)):
+            return False
+        self.check([trial], [stand])
+        return not (self._looked or trial.settled or trial.doubts)
 
     def check(self, entries: Sequence[Entry], stands: Sequence[Stand | None]) -> None:
-        expected = self._expected
-        self._odd = any(stand and expected.is_familiar(stand) for stand in stands)
+        expected, name = self._expected, self._column.id
+        self._odd = any(name in entry.routine and name in entry.row for entry in entries)
+        self._odd = self._odd or any(stand and expected.is_familiar(stand) for stand in stands)
         if expected.is_plain and self._spot.shown and not self._spot.formats:
             self._survey(list(zip(entries, stands, strict=True)))
         for entry, stand in zip(entries, stands, strict=True):
-            if self._column.id in entry.doubts:
+            if name in entry.routine or name in entry.doubts:
                 continue
             if not expected.is_plain or not self._spot.shown:
                 if stand is not None and not expected.is_familiar(stand):
@@ -106,11 +135,11 @@ class CellCheck:
     def _survey(self, cells: list[tuple[Entry, Stand | None]]) -> None:
         """A text may be anything, so much of the evidence on it is what the page's other records have."""
         if self._spot.inner is not None:
-            strip_badges(self._column.id, self._spot, cells)
+            self._looked |= strip_badges(self._column.id, self._spot, cells)
         self._twins = {entry: found for entry, stand in cells if (found := self._twins_of(entry, stand))}
         if self._twins and self._spot.unique:
-            self._texts.update(str(entry.row.get(self._column.id)) for entry, _ in cells)
-            self._texts.update(each.text for found in self._twins.values() for each in found)
+            values = [str(entry.row.get(self._column.id)) for entry, _ in cells]
+            self._texts = Counter([*values, *(each.text for found in self._twins.values() for each in found)])
 
     def _check_lightly(self, entry: Entry, stand: Stand) -> None:
         """Lists, links and attributes have no rivals to compare, so only a plain contradiction counts."""
@@ -127,6 +156,7 @@ class CellCheck:
             return False
         if any(each.tag == TEXT or (formats and not lookalikes([each], formats)) for each in nodes):
             return False
+        self._looked = True
         if len({each.text for each in nodes}) == 1:
             return False
         rivals = []
@@ -216,6 +246,10 @@ class CellCheck:
         return False
 
     def _settle(self, entry: Entry, value: str, node: Node | None = None) -> None:
+        old, nodes = entry.row.get(self._column.id), entry.origins.get(self._column.id, [])
+        if isinstance(old, str) and len(nodes) == 1 and (own := nodes[0].text) and own in old:
+            sign = old.replace(own, "").strip()  # a currency from beside it
+            value = value if sign in value else old.replace(own, value)
         entry.row[self._column.id] = value
         entry.settled.add(self._column.id)
         if node is not None:
@@ -252,28 +286,29 @@ class CellCheck:
         if stand is None or self._spot.places.get(stand.place) != 1 or not self._expected.is_familiar(stand):
             return []
         top = stand.chain[-1]
-        alike = [each for each in siblings_like(top) if each is not top and each.text not in ("", top.text)]
+        alike = [] if top in entry.nodes else [each for each in siblings_like(top) if each is not top]
+        alike = [each for each in alike if stand_of(each, entry.nodes).place == stand.place]
+        self._looked |= bool(alike)
         taken = [node for nodes in entry.origins.values() for node in nodes] if alike else []
         return [
             each
-            for each in (() if top in entry.nodes else alike)
-            if not each.hidden
-            and stand_of(each, entry.nodes).place == stand.place
-            and not any(_overlap(each, origin) for origin in taken)
+            for each in alike
+            if each.text not in ("", top.text) and not each.hidden and not any(_overlap(each, it) for it in taken)
         ]
 
     def _choose_twin(self, entry: Entry, stand: Stand, twins: list[Node]) -> None:
         """Where each record has a value of its own, a text that several have is a notice."""
         top = stand.chain[-1]
-        own = [each for each in twins if self._texts[each.text] <= 1]
-        if len(own) == 1 and self._texts[str(entry.row[self._column.id])] > 1 and (value := self._cut(own[0].text)):
+        own = [each for each in twins if self._texts.get(each.text, 0) <= 1]
+        is_notice = self._texts.get(str(entry.row[self._column.id]), 0) > 1
+        if len(own) == 1 and is_notice and (value := self._cut(own[0].text)):
             self._settle(entry, value, own[0])
         elif own and (marks(top) or top.tag in HEADINGS):
             entry.doubt(self._column, "second", "another value stands beside it in the same markup", own[0].text)
 
     def _look_for(self, entry: Entry) -> None:
         """A record lacks the value. Mostly it has none, but it may show it in a new way."""
-        scope = entry.nodes if self._known is not None else self._where_it_stood()
+        scope = scope_without(entry) if self._known is not None else self._where_it_stood()
         if self._spot.formats:
             new = self._new_among(lookalikes(scope, self._spot.formats), None, entry.nodes)
             rivals = [each for lookalike in new if (each := self._rival(entry, lookalike))]
@@ -329,7 +364,7 @@ class CellCheck:
         return [each for each in (found.lead, found.tail * is_brief) if each]
 
     def _weigh(self, entry: Entry, stand: Stand, value: str, said: Collection[str] = (), taken: bool = True) -> Weight:
-        is_copied = entry.copied is not None
+        is_copied, self._looked = entry.copied is not None, True
         weight = self._expected.weigh(stand, value, entry.nodes, said, self._odd and not is_copied)
         if entry.copied is not None and taken:
             weight = replace(weight, score=weight.score + ANALOGY * entry.copied.get(self._column.id, 0.0))

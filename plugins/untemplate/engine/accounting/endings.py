@@ -43,7 +43,8 @@ def why_cut(page: Page, baselines: Iterable[Baseline | None]) -> str | None:
     """With no baseline, only a page that stops inside a tag is known to be cut."""
     if page.body[-40:].rstrip().lower().endswith(b"</html>") or not page.text[:TAIL].lstrip().startswith("<"):
         return None
-    tail, is_closed = page.text[-TAIL:].rstrip(), _CLOSED.search(page.text, len(page.text) // 2)
+    tail = page.text[-TAIL:].rstrip()
+    is_closed = _CLOSED.search(tail) or _CLOSED.search(page.text, len(page.text) // 2)
     if _OPEN_TAG.search(tail[tail.rfind("<") :]) and not is_closed:
         return "the page is cut off: it stops inside a tag"
     known = [each for each in baselines if each]

@@ -19,6 +19,8 @@ class Entry:
     origins: dict[str, list[Node]]  # by column id
     doubts: dict[str, Doubt] = field(default_factory=dict)  # by column id
     settled: set[str] = field(default_factory=set)  # the columns whose value is not the one that the template took
+    routine: frozenset[str] = frozenset()  # the columns that need no check; see `accounting.routine`
+    spare: list[Node] | None = None  # of a wide record: the parts that hold no value, once they are asked for
     copied: dict[str, float] | None = None  # if it was read by analogy: how surely each cell's place was found
 
     def doubt(self, column: Column, cause: Cause, reason: str, text: str | None = None) -> None:

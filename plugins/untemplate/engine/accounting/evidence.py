@@ -142,7 +142,7 @@ class Expectation:
             weight.against(CONTRADICTED, "markup", f"{called}, which marks {what}")
         elif other := self._other(new, alike_only=kept or bool(self._identity.hinted)):
             weight.against(CONTRADICTED, "markup", f"{called}, which means {other}")
-        elif "current" in found.qualifiers:
+        elif "current" in found.qualifiers and not any(form.count("a") > 1 for form in self.spot.formats):
             weight.score += CURRENT
             weight.is_current = True
 

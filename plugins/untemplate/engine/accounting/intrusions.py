@@ -49,8 +49,11 @@ def _without(node: Node, left_out: Collection[Node]) -> str:
     return " ".join(_without(each, left_out) for each in kept)
 
 
-def strip_badges(column_id: str, spot: Spot, cells: Iterable[tuple[Entry, Stand | None]]) -> None:
-    """A badge is told by its class or its words, or by standing in several records though nobody searched for it."""
+def strip_badges(column_id: str, spot: Spot, cells: Iterable[tuple[Entry, Stand | None]]) -> bool:
+    """A badge is told by its class or its words, or by standing in several records though nobody searched for it.
+
+    Says whether any value has a new element at an end.
+    """
     found = [
         (entry, stand, ends)
         for entry, stand in cells
@@ -63,6 +66,7 @@ def strip_badges(column_id: str, spot: Spot, cells: Iterable[tuple[Entry, Stand 
         if badges and (text := text_without(stand.chain[0], badges)):
             entry.row[column_id] = text
             entry.settled.add(column_id)
+    return bool(found)
 
 
 def _is_new(end: Node, spot: Spot) -> bool:

@@ -53,7 +53,7 @@ class Leftover:
 
 def is_familiar(entry: Entry, stands: Stands, expectations: Mapping[str, Expectation]) -> bool:
     """Whether at least half of its own cells stand as the sample's did."""
-    known = total = 0
+    known = total = len(entry.routine & entry.origins.keys())
     for name, stand in stands.items():
         spot = expectations[name].spot
         if stand is not None and stand.place in spot.places:

@@ -9,7 +9,8 @@ from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
-from untemplate.model.tree import TEXT, Node
+from untemplate.model.flat_tree import Element
+from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.page.currencies import SYMBOL
 from untemplate.values.profiles import digit_share
 
@@ -24,7 +25,8 @@ _PART = re.compile(rf"({_NUMBER})|([^\W\d_]+)|({SYMBOL})|\s+")
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]+")
 # What stands for a number, a word and a currency sign in a format. Other words stand as they are, in capitals.
-_EXPRESSIONS = {"9": _NUMBER, "a": r"[^\W\d_]+", "¤": SYMBOL, " ": r"\s?"}
+# They give nothing back, or a long run of digits or letters could be divided among them in countless ways.
+_EXPRESSIONS = {"9": f"(?>{_NUMBER})", "a": r"[^\W\d_]++", "¤": SYMBOL, " ": r"\s?"}
 
 
 class Lookalike(NamedTuple):
@@ -63,10 +65,26 @@ def expression(formats: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\d.,])(?:{'|'.join(each)})(?![.,]?\d)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=512)
+def _telltale(formats: tuple[str, ...]) -> re.Pattern[str]:
+    """Something that each text in these formats has: a currency sign, a fixed word or sign, or else a digit."""
+    fixed = [max(re.split("[9a ¤]", form), key=len) for form in formats]
+    parts = (SYMBOL if "¤" in form else re.escape(own) or r"\d" for form, own in zip(formats, fixed, strict=True))
+    return re.compile("|".join(sorted(set(parts))), re.IGNORECASE)
+
+
+def may_be_in(element: Element, formats: tuple[str, ...]) -> bool:
+    """A look at the parser's own texts, which spares most of a value's neighbours the building of their nodes."""
+    if not _DIGIT.search(written := element.text):
+        return False
+    if formats == ("9",):
+        return any(not _LETTERS.search(text) and _DIGIT.search(text) for text in element.strings)
+    return bool(_telltale(formats).search(written))
+
+
 def lookalikes(nodes: Iterable[Node], formats: tuple[str, ...]) -> list[Lookalike]:
     """In page order."""
-    pattern, whole_only = expression(formats), "9" in formats
-    return [found for node in nodes for found in _within(node, pattern, whole_only)]
+    return [found for node in nodes for found in _within(node, formats)]
 
 
 def numbers_in(node: Node) -> list[Lookalike]:
@@ -74,13 +92,14 @@ def numbers_in(node: Node) -> list[Lookalike]:
     return _in_text(node, expression(("9",)), whole_only=False)
 
 
-def _within(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Lookalike]:
-    if node.element is not None and node.tag != "#line" and not _DIGIT.search(node.element.text):
+def _within(node: Node, formats: tuple[str, ...]) -> list[Lookalike]:
+    if node.element is not None and node.tag != LINE and not may_be_in(node.element, formats):
         return []
+    pattern, whole_only = expression(formats), "9" in formats
     if node.tag == TEXT:
         return _in_text(node, pattern, whole_only) if len(node.text) <= MAX_LENGTH else []
     shown = (child for child in node.children if node.hidden or not child.hidden)
-    found = [each for child in shown for each in _within(child, pattern, whole_only)]
+    found = [each for child in shown for each in _within(child, formats)]
     if len(found) == 1 and found[0].node.text == node.text:
         return found
     # An amount is often in pieces: the sign, the whole and the cents.
@@ -93,7 +112,8 @@ def _within(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Look
 
 def _in_text(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Lookalike]:
     text = node.text
-    matches = list(pattern.finditer(text))
+    if not (matches := list(pattern.finditer(text))):
+        return []
     if whole_only:
         return [Lookalike(node, text) for each in matches if each[0] == text]
     starts = [0, *(each.end() for each in matches)]

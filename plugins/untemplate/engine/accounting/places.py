@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, Cues, markup, stem
-from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label, first_texts
+from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label
 from untemplate.templates.dom.node_memo import noted
 
 NEIGHBOURS = 4  # siblings on either side
@@ -77,11 +77,14 @@ def siblings_like(node: Node) -> list[Node]:
 
 
 def has_text(node: Node) -> bool:
-    return bool(first_texts(node, 1))
+    return bool(node.first_strings(1))
 
 
 def is_within(node: Node, roots: Collection[Node]) -> bool:
-    return node in roots or any(above in roots for above in node.ancestors())
+    at: Node | None = node
+    while at is not None and at not in roots:
+        at = at.parent
+    return at is not None
 
 
 def narrowed(nodes: Sequence[Node], value: str) -> Node | None:
@@ -91,6 +94,8 @@ def narrowed(nodes: Sequence[Node], value: str) -> Node | None:
         node = parent if len(nodes) > 1 and value in parent.text else None
     while node is not None and (inner := next((each for each in node.children if value in each.text), None)):
         node = inner
+    if node is None and len(nodes) == 1 and _DIGITS.search(own := nodes[0].text) and own in value:
+        return nodes[0]  # an amount, with its currency from beside it
     return node
 
 
@@ -123,15 +128,20 @@ def _chain(node: Node, roots: Collection[Node]) -> list[Node]:
 
 def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str, bool]:
     top = chain[-1]
-    if value and (lead := chain[0].text.partition(value)[0].strip()) and len(lead) <= MAX_LABEL_LENGTH:
-        return _plain(lead), lead[-1] in ":："
+    if (
+        value
+        and value in chain[0].text
+        and (lead := chain[0].text.partition(value)[0].strip())
+        and len(lead) <= MAX_LABEL_LENGTH
+    ):
+        return plain_label(lead), lead[-1] in ":："
     before = None if top in roots else text_before(top)
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
-        return _plain(before.text), True
+        return plain_label(before.text), True
     for node in (top, top.parent, top.parent and top.parent.parent):
         if node is not None and node.tag in ("td", "th") and (heading := column_label(node)):
-            return _plain(heading.text), True
-    return ("", False) if before is None else (_plain(before.text), before.tag in LABEL_TAGS)
+            return plain_label(heading.text), True
+    return ("", False) if before is None else (plain_label(before.text), before.tag in LABEL_TAGS)
 
 
 def text_before(node: Node) -> Node | None:
@@ -147,7 +157,7 @@ def text_before(node: Node) -> Node | None:
 
 
 @lru_cache(maxsize=4096)
-def _plain(label: str) -> str:
+def plain_label(label: str) -> str:
     return _DIGITS.sub("9", label.casefold()).strip(":： ")
 
 
@@ -202,7 +212,10 @@ def vicinity(node: Node, roots: Collection[Node]) -> Iterator[Node]:
 def is_short(node: Node) -> bool:
     if node.element is None:
         return node.tag == TEXT or len(node.children) <= 2 * NEIGHBOURS
-    written = node.element.text
+    return is_short_text(node.element.text)
+
+
+def is_short_text(written: str) -> bool:
     return len(written) <= MAX_NEIGHBOUR or (len(written) < 9 * MAX_NEIGHBOUR and len(written.split()) < 40)
 
 

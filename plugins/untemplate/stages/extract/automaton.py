@@ -23,6 +23,7 @@ from untemplate.templates.dom.slots import Slot
 from untemplate.templates.text import records as text_records
 
 accepts = ("dom", "text")
+by_markup = True
 
 _automata: WeakKeyDictionary[Slot, Automaton] = WeakKeyDictionary()
 

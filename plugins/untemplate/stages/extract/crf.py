@@ -15,6 +15,7 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.wrapper import Template
 
 accepts = ("dom",)
+by_markup = True  # where the layout has no model; one that has takes the full path
 ROLE = "extract"
 
 

@@ -9,6 +9,7 @@ from untemplate.model.wrapper import Template
 from untemplate.templates.kinds import kind_of
 
 accepts = ("dom", "selector", "image")
+by_markup = True
 
 
 @hookimpl

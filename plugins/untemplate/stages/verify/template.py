@@ -21,6 +21,8 @@ from untemplate.templates.dom.matcher import Match, match
 from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import cosine
 
+by_markup = True
+
 MIN_FOUND = 0.4  # of the columns that the page has or should have
 MIN_KNOWN = 0.6  # of the classes and ids on the way to the fields
 MIN_FOUND_AND_KNOWN = 0.38  # their product, since a little doubt of both kinds is much
@@ -68,7 +70,7 @@ def _known(template: DomTemplate, found: Match, set_aside: frozenset[Node]) -> t
     """The share of the placed elements that are as they were, and one that is not."""
     marks = _marks(template)
     own = (pair for pair in found.placed if not set_aside or set_aside.isdisjoint((pair[1], *pair[1].ancestors())))
-    placed = list(islice(own, MAX_COMPARED))
+    placed = [(slot.element, node) for slot, node in islice(own, MAX_COMPARED)]
     fits = [(each, not marks[id(each)].isdisjoint(markup(node))) for each, node in placed if id(each) in marks]
     if len(fits) < MIN_MARKED:
         fits += [(each, _is_like(each, node)) for each, node in placed if each.fields and id(each) not in marks]
@@ -102,7 +104,7 @@ def _is_hollow(template: DomTemplate, found: Match) -> bool:
     """Whether the element that held the records is surely there, with nothing in it."""
     way = _way_to(template.records, template.root)
     marks = _marks(template)
-    placed = {id(element): node for element, node in found.placed}
+    placed = {id(slot.element): node for slot, node in found.placed}
     if not way or any(id(each) not in placed for each in way if each.tag != "tbody"):
         return False
     nodes = [(each, placed[id(each)]) for each in way if id(each) in placed]

@@ -66,9 +66,9 @@ def html_to_xml(template: DomTemplate, page: Page, strict: bool) -> Any:
 
     names = _all_names(template) if strict else _trunk_names(template)
     placed: dict[Node, list[str]] = defaultdict(list)
-    for element, node in match(template, page).placed:
-        if id(element) in names:
-            placed[node].append(names[id(element)])
+    for slot, node in match(template, page).placed:
+        if id(slot.element) in names:
+            placed[node].append(names[id(slot.element)])
 
     def convert(name: str, node: Node) -> Any:
         converted = etree.Element(name)

@@ -6,22 +6,24 @@ cost, and any node may be left out. It takes time in proportion to nodes times s
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 
 from untemplate.model.template import LabelPlace
 from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, markup
-from untemplate.templates.dom.labels import column_label, label_at, may_hold, start_label
+from untemplate.templates.dom.labels import column_label, first_word, label_at, may_hold, may_open_with, start_label
 from untemplate.templates.dom.slots import Loop, Slot
 
 # A node's slot among its siblings' slots, and the set of which it begins a further item, if any.
 Step = tuple[Node, int, Loop | None]
+Aligner = Callable[[Slot, list[Node]], list[Step]]
 
 LABEL_FITS = 4.0
 PART_OF_TEXT = 0.2  # any real slot for an inline element beats its being part of a text
 NEW_ITEM = 0.01  # of two equal readings, the one with fewer items
-MANY_SIBLINGS = 40  # among fewer, looking for a label's words costs less than reading every label
+FORMAT_SWING = 1.5  # the most that a text's format changes a fit by
 _NO_PATH = float("-inf")
 _RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "var", "kbd", "cite", "time"}
 
@@ -29,9 +31,25 @@ _RUNNING = FORMATTING | {TEXT, "a", "abbr", "code", "sub", "sup", "span", "q", "
 def align(parent: Slot, nodes: list[Node], thorough: bool = False) -> list[Step]:
     """Unless `thorough`, the steps may leave out slots that lead to no field."""
     steps = None if thorough else _at_a_glance(parent, nodes)
-    if steps is None:
-        steps = with_moved_labels(parent, nodes, _best_path(parent, nodes))
-    return steps
+    return _by_fit(parent, nodes, (choices(parent, node) for node in nodes)) if steps is None else steps
+
+
+def align_and_tell(parent: Slot, nodes: list[Node]) -> tuple[list[Step], list[Node]]:
+    """With the nodes whose texts' formats may have decided the steps."""
+    if (steps := _at_a_glance(parent, nodes)) is not None:
+        return steps, []
+    options, slots = {node: choices(parent, node) for node in nodes}, parent.slots
+    takers = Counter(number for found in options.values() for number, _ in found if not slots[number].loops)
+
+    def is_close(node: Node, number: int, score: float) -> bool:
+        return len(options[node]) > 1 or takers[number] > 1 or (score < FORMAT_SWING and node.tag != TEXT)
+
+    close = [node for node in nodes if any(slots[at].wanted and is_close(node, at, fit) for at, fit in options[node])]
+    return _by_fit(parent, nodes, options.values()), close
+
+
+def _by_fit(parent: Slot, nodes: list[Node], options: Iterable[list[tuple[int, float]]]) -> list[Step]:
+    return with_moved_labels(parent, nodes, _best_path(parent, zip(nodes, options, strict=True)))
 
 
 def _at_a_glance(parent: Slot, nodes: list[Node]) -> list[Step] | None:
@@ -76,12 +94,13 @@ class _Siblings:
         for node in nodes:
             self.by_tag.setdefault(node.tag, []).append(node)
         self._by_label: dict[tuple[str, LabelPlace], dict[str, list[Node]]] = {}
+        self._by_word: dict[str, dict[str, list[Node]]] = {}
         self._by_markup: dict[Hashable, list[Node]] = {}
 
     def with_label_of(self, slot: Slot) -> Iterable[Node]:
         kin, where = self.by_tag[slot.tag], slot.element.label_place
-        if where == "start" and len(kin) < MANY_SIBLINGS:
-            return (node for node in kin if is_surely(slot, node))
+        if where == "start":
+            return (node for node in self._opening_with(slot) if is_surely(slot, node))
         known = self._by_label.get((slot.tag, where))
         if known is None:
             known = self._by_label[slot.tag, where] = {}
@@ -89,6 +108,16 @@ class _Siblings:
                 if label := label_at(node, where):
                     known.setdefault(label.key, []).append(node)
         return known.get(slot.label or "", ())
+
+    def _opening_with(self, slot: Slot) -> list[Node]:
+        """Those whose first word begins the label, which is known without building their trees."""
+        by_word, label = self._by_word.get(slot.tag), slot.label or ""
+        if by_word is None:
+            by_word = self._by_word[slot.tag] = {}
+            for node in self.by_tag[slot.tag]:
+                by_word.setdefault(first_word(node), []).append(node)
+        starts = (label[:end] for end in range(len(label.partition(" ")[0]) + 1))
+        return sorted((node for start in starts for node in by_word.get(start, ())), key=lambda node: node.index)
 
     def with_markup_of(self, slot: Slot) -> list[Node]:
         found = self._by_markup.get(slot.markup_key)
@@ -100,7 +129,7 @@ class _Siblings:
 
 def _with_its_words(slot: Slot, nodes: list[Node]) -> list[Node]:
     if slot.opening is not None:
-        nodes = [node for node in nodes if may_hold(node, slot.opening)]
+        nodes = [node for node in nodes if may_open_with(node, (slot.opening,))]
         return [node for node in nodes if (label := start_label(node)) and label.key == slot.opening]
     return [node for node in nodes if may_hold(node, slot.needed_label)] if slot.needed_label else []
 
@@ -134,7 +163,7 @@ def choices(parent: Slot, node: Node) -> list[tuple[int, float]]:
     if len(numbers) > 1 and (label := column_label(node)):
         numbers = parent.under_heading(node.tag, markup(node), label.key)
     for where in parent.label_places.get(node.tag, ()):
-        if label := label_at(node, where):
+        if (where != "start" or may_open_with(node, parent.labels)) and (label := label_at(node, where)):
             numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
     found = settled + [(number, score) for number in numbers if (score := fit(slots[number], node)) is not None]
     if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
@@ -149,13 +178,12 @@ def _may_run_on(node: Node) -> bool:
     return markup(node) is NO_MARKUP or node.tag in FORMATTING or any(near.tag == TEXT for near in siblings)
 
 
-def _best_path(parent: Slot, nodes: list[Node]) -> list[Step]:
+def _best_path(parent: Slot, nodes: Iterable[tuple[Node, list[tuple[int, float]]]]) -> list[Step]:
     slots, before = parent.slots, parent.costs_before
     # best[n] is the best score of a path whose last node went to slot n - 1, and trails[n] its steps, last first.
     best = [0.0] + [_NO_PATH] * len(slots)
     trails: list[tuple[Step, object] | None] = [None] * len(best)
-    for node in nodes:
-        options = choices(parent, node)
+    for node, options in nodes:
         if not options:
             continue
         reach = _running_best(best, before)
@@ -213,7 +241,7 @@ def with_moved_labels(parent: Slot, nodes: list[Node], steps: list[Step]) -> lis
 def is_surely(slot: Slot, node: Node) -> bool:
     if slot.label is None:
         return markup(node) is not NO_MARKUP and slot.likeness.same_markup(markup(node))
-    if slot.element.label_place == "start" and not may_hold(node, slot.label):
+    if slot.element.label_place == "start" and not may_open_with(node, (slot.label,)):
         return False
     label = label_at(node, slot.element.label_place)
     return label is not None and label.key == slot.label

@@ -19,7 +19,7 @@ from itertools import chain
 from math import sqrt
 
 from untemplate.model.tree import LINE, TEXT, Node
-from untemplate.templates.dom.labels import first_texts, label_before, start_label
+from untemplate.templates.dom.labels import label_before, may_follow, may_open_with, start_label
 from untemplate.templates.dom.node_memo import noted
 from untemplate.values.patterns import OUTLINED_LENGTH, outline
 
@@ -32,7 +32,7 @@ _NO_LAYOUT, _NONE = frozenset("@"), frozenset[str]()
 _LENGTHS = (12, 40, 110)  # a number, a name, a line, prose
 MIN_SHARE = 0.15  # rarer cues belong to one record, not to the place
 MAX_SHAPE_CHILDREN = 12  # the first children show a container's shape
-_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-label", "property", "headers")
+NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "data-label", "property", "headers")
 _LAYOUT_ATTRIBUTES = ("align", "color", "size", "colspan", "width", "style")
 _STATE = re.compile(r"(?:^|[-_])(?:odd|even|alt|first|last|active|selected|current|clearfix)(?:[-_]?(?:row|child))?$")
 _HASH = re.compile(r"[-_]+(?:(?=[^\W_]*\d)[^\W_]{4,}|(?=[a-zA-Z]*[A-Z][a-z]?[A-Z])[a-zA-Z]{5,8})(?=$|[-_])|__[\w-]{5}$")
@@ -46,7 +46,7 @@ def stem(name: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _markup_cues(classes: str | None, identifier: str | None) -> Cues:
+def class_cues(classes: str | None, identifier: str | None) -> Cues:
     names = [name for name in (classes or "").split() if not _STATE.search(name.lower())]
     cues = {"." + name for name in names if not re.search(r"\d{3,}$", name)}
     cues |= {"." + short for name in names if (short := stem(name))}
@@ -63,9 +63,9 @@ def markup(node: Node) -> Cues:
     names = node.attribute_names
     if not names:
         return NO_MARKUP
-    cues = _markup_cues(element.attr("class"), element.attr("id"))
+    cues = class_cues(element.attr("class"), element.attr("id"))
     for name in names:
-        if name in _NAMING_ATTRIBUTES or (name == "name" and node.tag == "meta"):
+        if name in NAMING_ATTRIBUTES or (name == "name" and node.tag == "meta"):
             cues = (cues - NO_MARKUP) | {f".{name}={_NUMBER.sub('', element.attr(name) or '')}"}
     return cues
 
@@ -123,7 +123,7 @@ def opening(node: Node) -> Cues:
 
 @noted
 def text_format(node: Node) -> Cues:
-    text = " ".join([leaf.text for leaf in first_texts(node, 4)])
+    text = " ".join(map(node.tidied, node.first_strings(4)))
     return _format_cues(outline(text[:OUTLINED_LENGTH]), bisect_left(_LENGTHS, len(text)))
 
 
@@ -219,7 +219,11 @@ class Likeness:
         self._families = [
             (at, _Family(key, known[key])) for at, key in enumerate(FAMILIES) if key in known and key not in _WORDS
         ]
-        self._words = [(FAMILIES[key][0], _Family(key, known[key])) for key in _WORDS if key in known]
+        self._words = [
+            (FAMILIES[key][0], _Family(key, known[key]), may_have, [cue[1:] for cue in known[key]])
+            for key, may_have in zip(_WORDS, (may_open_with, may_follow), strict=True)
+            if key in known
+        ]
         self._markup = self._families[0][1] if "." in known else None
         self.marks: Cues = frozenset(cue for cue, share in known.get(".", {}).items() if share > 0.5)
 
@@ -228,8 +232,8 @@ class Likeness:
         total = SAME_TAG
         for at, family in self._families:
             total += family[cues[at]]
-        for read, family in self._words:
-            total += family[read(node)]
+        for read, family, may_have, keys in self._words:
+            total += family[read(node) if may_have(node, keys) else _NONE]
         return total
 
     def markup_score(self, cues: Cues) -> float:

@@ -9,16 +9,18 @@ from untemplate.model.template import DomTemplate as Template
 from untemplate.model.template import Element, Field, Set, walk
 from untemplate.model.tree import Node
 from untemplate.page.field_values import value_of
+from untemplate.templates.dom import matcher
 from untemplate.templates.dom.description import describe
+from untemplate.templates.dom.labels import LabelWords
 from untemplate.templates.dom.matcher import items_among, match
-from untemplate.templates.dom.records import left_out, only_records, read_items
+from untemplate.templates.dom.records import only_records, read_items, sorted_out
 from untemplate.templates.dom.records import records as read
 
-__all__ = ["Template", "describe", "dismissed", "read", "read_among", "strays", "value_at"]
+__all__ = ["Template", "describe", "dismissed", "label_words", "read", "read_among", "strays", "value_at"]
 
 
 def strays(template: Template, page: Page) -> list[Node]:
-    return match(template, page).strays()
+    return matcher.strays(match(template, page))
 
 
 def read_among(template: Template, page: Page, nodes: list[Node]) -> list[Record]:
@@ -26,8 +28,12 @@ def read_among(template: Template, page: Page, nodes: list[Node]) -> list[Record
 
 
 def dismissed(template: Template, page: Page) -> list[Node]:
-    items = read_items(template.records, match(template, page).top, page)
-    return [node for at, why in left_out(template, items).items() if why != "sparse" for node in items[at].nodes]
+    items, reasons = sorted_out(template, page)
+    return [node for at, why in reasons.items() if why != "sparse" for node in items[at].nodes]
+
+
+def label_words(template: Template) -> LabelWords:
+    return LabelWords(each for each in walk(template.root) if isinstance(each, Element))
 
 
 def value_at(template: Template, field: str, nodes: list[Node], page: Page) -> str | None:

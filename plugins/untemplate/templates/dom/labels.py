@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from untemplate.model.template import LabelPlace
+from untemplate.model.template import Element, LabelPlace
 from untemplate.model.tree import HEADINGS, TEXT, Node, span
 from untemplate.templates.dom.node_memo import noted
 
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_PAIR_LENGTH = 2000  # a longer node is a section, whatever it starts with
+MAX_GLANCED = 12  # siblings; for more, it is cheaper to find all their labels once
+MAX_SEEN = 1000
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
 _WHOLE_LABELS = LABEL_TAGS | HEADINGS
@@ -36,6 +39,33 @@ def label_key(text: str) -> str:
     words = _WORD.findall(text.casefold().replace("(s)", ""))
     # A number that is part of the name, as in "ISBN-13", tells it from its siblings. A count doesn't.
     return " ".join(words + _NAMING_NUMBER.findall(text)).removesuffix("s")
+
+
+class LabelWords:
+    """The words of the labels that some of a template's elements know. A label may be in several texts."""
+
+    def __init__(self, elements: Iterable[Element]) -> None:
+        labels: list[str] = []
+        for each in elements:
+            labels += [cue[1:] for cue in each.cues if cue[0] in '"<']
+            labels += [each.label] if each.label and each.label_place != "column" else []
+        self._words = frozenset(word.removesuffix("s") for label in labels for word in label.split())
+        self._seen: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._words)
+
+    def key(self, text: str) -> str:
+        """The text's own words if they may be part of such a label, and a sign for where it has a colon."""
+        if (known := self._seen.get(text)) is None:
+            colon = _COLON.search(own := " ".join(text.split()), 0, MAX_LABEL_LENGTH + 2)
+            start = own[: colon.start()] if colon else own
+            known = label_key(start) if len(start) <= MAX_LABEL_LENGTH else ""
+            known *= self._words.issuperset([word.removesuffix("s") for word in known.split()])
+            known += "" if not colon else ":" if colon.end() == len(own) else ": " if start else " :"
+            if len(self._seen) < MAX_SEEN and len(own) <= MAX_LABEL_LENGTH:
+                self._seen[text] = known
+        return known
 
 
 def label_at(node: Node, place: LabelPlace) -> Label | None:
@@ -63,6 +93,25 @@ def first_texts(node: Node, count: int) -> tuple[Node, ...]:
 def may_hold(node: Node, key: str) -> bool:
     """A test on the parser's own text, which spares building the node's tree."""
     return node.element is None or all(map(node.element.text.casefold().__contains__, key.split()))
+
+
+@noted
+def first_word(node: Node) -> str:
+    """As a label's key has it. It may be only the start of a word, if that is in several elements."""
+    found = _WORD.search("".join(node.first_strings(1)))
+    return found[0].casefold().removesuffix("s") if found else "-"
+
+
+def may_open_with(node: Node, keys: Iterable[str]) -> bool:
+    """Whether its own label may be one of these. That is known without building its tree."""
+    word = first_word(node)
+    return any(key.startswith(word) for key in keys)
+
+
+def may_follow(node: Node, keys: Collection[str]) -> bool:
+    """Whether the label before it may be one of these."""
+    before = node.parent.children[: node.index] if node.parent else []
+    return len(before) > MAX_GLANCED or any(may_open_with(each, keys) for each in before)
 
 
 @noted
@@ -155,6 +204,8 @@ def table_headings(table: Node) -> tuple[Node | None, dict[int, Label]]:
 
 
 def _heads_columns(row: Node) -> bool:
-    cells = [cell for cell in row.children if cell.tag == "th" or cell.text]
     in_head = row.parent is not None and row.parent.tag == "thead"
+    if not in_head and all(cell.tag != "th" for cell in row.children):
+        return False
+    cells = [cell for cell in row.children if cell.tag == "th" or cell.text]
     return len(cells) > 1 and (in_head or all(cell.tag == "th" for cell in cells))

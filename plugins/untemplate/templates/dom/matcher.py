@@ -2,51 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from functools import partial
 
-from untemplate.model.arrangements import arrange
+from untemplate.model.arrangements import arrange, arrangement_of
 from untemplate.model.memo import per_template
 from untemplate.model.page import Page
-from untemplate.model.template import DomTemplate, Element, Field
+from untemplate.model.template import DomTemplate
 from untemplate.model.tree import TEXT, Node
-from untemplate.templates.dom.alignment import Step, align
+from untemplate.templates.dom.alignment import Aligner, Step, align
+from untemplate.templates.dom.items import Item, Match
 from untemplate.templates.dom.search import seek
+from untemplate.templates.dom.shortcuts import Shortcuts
 from untemplate.templates.dom.slots import Loop, Slot
 
-Aligner = Callable[[Slot, list[Node]], list[Step]]
-
-
-@dataclass(eq=False, slots=True)
-class Item:
-    """One item of a set, or the page itself."""
-
-    set_id: str | None = None
-    parent: Item | None = None
-    nodes: list[Node] = field(default_factory=list)
-    fields: dict[Field, list[Node]] = field(default_factory=dict)  # several nodes are one running text
-    sets: dict[str, list[Item]] = field(default_factory=dict)
-
-    def add_item(self, set_id: str) -> Item:
-        item = Item(set_id, self)
-        self.sets.setdefault(set_id, []).append(item)
-        return item
-
-    def descendants(self) -> Iterator[Item]:
-        for items in self.sets.values():
-            for item in items:
-                yield item
-                yield from item.descendants()
-
-
-@dataclass(eq=False)
-class Match:
-    top: Item
-    placed: list[tuple[Element, Node]] = field(default_factory=list)  # the elements that hold or lead to fields
-
-    def strays(self) -> list[Node]:
-        """The nodes that have no slot in the template, though their parents have."""
-        return [stray for element, node in self.placed if element.children for stray in _unplaced(Slot(element), node)]
+__all__ = ["Aligner", "Item", "Match", "items_among", "match", "match_by", "strays"]
 
 
 def match(template: DomTemplate, page: Page) -> Match:
@@ -64,9 +34,16 @@ def match(template: DomTemplate, page: Page) -> Match:
 def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
     if template.arrangement is not None:
         arrange(page, template.arrangement)
+    if arrangement_of(page) is not None:
+        aligner = partial(aligner)  # the tree is no longer the parser's, by which `align` alone is remembered
     found = Match(Item(nodes=[page.root]))
     _visit(_compiled(template), page.root, found.top, found, aligner)
     return found
+
+
+def strays(found: Match) -> list[Node]:
+    """The nodes that have no slot in the template, though their parents have."""
+    return [stray for slot, node in found.placed if slot.slots for stray in _unplaced(slot, node)]
 
 
 def items_among(template: DomTemplate, nodes: list[Node]) -> Item:
@@ -94,8 +71,18 @@ def _compiled(template: DomTemplate) -> Slot:
     return Slot(template.root)
 
 
+def _in_full(slot: Slot, node: Node, aligner: Aligner) -> Match:
+    found = Match(Item())
+    _visit(slot, node, found.top, found, aligner)
+    return found
+
+
 def _visit(slot: Slot, node: Node, item: Item, found: Match, aligner: Aligner) -> None:
-    found.placed.append((slot.element, node))
+    if slot.loops and slot.wanted_slots and aligner is align:
+        slot.shortcuts = slot.shortcuts or Shortcuts(slot)
+        if slot.shortcuts.take(node, item, found, _in_full):
+            return
+    found.visits.append(((slot, node),))
     for own in slot.element.fields:
         if own not in item.fields:
             item.fields[own] = [node]

@@ -22,7 +22,19 @@ MIN_USUAL_AT_ENDS = 0.6  # where no element bounds a list of lines, the lines ar
 
 
 def records(template: DomTemplate, page: Page) -> list[Record]:
-    return records_in(template, match(template, page).top, page)
+    items, reasons = sorted_out(template, page)
+    return [item for at, item in enumerate(items) if at not in reasons]
+
+
+def sorted_out(template: DomTemplate, page: Page) -> tuple[list[Record], dict[int, Reason]]:
+    """The page's items, and why some are no records. Accounting asks for those after the page has been read."""
+    found = match(template, page)
+    key = ("items", id(template))
+    if key not in page.memo:
+        items = read_items(template.records, found.top, page)
+        page.memo[key] = template, (items, left_out(template, items))
+    known: tuple[list[Record], dict[int, Reason]] = page.memo[key][1]
+    return known
 
 
 def records_in(template: DomTemplate, top: Item, page: Page) -> list[Record]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from untemplate.model.template import Choice, Element, Field, LabelPlace, Option, Part, Set
 from untemplate.templates.dom.cues import MAX_REMEMBERED, NO_MARKUP, Cues, Likeness
@@ -37,6 +38,7 @@ class Slot:
         self.rank: tuple[int, int] | None = None
         self._open: dict[tuple[str, Cues], tuple[list[int], list[tuple[int, float]]]] = {}
         self._headed: dict[tuple[str, Cues], dict[str | None, list[int]]] = {}
+        self.shortcuts: Any = None  # see templates.dom.shortcuts
         self.slots: list[Slot] = []
         self._add(element.children, (), True)
         self.wanted: bool = (
@@ -82,6 +84,10 @@ class Slot:
             if slot.label is not None and slot.element.label_place != "column":
                 found.setdefault((slot.tag, slot.element.label_place, slot.label), []).append(number)
         return found
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        return frozenset(label for _, _, label in self.labelled)
 
     @cached_property
     def label_places(self) -> dict[str, list[LabelPlace]]:

@@ -18,6 +18,7 @@ MIN_SUMMED = 2  # rows
 MIN_SUMMED_UNNAMED = 3  # 1 + 2 = 3 is too easily chance
 MAX_LABEL = 40
 MAX_ROW_TEXT = 2000
+MAX_LINE_TEXT = 80  # outside a table, an item with more has something of its own to say
 NEIGHBOURS = 4
 LABEL_AMONG = 2  # a row's first texts
 _WORDS = (
@@ -80,6 +81,8 @@ def _is_total(row: Node, groups: Sequence[Sequence[Node]], at_end: bool) -> bool
     label = next((text for text in _cells(row).values() if re.search(r"[^\W\d]", text)), "")
     label = "" if _AMOUNT.fullmatch(label) else label
     is_named = _has_word(label)
+    if not is_named and row.tag != "tr" and len(row.text) > MAX_LINE_TEXT:
+        return False
     stands_out = _stands_out(row, others)
     if not is_named and not stands_out and (len(own) < 2 or not _exceeds(own, others[-NEIGHBOURS:])):
         return False

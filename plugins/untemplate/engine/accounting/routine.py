@@ -1,0 +1,62 @@
+"""Spares a list's records the checks that one just like them has passed with nothing to weigh."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from untemplate.engine.accounting.cells import CellCheck
+from untemplate.engine.accounting.entries import Entry
+from untemplate.engine.accounting.evidence import Expectation
+from untemplate.engine.accounting.text_kinds import TextKinds, kind_of_cell
+from untemplate.model.page import Page
+from untemplate.model.tree import Node
+from untemplate.templates.dom.skeletons import skeleton_of
+
+MAX_KNOWN = 5000
+PATIENCE = 200  # where records are new so much more often than known, each is simply checked
+
+
+class Routine:
+    """Records are alike if they have one skeleton, their cells stand in the same places, and their labels and the
+    formats of their numbers are the same."""
+
+    def __init__(self, expectations: Mapping[str, Expectation], places: Collection[str]) -> None:
+        self._expectations, self._places = expectations, places
+        self._kinds = TextKinds(each.spot for each in expectations.values())
+        self._known: dict[object, frozenset[str]] = {}
+        self._credit = PATIENCE
+
+    def mark(self, entry: Entry, page: Page) -> None:
+        if self._credit < 0 or (key := self._key(entry)) is None:
+            return
+        known = self._known.get(key)
+        self._credit += -1 if known is None else 1
+        if known is None:
+            checks = {name: CellCheck(each, page, self._places) for name, each in self._expectations.items()}
+            known = frozenset(name for name, check in checks.items() if check.is_routine(entry))
+            if len(self._known) < MAX_KNOWN:
+                self._known[key] = known
+        entry.routine = known
+
+    def _key(self, entry: Entry) -> tuple[object, ...] | None:
+        key: list[object] = []
+        elements: list[object] = []
+        for node in entry.nodes:
+            if (skeleton := skeleton_of(node)) is None:
+                return None
+            key += self._kinds.of_skeleton(node.tag, skeleton)
+            elements += (node.element, *skeleton.elements)
+        for name, expected in self._expectations.items():
+            nodes, value = entry.origins.get(name), entry.row.get(name)
+            if nodes and value:
+                first, path = _element_around(nodes[0])
+                key += (name, len(nodes), path, elements.index(first) if first in elements else None)
+                key.append(kind_of_cell(nodes[0], value, expected.spot))
+        return tuple(key) if entry.nodes else None
+
+
+def _element_around(node: Node) -> tuple[object, tuple[int, ...]]:
+    path: tuple[int, ...] = ()
+    while node.element is None and node.parent is not None:
+        node, path = node.parent, (node.index, *path)
+    return node.element, path
