@@ -47,7 +47,7 @@ _spells_date = _holds(
     rf"\b{ENGLISH_MONTH},? ?\d|\d(st|nd|rd|th)?[ -]?{ENGLISH_MONTH}(?![a-z])"
     r"|\b\d{1,4}([-/.])\d\d?[-/.]\d{2,4}(?![\d.])"
     r"|\d[年月월]|^\d\d?[-/]\d\d \d\d:|\bago\b|^(today|yesterday|tomorrow|heute|gestern|hoy|ayer|oggi|ieri|hier)\b"
-    r"|\b(vor|hace|il y a|há) \d|\d \w+ (fa|geleden|назад|temu|önce)\b|[日時分天]間?前"
+    r"|\b(vor|hace|il y a|há|منذ) \d|\d \w+ (fa|geleden|назад|temu|önce)\b|[日時分天]間?前"
 )
 
 

@@ -21,6 +21,8 @@ MARKUP = frozenset({"class", "key", "around", "link", "property"})
 OWN = frozenset({"label", "affix", "property", "key", "class", "value"})  # the sources that speak of this value alone
 # What holds for a twin holds for the value, wherever it is read.
 SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading", "linked", "tooltip")
+# In "a-size-small" and "text-color-dark", a concept's word names a style.
+_STYLE = re.compile(r"(?i)(^|[-_])(size|colou?r|width|height|weight|position)[-_]+(?!(price|value|name|label|text)$)\w")
 _PER_UNIT = re.compile(r"(?i)\d\D{0,5}(/| per | pro ) ?(\d+ ?)?(k?g|m?l|m[²2]|м²|each|oz|lb|sq|unit|st|pc|kilo|lit)")
 
 
@@ -70,6 +72,7 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
     if own.traits.get("struck", 0) > 0.5:
         clues.append(Clue("class", "strikethrough", 1.0))
     clues += [clue for twin in twins for clue in twin.clues if clue.source != "around"]
+    clues = [clue for clue in clues if clue.source != "class" or not _STYLE.search(clue.text)]
     if own.traits.get("link_address") or own.traits.get("image_address"):
         clues = [clue for clue in clues if clue.source != "value"]
     meanings = [(clue, vocabulary.meaning(clue.text, clue.source in MARKUP)) for clue in dict.fromkeys(clues)]
