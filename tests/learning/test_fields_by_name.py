@@ -123,3 +123,13 @@ def test_a_field_that_is_added_later_leaves_the_others_as_they_are(tmp_path):
     run(tmp_path, shop(), fields=["title"])
     result, rows = run(tmp_path, shop(), fields=["title", "price"])
     assert (result.wrapper_change, [row["price"] for row in rows]) == ("edited", PRICES)
+
+
+def test_one_of_several_values_is_taken_aloud_and_a_plural_takes_them_all():
+    pages = shop(lambda n: "".join(f"<img src=https://shop.example/{n}-{k}.jpg>" for k in range(1 + n % 3)))
+    found, warnings = table(pages, fields=["title", "image"])
+    assert (found["image"][1], warnings[0][:37]) == (
+        "https://shop.example/1-0.jpg",
+        "image has the first of several values",
+    )
+    assert len(table(pages, fields=["title", "photos"])[0]["photos"][1]) == 2

@@ -39,7 +39,9 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
     asked = {field.name: replace(field, name=field.learned_as or field.name) for field in fields}
     questions = {name: question_for(field, columns.vocabulary) for name, field in asked.items()}
     ranked = {name: guesses(question, columns.facts, columns.vocabulary) for name, question in questions.items()}
-    learned = {choice.name.name: choice for choice in reversed(columns.choices)}
+    # A plain column goes before a struct's member of the same name.
+    ordered = sorted(columns.choices, key=lambda choice: choice.name.group is not None)
+    learned = {choice.name.name: choice for choice in reversed(ordered)}
     by_place = {choice.place: choice for choice in columns.choices}
     found = []
     for field, (name, answer) in zip(fields, answers(ranked, columns.facts).items(), strict=True):
@@ -54,7 +56,8 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
         elif guess:
             told = Name(name, None, tuple(reasons_for(guess)), round(guess.probability, 2), runners_up)
             draft = as_answer(by_place[guess.place].draft, question)
-            found.append(Found(draft, told, _close_call(question, draft, guess, others, by_place)))
+            warning = _close_call(question, draft, guess, others, by_place)
+            found.append(Found(draft, told, warning or _only_first(name, by_place[guess.place].draft, draft)))
         else:
             told = Name(name, None, (), None, runners_up)
             found.append(Found(None, told, _not_found(question, others, by_place, columns)))
@@ -65,7 +68,7 @@ def _is_meant(
     exact: Choice, field: WantedField, guess: Guess | None, ranked: Sequence[Guess], columns: Columns
 ) -> bool:
     """Whether to take the learned column of the field's very name as it is, in place of the model's answer."""
-    if field.learned_as:
+    if field.learned_as or exact.draft.name == field.name:  # an inducer gave that name
         return True
     if exact.left_out or exact.name.group or field.description:
         return guess is None and not (exact.name.group and ranked)
@@ -113,6 +116,12 @@ def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, 
         f"{name} is null: found no such field on the pages; {nearest(name, names)}if they have it, give an example "
         f"of it; the columns that they have are {', '.join(names)}"
     )
+
+
+def _only_first(name: str, whole: Draft, answer: Draft) -> str:
+    if answer.source.item == whole.source.item or all(len(set(texts(value))) <= 1 for value in whole.values):
+        return ""
+    return f"{name} has the first of several values; to have them all, write `{name}: {{many: true}}`"
 
 
 def _close_call(

@@ -143,9 +143,9 @@ def test_a_picture_is_downloaded_once_at_its_largest(tmp_path):
         fetch = {"http": {"start": [f"{server.url}/care", server.url], "delay": 0}}
         untemplate.run({"name": "shop", "fetch": fetch, "induce": "images"}, home=tmp_path, workers=1)
     with untemplate.connect(tmp_path) as db:
-        rows = db.sql("SELECT address, alt, width FROM shop.images").fetchall()
+        rows = db.sql("SELECT address, alt, width, list_sort(duplicates) FROM shop.images").fetchall()
     mug = f"{server.url}/mug.jpg"
-    assert rows == [(mug, "Blue mug", 900)]
+    assert rows == [(mug, "Blue mug", 900, [f"{mug}?w=200", f"{mug}?w=400"])]
 
 
 IT = '<img src="/it.jpg">'
@@ -221,6 +221,7 @@ def test_many_sites_at_once_with_no_rules_and_no_second_download(tmp_path):
             assert result.status == "ok", result.reason
             with untemplate.connect(tmp_path) as db:
                 rows = db.sql('SELECT address, alt, width FROM "all".images').fetchall()
+                assert db.sql('SELECT typeof(duplicates) FROM "all".images').fetchone() == ("VARCHAR[]",)
             assert rows == [(f"{first.url}/a.png", "A heron", 300), (f"{second.url}/a.png", None, 300)]
     assert [bool(asked.headers["If-None-Match"]) for asked in first.asked("/a.png")] == [False, True]
     assert "images: 4 found, 2 retrieved, 0 filtered, 2 not fetched" in result.warnings

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Concept, Meaning, Term, Vocabulary
+from untemplate.learning.vocabulary.lexicon import singular
 from untemplate.model.induction import WantedField
 from untemplate.page.currencies import SIGNS
 
@@ -83,7 +84,7 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
         main.usual or main.evident if main else not kind and field.type in TELLING_TYPES,
         main.near if main else (),
         field.many,
-        bool(main and main.many) or (field.name.endswith("s") and field.name[:-1] in vocabulary.concepts),
+        bool(main and main.many) or (field.name not in vocabulary.concepts and singular(field.name) != field.name),
         told.terms,
         typed,
     )

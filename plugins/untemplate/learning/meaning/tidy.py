@@ -10,6 +10,7 @@ from functools import cached_property
 from untemplate.learning import fitted
 from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
 from untemplate.learning.meaning.answers import Guess, guesses
+from untemplate.learning.meaning.evidence import CLUE_SOURCES
 from untemplate.learning.meaning.facts import Facts, facts_of
 from untemplate.learning.meaning.overlaps import adds_nothing
 from untemplate.learning.meaning.question import question_for
@@ -37,7 +38,7 @@ FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wa
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
 LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
-LABELLED, STYLE = 0.6, 0.25
+OWN_LABEL, LABELLED, STYLE = 0.88, 0.6, 0.25
 AGAINST, TAKEN = -0.85, -1.5
 MAIN_CONCEPTS = ("title", "price")
 PLAIN_CONCEPTS = (*MAIN_CONCEPTS, "image", "url")  # whatever stands around them
@@ -213,6 +214,8 @@ class Columns:
                 name, guess = concept
                 is_labelled = self.is_labelled(at)
                 is_main = name in (MAIN_CONCEPTS if is_labelled else PLAIN_CONCEPTS) and not self.is_typed(at)
+                if name == "title" and any(v.source in CLUE_SOURCES and v.score >= OWN_LABEL for v in found[draft]):
+                    is_main, is_labelled = False, True  # "Station:" says more
                 score = AS_MAIN_CONCEPT if is_main else LAST_RESORT if is_labelled else AS_CONCEPT
                 score = score if self.leads else LAST_RESORT
                 found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
