@@ -102,6 +102,8 @@ def _within(node: Node, formats: tuple[str, ...]) -> list[Lookalike]:
     found = [each for child in shown for each in _within(child, formats)]
     if len(found) == 1 and found[0].node.text == node.text:
         return found
+    if len(found) > 1 and all(re.search(SYMBOL, each.text) for each in found):
+        return found  # a former price and the new one, though the sample had both in one cell
     # An amount is often in pieces: the sign, the whole and the cents.
     if len(node.text) <= MAX_LENGTH and pattern.fullmatch(node.text):
         return [Lookalike(node, node.text)]
