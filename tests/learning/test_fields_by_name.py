@@ -133,3 +133,8 @@ def test_one_of_several_values_is_taken_aloud_and_a_plural_takes_them_all():
         "image has the first of several values",
     )
     assert len(table(pages, fields=["title", "photos"])[0]["photos"][1]) == 2
+
+
+def test_the_only_price_is_no_old_price():
+    pages = [page.replace("<s>", "<!--").replace("</s>", "-->") for page in shop()]
+    assert table(pages, fields=["title", "price", "old_price"])[0]["old_price"] == [None] * 8

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+import untemplate
 from tests.learning.sites import NAMES, framed, learned, run
 from tests.learning.test_fields_by_name import CODES, FORMER, MAKERS, PRICES, details, shop, table
 
@@ -69,3 +72,20 @@ def test_numbers_that_a_word_explains_become_columns_wherever_they_stand():
     found, _ = table([framed(f"<ul>{cards}</ul>")], fields=["area", "bedrooms", "bathrooms"])
     assert found["area"] == ["86 m²", "40 m²", None, "120 m²", "55 m²"]
     assert (found["bedrooms"], found["bathrooms"]) == (["3", None, "2", "4", "1"], ["2", "1", "1", "3", None])
+
+
+@pytest.mark.parametrize("keys", [{}, {"fields": ["title", "price", "old_price"]}])
+@pytest.mark.parametrize("reduced", ["<del>{}</del> <ins>{}</ins>", "<s>{}</s> {}"])
+def test_the_price_is_the_present_one_though_a_struck_one_takes_its_place(reduced, keys):
+    amount = "<span class=amount>{}</span>".format
+
+    def page(former):
+        pairs = zip(former, map(amount, PRICES), strict=True)
+        lines = [reduced.format(amount(old), now) if old else now for old, now in pairs]
+        return framed(f"<ul>{''.join(map('<li><h3>{}</h3><p class=price>{}</p>'.format, NAMES, lines))}</ul>")
+
+    wrapper = untemplate.learn([page(FORMER)], types=False, **keys)
+    for former in (FORMER, ["$150.00", "$151.00", *[None] * 6], ["$150.00"] * 8):
+        reading = wrapper.extract(page(former))
+        assert [(row["price"], row["old_price"]) for row in reading.records] == list(zip(PRICES, former, strict=True))
+        assert (wrapper.columns, reading.warnings) == (["title", "price", "old_price"], [])

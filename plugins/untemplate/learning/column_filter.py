@@ -11,6 +11,7 @@ from msgspec.structs import replace as replace_stored
 from untemplate.learning.column_screen import Screen, has_content, varies
 from untemplate.learning.counted_things import counted_things
 from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.reduced_prices import reduced_prices
 from untemplate.learning.sample import Sample
 from untemplate.learning.text_split import pieces, without_label
 from untemplate.model.induction import Candidate, Draft, Induction
@@ -51,6 +52,7 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         drafts += [draft, *cut, *(replace(each, whole=draft) for each in counted), *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
+    drafts += [each for line in candidate.drafts if screen for each in reduced_prices(line, drafts)]
     candidate.drafts = drafts
     drop_repeats(drafts, places)
     return candidate

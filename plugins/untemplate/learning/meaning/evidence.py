@@ -17,6 +17,7 @@ from untemplate.learning.column_screen import is_link
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.looks import counts_up
 from untemplate.learning.meaning.twins import cells_of, studied_records, twins_of
+from untemplate.learning.reduced_prices import is_struck
 from untemplate.learning.sample import Sample
 from untemplate.learning.surroundings import Holder, climbs, record_tops
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
@@ -216,7 +217,7 @@ class _Observer:
             own.append(inner := inner.children[0])
         tags = {each.tag for each in own} | ({holder.node.tag for holder in climb[:4]} & {"h1", "del", "s", "button"})
         traits: dict[str, float] = {name: not tags.isdisjoint(marks) for name, marks in TAGS.items()}
-        traits["struck"] = traits["struck"] or any("line-through" in (each.attr("style") or "") for each in own)
+        traits["struck"] = traits["struck"] or any(map(is_struck, own))
         traits |= {
             "linked": is_link(node),
             "bare_text": node.tag == TEXT and node.parent is not None and len(node.parent.children) > 1,

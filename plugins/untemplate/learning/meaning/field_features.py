@@ -40,7 +40,6 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
         if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
             continue
         by_look = question.usual and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))
-        by_look = by_look or (fits[0] >= FITS and "former" in question.qualifiers)  # its amount may give it away
         if is_plain and not by_look and sought.isdisjoint(facts.mentioned):
             continue
         features, clue = wording.features(facts)

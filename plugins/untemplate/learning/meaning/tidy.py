@@ -37,7 +37,7 @@ NEARLY_ALL = 0.9
 FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wanted
 FRONT = 12  # columns that fit on a screen
 # Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
-LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 1.5
+LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 2.0
 OWN_LABEL, LABELLED, STYLE = 0.88, 0.6, 0.25
 AGAINST, TAKEN = -0.85, -1.5
 MAIN_CONCEPTS = ("title", "price")

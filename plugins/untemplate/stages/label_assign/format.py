@@ -9,6 +9,7 @@ from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
 from untemplate.learning.field_positions import field_places
+from untemplate.learning.reduced_prices import OLD_PRICE
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.template import DomTemplate
 from untemplate.page.drawn import is_rating
@@ -75,6 +76,8 @@ _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
 def label_assign(candidate: Candidate) -> list[Proposal]:
     drafts = [draft for draft in candidate.drafts if draft.name is None]
     drawn = [Proposal(draft, "rating", 0.9, "stars that the page draws") for draft in filter(_is_drawn_rating, drafts)]
+    struck = (draft for draft in drafts if draft.source.pattern == OLD_PRICE)
+    drawn += [Proposal(draft, "old price", 0.9, "it is struck through before another amount") for draft in struck]
     return drawn + [Proposal(draft, *found, "format") for draft in drafts for found in _formats(draft)]
 
 
