@@ -13,6 +13,7 @@ MIN_SECTION_LENGTH = 60
 INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")  # hints for breaking lines
 _BLANK = re.compile(r"[\s\xad\u200b\u2060\ufeff]*")
 _HIDING_STYLE = re.compile(r"(?<![-\w])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SETS_VISIBILITY = re.compile(r"(?<![-\w])(?:display|visibility)\s*:", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?:(?:is|u|js|ng|a|ui|tw|uk|w3)-)?(?:hidden|hide|invisible)|d-none|display-?none|sort-?key"
     r"|(?:[\w-]*[-_])?(?:sr-only|visually[-_]?hidden|screen-?reader(?:-text|-only)?|show-for-sr|off-?screen)"
@@ -40,11 +41,9 @@ class Visibility:
         self._notes: dict[str, bool] = {}
 
     def hides(self, element: Element) -> bool:
-        if not (names := element.attrs):
-            return False
-        if "hidden" in names:
+        if element.attr("hidden") is not None:
             return True
-        if (style := element.attr("style")) and ("display" in style.lower() or "visib" in style.lower()):
+        if (style := element.attr("style")) and _SETS_VISIBILITY.search(style):
             return bool(_HIDING_STYLE.search(style))
         classes = element.attr("class")
         return classes is not None and _classes_hide(classes, self._hiding_classes)
@@ -136,7 +135,7 @@ def _hidden_by_sheet(css: str) -> frozenset[str]:
     for rule in _COMMENT.sub("", css).split("}"):
         *opened, body = rule.split("{")
         depth += len(opened)
-        if opened and (display := _DISPLAY.findall(body)):
+        if opened and "display" in body and (display := _DISPLAY.findall(body)):
             selectors = [each.strip() for each in opened[-1].rpartition(";")[2].split(",")]
             if display[-1] != "none":
                 shown.update(name for each in selectors for name in _CLASS.findall(each.rpartition(" ")[2]))

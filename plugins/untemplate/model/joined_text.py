@@ -37,7 +37,7 @@ def joined(nodes: list[Node]) -> str:
 
 
 def _left_out(nodes: list[Node]) -> list[Node]:
-    hidden = [node for node in nodes if node.tag != TEXT and node.hidden and node.text]
+    hidden = [node for node in nodes if node.tag != TEXT and node.raw and node.hidden and node.text]
     if not hidden or not (shown := " ".join(node.text for node in nodes if not node.hidden).strip()):
         return []
     return [node for node in hidden if not is_collapsed_section(node.element, node.text, shown)]

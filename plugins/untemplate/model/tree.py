@@ -122,7 +122,10 @@ class Node:
     def _holds_only_hidden(self) -> bool:
         if not self.raw or not self._children:
             return False
-        return all(child.hidden or not child.text for child in self._children) and bool(self.text)
+        for child in self._children:
+            if not child.hidden and child.raw and not is_blank(child.raw):
+                return False
+        return not is_blank(self.raw)
 
     def tidied(self, raw: str) -> str:
         """A text of its page with white space collapsed, and with no soft hyphens or marks of footnotes."""
