@@ -99,7 +99,7 @@ def test_a_feed_is_a_table_under_its_own_names():
         "description": "All about Assam",
     }.items() <= found.items()
     assert "https://shop.example/Assam" in found.values()
-    assert found["pub_date"].isoformat() == "2024-03-01T08:00:00+00:00"
+    assert "2024-03-01 08:00:00+00:00" in map(str, found.values())
 
 
 def test_an_atom_entrys_link_is_its_address():

@@ -19,6 +19,7 @@ from untemplate.model.wrapper import Source
 from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
 from untemplate.templates.dom.labels import label_key
 from untemplate.templates.rows import cut_text, shaped
+from untemplate.values.dates import find_moment
 from untemplate.values.patterns import outline
 from untemplate.values.single import is_one_value
 
@@ -237,10 +238,15 @@ def _skeleton(row: list[str], steady: set[str]) -> tuple[tuple[tuple[str, ...], 
 
 def _after_code(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """A number or a code that opens a free text."""
-    opened = fmean(bool(re.match(rf"(?=\S{{2}}){_CODE}\s+\D", value)) for value in values)
+    opened = fmean(bool(re.match(rf"(?=\S{{2}}){_CODE}\s+\D", it)) and not _opens_with_day(it) for it in values)
     if len(values) >= ENOUGH_VALUES - 1 and opened >= SHARED and _alike([value.split()[0] for value in values]):
         yield rf"^({_CODE})\s", "", ""
         yield rf"^{_CODE}\s+(.+)$", "", ""
+
+
+def _opens_with_day(text: str) -> bool:
+    found = re.match(rf"\d\d?\.? {_MONTH},? \d{{4}}", text)
+    return found is not None and find_moment(found[0]) is not None
 
 
 def _at_the_ends(values: Sequence[str], rows: Sequence[list[str]]) -> Iterator[tuple[str, str, str]]:

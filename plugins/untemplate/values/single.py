@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from untemplate.model.value_type import ValueType
 from untemplate.values.column_type import parser
+from untemplate.values.dates import find_moment
 from untemplate.values.money import CURRENCY
 from untemplate.values.numbers import plain
 from untemplate.values.ranges import Range
@@ -26,6 +27,8 @@ def is_one_value(text: str) -> bool:
     """Whether it is an amount, a size, a time, a duration or a day, or a range of them, and nothing else."""
     if len(text) > MAX_TEXT or not re.search(r"\d", text):
         return False
+    if (moment := find_moment(text)) and moment.clock and moment.clock.tzinfo:
+        return True  # apart from its zone, its day and its time would be another moment's
     text = re.sub(r"(?<=\d)[.,](?=\d)", "", plain(text))  # whichever mark is the decimal one
     if _RELATIVE.fullmatch(text):
         return True
