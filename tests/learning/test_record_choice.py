@@ -176,7 +176,14 @@ def test_a_carousel_that_is_all_of_its_page_is_the_records():
 
 
 @pytest.mark.parametrize(
-    ("score", "rival", "doubtful"), [(0.99, 0.5, False), (0.9, 0.65, True), (0.4, 0.02, False), (0.1, 0.0, True)]
+    ("score", "rival", "doubtful"), [(0.99, 0.5, False), (0.9, 0.65, True), (0.4, 0.02, False), (0.05, 0.0, True)]
 )
 def test_a_table_is_doubtful_if_it_is_unlikely_or_has_a_close_rival(score, rival, doubtful):
     assert is_doubtful(score, rival) == doubtful
+
+
+@pytest.mark.parametrize("headings", ["", "<tr><th>Name<th>Stock"])
+@pytest.mark.parametrize("count", [3, 5])
+def test_a_small_table_of_names_and_numbers_is_a_list(headings, count):
+    lines = "".join(f"<tr><td>{name}<td>{n + 2}" for n, name in enumerate(NAMES[:count]))
+    assert NAMES[:count] in columns(learned(f"<title>Wood</title><h1>Wood</h1><table>{headings}{lines}</table>"))

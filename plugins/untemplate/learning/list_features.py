@@ -131,7 +131,8 @@ def _of_nodes(records: Sequence[Sequence[Node]], sample: Sample) -> dict[str, fl
         "titled": fmean(any(node.tag in HEADINGS for node in nodes) for nodes in inside),
         "pictured": fmean(any(node.tag == "img" for node in nodes) for nodes in inside),
         "facets": fmean(
-            bool(_FACET.fullmatch(text)) or _has_checkbox(n) for text, n in zip(wholes, firsts, strict=True)
+            _has_checkbox(first) or (bool(_FACET.fullmatch(text)) and (bool(own) or text[-1] in ")]"))
+            for text, first, own in zip(wholes, firsts, links, strict=True)
         ),
         "labels": _share(lambda node: (label := start_label(node)) and label.explicit, firsts),
         "paragraphs": fmean(len(nodes) == 1 and nodes[0].tag in ("p", LINE) for nodes in records),

@@ -10,7 +10,7 @@ from untemplate.learning.one_record import one_record_features
 from untemplate.model.induction import Candidate, Induction
 
 MODEL = "records"
-DOUBTFUL = 0.25
+DOUBTFUL = 0.1
 CLEAR_LEAD = 9.0  # in odds, over any other reading of the page
 LEAST = 0.0001  # a score of 0 says that a candidate is no table at all
 

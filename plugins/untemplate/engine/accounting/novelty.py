@@ -19,9 +19,11 @@ BITS_A_SIGN = 16  # one new sign in 16 passes for an old one, and a new element 
 MIN_BYTES, MAX_BYTES = 128, 8192
 FEW_PAGES = 8  # among more, a sign that few pages show is one of a site's many rarities, and no change
 COMMON = 0.25
-_TAG = re.compile(r"""<([a-zA-Z]\w*)(?:[^<>]*?\s(?:class|itemprop)=["']?([^"'<>=]*))?""")
-_LABEL = re.compile(r">\s*([^<>:：\d]{2,45})[:：]")
-_ROW_HEADING = re.compile(r"<(?:dt|tr\b[^<>]*>\s*<t[hd])\b[^<>]*>\s*(?:<[^<>/]*>\s*){0,2}([^<>\d]{2,45})<", re.I)
+_TAG = re.compile(r"""<([a-zA-Z]\w*+)(?:[^<>]{0,300}?\s(?:class|itemprop)=["']?([^"'<>=]*+))?""")
+_LABEL = re.compile(r">\s*+([^<>:：\d]{2,45}+)[:：]")
+_ROW_HEADING = re.compile(
+    r"<(?:dt|tr\b[^<>]*+>\s*+<t[hd])\b[^<>]*+>\s*+(?:<[^<>/]*+>\s*+){0,2}+([^<>\d]{2,45}+)<", re.I
+)
 
 
 def remembered(pages: Iterable[Page], is_list: bool, known: bytes = b"") -> bytes:

@@ -16,6 +16,7 @@ from untemplate.values.patterns import squeezed
 
 NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
 LOOKS = 6  # at a value's first places in the markup, before the slower search of the whole text
+QUICK_LOOKS = 40  # values; for more, taking the tags out once costs less than searching the markup for each
 GLANCE = 60  # letters of a text; pages cut long ones short
 _TAG = re.compile(r"""<[a-zA-Z/!](?:[^<>"']++|"[^"]*+"|'[^']*+'|["'])*+>?""")
 _STRUCK = re.compile(r"<(del|s|strike)[\s>].{0,400}?</\1>", re.I | re.S)
@@ -46,6 +47,7 @@ def _text(markup: str) -> str:
 class Shown:
     def __init__(self, markup: str) -> None:
         self._markup = markup
+        self._asked = 0
 
     @staticmethod
     @per_page
@@ -96,9 +98,10 @@ class Shown:
         return False
 
     def __contains__(self, value: str) -> bool:
-        if self._stands_plainly(value):
+        self._asked += 1
+        if self._asked <= QUICK_LOOKS and self._stands_plainly(value):
             return True
         if NUMBER.fullmatch(value):
             return abs(Decimal(value)) in self.numbers
         letters = squeezed(value[: 2 * GLANCE])[:GLANCE]
-        return bool(letters) and letters in self.letters
+        return letters in self.letters if letters else self._stands_plainly(value)
