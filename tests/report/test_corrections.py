@@ -166,3 +166,46 @@ def test_a_renamed_column_keeps_its_type_and_default_and_other_keys_that_name_it
         viewer.press("Undo", ".dock li:last-child")
         viewer.apply(spec)
     assert values(tmp_path, "before")[:3] == [0, 15, 0]
+
+
+def test_pointing_at_one_item_of_a_list_column_takes_all_of_the_record(tmp_path, browser):
+    keys = "fields: {title: {examples: [Assam]}, notes: {css: .story, many: true}}"
+    spec = market.run(tmp_path, "teas", market.pages(), keys)
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.choose("notes")
+        viewer.press("Point at the right value")
+        viewer.copy.get_by_text("grassy").click()
+        viewer.press("Use it")
+        assert "examples: [[grassy, floral]]" in viewer.copied()
+        viewer.apply(spec)
+    assert values(tmp_path, "notes")[:4] == [["malty"], ["grassy", "floral"], ["floral"], ["malty", "grassy"]]
+
+
+def test_a_runner_up_is_taken_for_a_field_that_was_asked_for_by_name(tmp_path, browser):
+    later = [f"£{30 + 3 * at}.10" for at in range(9)]
+    cards = {
+        at: market.card(at, name).replace("<p>Weight", f'<p class="amount">{later[at]}</p><p>Weight')
+        for at, name in enumerate(TEAS)
+    }
+    spec = market.run(tmp_path, "teas", market.pages(changed=cards), "fields: [title, price]")
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.choose("price")
+        assert re.search(r"\d+% likely to be what its name says", viewer.text(".of-column"))
+        viewer.page.locator(".of-column .choice", has_text=later[0]).get_by_role("button").click()
+        viewer.apply(spec)
+    assert columns(tmp_path) == ["title", "price", "price_currency"]
+    assert values(tmp_path, "price") == [Decimal(each[1:]) for each in later]
+
+
+@pytest.mark.parametrize("fate", ["dropped", "renamed"])
+def test_a_column_takes_the_name_of_another(tmp_path, browser, fate):
+    spec = market.run(tmp_path, "teas", market.pages(), market.FIELDS if fate == "renamed" else "")
+    weights, prices = values(tmp_path, "weight"), values(tmp_path, "price")
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.choose("price")
+        viewer.press("Drop") if fate == "dropped" else viewer.rename("price", "cost")
+        viewer.rename("weight", "price")
+        viewer.apply(spec)
+    assert values(tmp_path, "price") == weights
+    assert "weight" not in columns(tmp_path)
+    assert fate == "dropped" or values(tmp_path, "cost") == prices

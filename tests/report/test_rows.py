@@ -101,7 +101,7 @@ def test_values_from_json_are_outlined_where_the_page_shows_them_or_say_that_it_
         f'{page}<script type="application/json">{block}</script>'
         for page, block in zip(tea_pages(), blocks, strict=True)
     ]
-    market.run(tmp_path, "teas", pages, "induce: json\nfields: [name, batch]")
+    market.run(tmp_path, "teas", pages, "induce: json\nrecords: list\nfields: [name, batch]")
     with opened(browser, report(tmp_path), "teas") as viewer:
         viewer.choose("name")
         assert viewer.outlined() == list(TEAS[:3])

@@ -27,7 +27,7 @@ from untemplate.spec.site import Spec
 from untemplate.storage import sql
 from untemplate.storage.home import Home
 
-SCRIPTS = "elements yaml spec_keys corrections grid page alternatives inspector table history site"
+SCRIPTS = "elements yaml spec_keys corrections grid page example_form alternatives inspector table history site"
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 RUNS_IN_OVERVIEW = 20
 

@@ -14,6 +14,7 @@ from untemplate.model.tree import HIDDEN
 from untemplate.model.wrapper import Column, Layout
 from untemplate.report.origins import Traced, values_of
 from untemplate.report.words import squeezed
+from untemplate.templates.kinds import kind_of
 
 UNSHOWN = HIDDEN | {"head", "meta", "title", "audio", "video", "frameset", "math"}
 
@@ -51,9 +52,8 @@ def body_of(page: Page) -> Any:
 def find(
     page: Page, columns: Sequence[Column], layout: Layout, entries: Sequence[Entry], positions: Collection[int]
 ) -> Marks:
-    finder = _Finder(page)
+    finder, in_lines = _Finder(page), kind_of(layout.templates[0]).in_lines
     for position, entry in enumerate(entries[: max(positions, default=0)], 1):
-        in_lines = layout.templates[0].kind == "text"
         if position not in positions and not in_lines:
             continue
         values = values_of(entry, columns)

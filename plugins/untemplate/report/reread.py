@@ -24,6 +24,7 @@ from untemplate.spec.site import Spec
 from untemplate.storage.archive import Archive
 from untemplate.storage.manifest import Manifest
 from untemplate.storage.wrappers import WrapperStore
+from untemplate.templates.kinds import kind_of
 
 UNREAD_SHOWN = 5
 
@@ -52,7 +53,7 @@ class Reread:
             return None, marks.Marks()
         found = marks.find(self.page, self.table.columns, self.layout, self.account.entries, positions)
         found.unread = {each.root.element for each, _ in self.account.roll.unread[:UNREAD_SHOWN] if each.root.element}
-        return snapshot(self.page, found, template.is_list, template.kind == "text"), found
+        return snapshot(self.page, found, template.is_list, kind_of(template).in_lines), found
 
 
 def reread(spec: Spec, wrapper: Wrapper, table: Table, page: Page) -> Reread | None:

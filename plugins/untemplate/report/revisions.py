@@ -103,11 +103,15 @@ def _picture(spec: Spec, rereader: Rereader, wrapper: Wrapper, name: str) -> Pic
     table = wrapper.table(name)
     if table is None:
         return None
-    pages = rereader.samples(wrapper.version, table.round)[:SAMPLES_TRIED]
-    found = [each for page in pages if (each := reread(spec, wrapper, table, page))]
-    if not found:
+    best, most = None, 0
+    for page in rereader.samples(wrapper.version, table.round)[:SAMPLES_TRIED]:
+        found = reread(spec, wrapper, table, page)
+        if found and (filled := len({name for row in found.account.rows for name in row})) > most:
+            best, most = found, filled
+        if most >= len(table.layouts[0].sources):
+            break
+    if best is None:
         return None
-    best = max(found, key=lambda each: len({name for row in each.account.rows for name in row}))
     rows = best.account.rows
     first = {
         column.id: position

@@ -52,6 +52,7 @@ class _Copy:
         self._room = context
         self._within = 0  # so many of the open elements are records or values
         self._is_folded = False
+        self._kinds: dict[str, int] = {}  # a number for each set of classes, which tells a list's items
         self.names: set[str] = set()  # the classes and ids that it has written
 
     def written(self, node: Any, depth: int) -> str:
@@ -102,6 +103,8 @@ class _Copy:
         found["data-cells"] = " ".join(dict.fromkeys(self._marks.elements.get(element, ())))
         if element in self._marks.records:
             found["data-record"] = "first" if self._marks.records[element] else "more"
+        if self._within and (classes := element.attr("class")):
+            found["data-kind"] = str(self._kinds.setdefault(classes, len(self._kinds)))
         found["data-unread"] = "not read" if element in self._marks.unread else None
         address = element.attr("href" if element.tag == "a" else "src") or ""
         if (self._within or element in self._whole) and len(address) < MAX_ADDRESS and not address.startswith("data:"):

@@ -101,11 +101,11 @@ class Corrections {
       h("div.more", null,
         h("div.stack", null,
           h("ul", null, made.map(item)),
-          site.tables.map((table) => sideEffect(this, table)),
-          h("p.soft", null, "The report writes nothing, and forgets these when it is closed."),
-          site.apply.map(commandLine)),
+          site.tables.map((table) => sideEffects(this, table)),
+          h("p.soft", null, "The report writes nothing, and forgets these when it is closed.")),
         h("div.stack", null,
           h("div.line", null, h("p.wide", null, prose(where)), copyButton(code, "Copy the lines", "main")),
+          site.apply.map(commandLine),
           code)));
   }
 }

@@ -27,6 +27,8 @@ function correctedKeys(corrections, table) {
       if (isChained) rename.delete(learned(key));
       fields.set(isChained ? name : learned(key), field);
     }
+    // A bare name is a question for the model. Under `rename`, it means the learned column of that very name.
+    for (const { column } of of("keep")) if (fields.has(column) && !rename.has(column)) rename.set(column, column);
     keys.set("fields", fields);
     empty("drop", "keep");
   } else {
@@ -42,16 +44,18 @@ function correctedKeys(corrections, table) {
   return isSame ? keys : keys.set("rename", rename);
 }
 
+const isListColumn = (table, key) => table.columns.some((each) => each.key === key && each.type.endsWith("[]"));
+
 function correctedField(corrections, table, key, given) {
   const field = { ...given }, has = (kind) => corrections.find(table.name, kind, key);
   const pointed = corrections.of(table, "example").filter((each) => each.column === key);
   if (pointed.length || has("take")) for (const name of ["css", "xpath", "examples", "description"]) delete field[name];
+  const isList = isListColumn(table, key);
   if (pointed.length) {
     // A value that was in doubt is one more example, beside one of those that were read as usual.
     const usual = pointed.some((each) => each.confirms) ? soundTexts(table, key).slice(0, 1) : [];
-    field.examples = [...new Set([...usual, ...pointed.map((each) => each.value)])];
+    field.examples = [...new Set([...usual, ...pointed.map(({ value }) => (isList ? value.split(/\s*\|\s*/).filter(Boolean) : value))])];
   }
-  const isList = table.columns.some((each) => each.key === key && each.type.endsWith("[]"));
   if (has("many") || (pointed.length && isList)) field.many = true;
   if (has("text")) for (const name of ["type", "format", "min", "max"]) delete field[name];
   return field;
@@ -61,18 +65,27 @@ function correctedField(corrections, table, key, given) {
 function soundTexts(table, key) {
   const at = table.columns.findIndex((column) => column.key === key);
   const cells = table.rows.map((row) => row.cells[at]).filter((cell) => cell?.value != null && !isFlawed(cell) && !cell.differs);
-  const text = (cell) => (Array.isArray(cell.value) ? cell.text?.split(" | ") ?? cell.value.filter(Boolean) : cell.text ?? cell.value);
+  const text = (cell) => (Array.isArray(cell.value) ? cell.text?.split(ITEM_MARK) ?? cell.value.filter(Boolean) : cell.text ?? cell.value);
   return cells.filter((cell) => !cell.text?.endsWith("…")).map(text).filter((each) => each.length);
 }
 
 // What the lines change beyond what was asked.
-function sideEffect(corrections, table) {
-  const groups = new Set(table.columns.map((column) => column.group).filter(Boolean));
-  const listsFields = correctedKeys(corrections, table).has("fields") && !corrections.site.keys[table.name].given?.fields;
-  const parted = [...groups].map((group) => ` The members of \`${group}\` become lists of their own.`).join("");
-  const used = new Map(Object.entries(corrections.site.keys[table.name].used ?? {}));
-  const stale = corrections.of(table, "rename", "drop").flatMap(({ column }) =>
-    (used.get(column) ?? []).map((key) => `The spec's \`${key}\` names \`${column}\`: change it there too.`));
-  const closed = listsFields && `With \`fields\`, the table has just the columns listed, and gains none when the site adds one.${parted}`;
-  return [closed, ...stale].filter(Boolean).map((text) => h("p", null, prose(text)));
+function sideEffects(corrections, table) {
+  const { given = {}, used = {} } = corrections.site.keys[table.name];
+  const columnsOf = (key) => table.columns.filter((column) => column.key === key);
+  const both = (key) => `${columnsOf(key).map(({ name }) => `\`${name}\``).join(" and ")} have one name in a spec`;
+  const shared = [...corrections.names(table).keys()].filter((key) => columnsOf(key).length > 1);
+  const told = [];
+  if (correctedKeys(corrections, table).has("fields") && !given.fields) {
+    told.push("With `fields`, the table has just the columns listed, and gains none when the site adds one.");
+    told.push(...shared.map((key) => `${both(key)}, so only the last is kept.`));
+  }
+  for (const { column } of corrections.of(table, "rename", "drop")) {
+    if (columnsOf(column).length > 1) told.push(`${both(column)}, so both change.`);
+    for (const key of Object.hasOwn(used, column) ? used[column] : []) told.push(`The spec's \`${key}\` names \`${column}\`: change it there too.`);
+  }
+  for (const { column } of corrections.of(table, "example")) {
+    for (const { name, group } of columnsOf(column)) if (group) told.push(`\`${name}\` becomes a list of its own, \`${column}\`.`);
+  }
+  return [...new Set(told)].map((text) => h("p", null, prose(text)));
 }

@@ -114,8 +114,8 @@ class TableView {
       this.stopPicking(true);
       this.correct("records", undefined, { containing: text });
     });
-    const field = names.get(this.aim);
-    const [form, input] = exampleForm({ pane: this.pane, element, text: selected, field, names: [...names.values()], onDone, onList });
+    const field = names.get(this.aim), isList = isListColumn(this.table, this.aim);
+    const [form, input] = exampleForm({ pane: this.pane, element, text: selected, field, isList, names: [...names.values()], onDone, onList });
     fill(this.picker, form);
     input.focus();
   }
