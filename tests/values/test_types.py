@@ -90,6 +90,7 @@ def test_a_price_is_read(text, amount, currency):
     [
         *["Call for price", "Call 555 for price", "$10 - $20", "$10-20", "10 to 20 €", "Was $20, now $15", "$20 M"],
         *["$30.238", "($6.50)", "$1,23.00", "$0.00001", "$" + "9" * 15, "19,90 €", "$19 99 /mo", "50¢"],
+        "10.00 € 5.90 €",
     ],
 )
 def test_what_is_not_one_plain_amount_is_null_in_a_money_column(text):

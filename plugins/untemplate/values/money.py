@@ -91,7 +91,8 @@ def find_price(text: str, *, loose: bool = False, locale: str | None = None) -> 
     if before or after:
         in_brackets = (before, after) == ("(", ")")  # an accountant's minus, or an aside
         unclear_dash = (match["minus"] and before[-1:].isalnum()) or after == "-"
-        if in_brackets or unclear_dash or match["late_cents"] or MAGNITUDE.match(after):
+        is_second = match["before"] and match["before"] == match["after"]  # in "10 € 5 €" the first sign is not its own
+        if in_brackets or unclear_dash or is_second or match["late_cents"] or MAGNITUDE.match(after):
             return None
         if _RANGE_ENDS.search(before) or _RANGE_STARTS.match(after) or re.match(r" ?\d\d\b(?! \w{3})", after):
             return None
