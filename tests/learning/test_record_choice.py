@@ -187,3 +187,11 @@ def test_a_table_is_doubtful_if_it_is_unlikely_or_has_a_close_rival(score, rival
 def test_a_small_table_of_names_and_numbers_is_a_list(headings, count):
     lines = "".join(f"<tr><td>{name}<td>{n + 2}" for n, name in enumerate(NAMES[:count]))
     assert NAMES[:count] in columns(learned(f"<title>Wood</title><h1>Wood</h1><table>{headings}{lines}</table>"))
+
+
+def test_an_object_that_only_holds_a_short_list_is_no_record():
+    def page(names):
+        block = json.dumps({"wares": [{"name": name, "code": name[::-1]} for name in names]})
+        return framed(f"{results(names)}{shops()}<script type=application/json>{block}</script>")
+
+    assert NAMES in columns(learned(page(NAMES[:3]), page(NAMES[3:6]), page(NAMES[6:]), induce="json"))

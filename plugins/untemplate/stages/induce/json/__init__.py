@@ -161,7 +161,9 @@ def _beside_pages(json: Candidate, task: Induction) -> None:
     if not rivals:
         described = fmean(main_item(page) is not None for page in task.pages)
         shown = any(draft.worth and field_of(draft).shown for draft in json.drafts)
-        json.score = round(max(described, 0.2 * shown) * (PARTIAL if not task.earlier else 0.01), 4)
+        is_envelope = not _own(json)
+        evidence = max(described, shown * (0.01 if is_envelope else 0.2))
+        json.score = round(evidence * (PARTIAL if not task.earlier else 0.01), 4)
         return
     dom = rivals[0]
     pairs = [(place, page) for place, page in enumerate(dom.record_pages)]
