@@ -181,3 +181,14 @@ def test_a_reduced_amount_keeps_the_currency_that_stands_beside_it():
     wrapper = untemplate.learn([page(teas(1)), page(teas(2))], types=False, **fields_for("examples", teas(1)))
     records = wrapper.extract(page(teas(3), "<del>77.00</del> <ins>{}</ins>")).records
     assert [each["price"].replace(" ", "") for each in records] == [each.price for each in teas(3)]
+
+
+def test_a_fact_that_a_page_lacks_is_not_taken_from_a_row_with_another_label():
+    def sheet(tea, label="Grown in"):
+        facts = {"Packed in": "Tins", label: tea.origin, "Cut": tea.title.split()[2]}
+        rows = "".join(f'<tr><td class="key">{key}</td><td class="fact">{it}</td></tr>' for key, it in facts.items())
+        return framed(f'<h1>{tea.title}</h1><p class="price">{tea.price}</p><table>{rows}</table>', tea.title)
+
+    wrapper = untemplate.learn([*map(sheet, teas(1))], types=False, **fields_for("examples", teas(1)))
+    reading = wrapper.extract(sheet(teas(1)[3].but(origin="Courier"), "Shipped via"))
+    assert [(each["title"], each["origin"]) for each in reading.records] == [(teas(1)[3].title, None)]

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from untemplate.engine.accounting import counts, endings, novelty, surroundings
 from untemplate.engine.accounting.account import expectations_of, source_key
-from untemplate.engine.accounting.cells import scope_of, scope_without, stand_in, way_to
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.intrusions import ends_of, pieces_of
@@ -27,6 +26,7 @@ from untemplate.engine.accounting.places import (
     wording,
 )
 from untemplate.engine.accounting.records import call_over, key_of
+from untemplate.engine.accounting.scopes import scope_of, scope_without, stand_in, way_to
 from untemplate.engine.reader import Reader
 from untemplate.model.baseline import Baseline, ListBaseline, Spot
 from untemplate.model.errors import PageError

@@ -13,11 +13,12 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from untemplate.engine.accounting.cells import CellCheck, stand_in
+from untemplate.engine.accounting.cells import CellCheck
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.lookalikes import may_be_in
 from untemplate.engine.accounting.places import NEIGHBOURS, is_short_text, is_within, vicinity
+from untemplate.engine.accounting.scopes import stand_in
 from untemplate.engine.accounting.text_kinds import TextKinds, kind_of_cell, may_be_number
 from untemplate.model.flat_tree import Element, Skeleton, XPath, elements_under, flattened, is_larger, string_before
 from untemplate.model.loose_nodes import node_below

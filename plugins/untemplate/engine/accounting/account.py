@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from untemplate.engine.accounting import counts, notation
-from untemplate.engine.accounting.cells import CellCheck, stand_in
+from untemplate.engine.accounting.cells import CellCheck
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.records import Roll, call_over
 from untemplate.engine.accounting.routine import Routine
+from untemplate.engine.accounting.scopes import stand_in
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.model.baseline import Baseline
 from untemplate.model.doubt import Doubt

@@ -18,7 +18,6 @@ from untemplate.engine.accounting.places import (
     is_short,
     is_within,
     marks,
-    narrowed,
     short_signature,
     siblings_like,
     signature,
@@ -26,6 +25,7 @@ from untemplate.engine.accounting.places import (
     text_leaves,
     vicinity,
 )
+from untemplate.engine.accounting.scopes import scope_of, scope_without, stand_in
 from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
@@ -40,7 +40,6 @@ ANALOGY = 3.0  # for standing where the value does in a record of the same build
 ALWAYS_FILLED = 0.98
 MAX_HOLDERS = 2  # more elements on the way to a missing value tell nothing of where it would be
 MAX_TAIL_WORDS = 2
-WIDE_RECORD = 12
 _DIGIT = re.compile(r"\d")
 
 
@@ -50,44 +49,6 @@ class Rival:
     value: str
     weight: Weight
     is_taken: bool = False  # it is the one that the template took
-
-
-def stand_in(entry: Entry, expected: Expectation) -> Stand | None:
-    """Where the entry's value for a column stands, or its first."""
-    nodes, found = entry.origins.get(expected.column.id), texts(entry.row.get(expected.column.id))
-    if not nodes or not found:
-        return None
-    node = narrowed(nodes, found[0]) if expected.spot.shown else None
-    return stand_of(node, entry.nodes, found[0]) if node else stand_of(nodes[0], entry.nodes)
-
-
-def scope_of(entry: Entry, stand: Stand, is_list: bool) -> list[Node]:
-    """Where a value's rivals may be."""
-    if is_list and is_within(stand.node, entry.nodes) and not _parts_if_wide(entry):
-        return entry.nodes
-    return list(vicinity(stand.chain[-1], entry.nodes))
-
-
-def scope_without(entry: Entry) -> list[Node]:
-    """Where a list's record may show a value that it seems to lack."""
-    if not (parts := _parts_if_wide(entry)):
-        return entry.nodes
-    if entry.spare is None:
-        taken = {above for nodes in entry.origins.values() for above in (nodes[0], *nodes[0].ancestors())}
-        entry.spare = [each for each in parts if each not in taken]
-    return entry.spare
-
-
-def _parts_if_wide(entry: Entry) -> list[Node]:
-    """Among so many cells, a far one is no rival, and to compare each with all would take their number squared."""
-    if len(entry.origins) <= WIDE_RECORD:
-        return []
-    parts = entry.nodes[0].children if len(entry.nodes) == 1 else entry.nodes
-    return parts if len(parts) > WIDE_RECORD else []
-
-
-def way_to(node: Node) -> tuple[str, ...]:
-    return tuple(short_signature(each) for each in reversed([*node.ancestors()]) if each.tag != LINE)[1:]
 
 
 class CellCheck:
@@ -278,7 +239,7 @@ class CellCheck:
             scope = scope_of(entry, stand, self._known is not None)
             # A text may be anything, so only markup that speaks for it makes it a rival.
             others = [each for each in self._new_texts(entry, scope) if each.weight.score > taken.weight.score]
-            others = [each for each in others if each.weight.score >= SAME_MEANING]
+            others = [each for each in others if each.weight.score >= SAME_MEANING and self._may_be_own(each.stand)]
             self._choose(entry, [taken, *(each for each in others if not _overlap(each.stand.node, stand.node))])
 
     def _twins_of(self, entry: Entry, stand: Stand | None) -> list[Node]:
@@ -316,7 +277,9 @@ class CellCheck:
             rivals = [each for each in self._new_texts(entry, scope) if self._resembles(each.value)]
         taken = [node for name, nodes in entry.origins.items() if name in entry.row for node in nodes]
         rivals = [each for each in rivals if not any(each.stand.node.text == node.text for node in taken)]
-        if not rivals:
+        if self._column.profile.fill < USUAL_FILL:  # the template has seen these places, and took none
+            rivals = [each for each in rivals if each.stand.place not in self._spot.places]
+        if not (rivals := [each for each in rivals if self._may_be_own(each.stand)]):
             return
         best = max(rivals, key=lambda each: each.weight.score)
         # What is left when its neighbour is the former price is the price.
@@ -329,6 +292,13 @@ class CellCheck:
         elif self._odd and self._column.profile.fill >= ALWAYS_FILLED and best.weight.score > -SAME_MEANING:
             reason = f"the record lacks it, and has a like value in the new place {best.stand.place!r}"
             entry.doubt(self._column, "markup", reason, best.value)
+
+    def _may_be_own(self, stand: Stand) -> bool:
+        """Where the column's markup is that of other values too, as in a table of facts, it tells nothing."""
+        spot = self._spot
+        if stand.place in spot.places:
+            return self._expected.is_familiar(stand) and bool(spot.marks or spot.labels)
+        return bool(spot.formats) or not (spot.labels and stand.label) or stand.label in spot.labels
 
     def _where_it_stood(self) -> list[Node]:
         holders = [self._page.root] if self._spot.way else []

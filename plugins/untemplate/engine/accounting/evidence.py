@@ -161,5 +161,11 @@ class Expectation:
             weight.against(CONTRADICTED, "unit" if is_same else "label", changed)
         elif is_same and not self._other(new.less(old), alike_only=True):
             weight.score += SAME_LABEL
-        elif stand.explicit or (self.spot.formats and self._other(new, alike_only=True)):
+        elif stand.explicit or _is_keyed(stand) or (self.spot.formats and self._other(new, alike_only=True)):
             weight.against(CONTRADICTED / 2, "label", changed)
+
+
+def _is_keyed(stand: Stand) -> bool:
+    """Whether it is the second of a row's two cells, of which the first says what it is."""
+    cell = stand.chain[-1]
+    return cell.tag == "td" and cell.index == 1 and cell.parent is not None and len(cell.parent.children) == 2

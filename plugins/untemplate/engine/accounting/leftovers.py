@@ -9,11 +9,11 @@ from functools import cached_property
 
 from untemplate.engine.accounting import surroundings
 from untemplate.engine.accounting.analogy import SAME_BUILD, Analogy, Model, models_among
-from untemplate.engine.accounting.cells import stand_in
 from untemplate.engine.accounting.entries import Entry, entries_of
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.lookalikes import expression, lookalikes
 from untemplate.engine.accounting.places import Stand, elements_in, has_text, is_within, marks, short_signature
+from untemplate.engine.accounting.scopes import stand_in
 from untemplate.model.baseline import ListBaseline
 from untemplate.model.records import Record, texts
 from untemplate.model.template import Field
