@@ -8,7 +8,7 @@ import yaml
 
 from tests.cli.driver import TEAS, call, save, tea_pages
 from tests.report import market
-from tests.report.viewer import PHONE, opened, report, stored
+from tests.report.viewer import PHONE, carried, opened, report, stored
 
 
 def columns(home, table="teas.records"):
@@ -209,3 +209,13 @@ def test_a_column_takes_the_name_of_another(tmp_path, browser, fate):
     assert values(tmp_path, "price") == weights
     assert "weight" not in columns(tmp_path)
     assert fate == "dropped" or values(tmp_path, "cost") == prices
+
+
+def test_a_doubtful_choice_of_records_needs_attention_until_it_is_confirmed(tmp_path, browser):
+    filters = "".join(f"<li><a href=?f={at}>{name}</a> <span>({at + 2})</span>" for at, name in enumerate(TEAS))
+    spec = market.run(tmp_path, "teas", [f"<title>Teas</title><h1>No results</h1><ul class=filters>{filters}</ul>"])
+    with opened(browser, report(tmp_path), "teas") as viewer:
+        viewer.page.locator(".finding.attention", has_text="Confirm it").get_by_role("link").click()
+        viewer.page.locator(".lists button:focus").click()
+        viewer.apply(spec)
+    assert carried(report(tmp_path))["teas"]["state"] == "healthy"

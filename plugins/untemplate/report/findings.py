@@ -29,7 +29,9 @@ _RESTATED = re.compile(
     r"|didn't parse as |in doubt, and null: |a further value: |like (a record was|records were) not read"
     r"|: records are missing: | is null in every row; "
 )
-_HARMLESS = re.compile(r"stays text: | has new columns, | now has several values; |: went on from | of two digits")
+_HARMLESS = re.compile(
+    r"stays text: | has new columns, | now has several values; |: went on from | of two digits|^images: \d+ found"
+)
 
 
 class Finding(msgspec.Struct, omit_defaults=True):
