@@ -115,7 +115,7 @@ def icon_states(node: Node) -> list[float | None]:
         element = icons[0]
     if not icons:
         return _glyph_states(element.text)
-    icons = [each for each in icons if each.tag == "svg" or re.fullmatch(r"\s*(?:\W|star\w*)?\s*", each.text)]
+    icons = [each for each in icons if each.tag == "svg" or re.fullmatch(r"\W?|star\w*", each.text.strip())]
     if not 0 < len(icons) <= MAX_ICONS or len({each.tag for each in icons}) > 1:
         return []
     names = [" ".join(map(_names, (icon, *icon.select("*")[:3]))) + f" {icon.text}".lower() for icon in icons]
