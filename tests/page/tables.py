@@ -22,5 +22,5 @@ def table(cells):
 
 def columns(html, url=ADDRESS, **keys):
     """Each column's values, by its name."""
-    records = untemplate.learn([(url, html)], **{"records": "list"} | keys).extract(html, url).records
+    records = untemplate.learn([(url, html)], **keys).extract(html, url).records
     return {name: [record[name] for record in records] for name in records[0]}

@@ -25,6 +25,10 @@ RATINGS = {
     "lit icons": lambda n: "<div>" + icons('<i class="star on"></i>', '<i class="star"></i>', n) + "</div>",
     "unlit icons": lambda n: "<div>" + icons('<i class="fa-star"></i>', '<i class="fa-star-o"></i>', n) + "</div>",
     "only so many icons": lambda n: '<div class="rating">' + icons('<svg class="star"></svg>', "", n) + "</div>",
+    "colours": lambda n: (
+        f"<div>{icons('<svg class=text-yellow-400></svg>', '<svg class=text-gray-300></svg>', n)}</div>"
+    ),
+    "a meter": lambda n: f'<p class="score"><meter max="5" value="{n}"></meter></p>',
     "characters": lambda n: f"<span>{icons('★', '☆', n)}</span>",
 }
 
@@ -46,6 +50,7 @@ def test_half_an_icon_is_half_a_star():
         ('<input type="checkbox" checked disabled>', '<input type="checkbox" disabled>'),
         ('<i class="bi bi-check-lg"></i>', '<i class="bi bi-x-lg"></i>'),
         ('<svg><use href="#tick"></use></svg>', '<svg><use href="#cross"></use></svg>'),
+        ("✅", "❌"),
         ('<img src="/1.gif" alt="Yes">', '<img src="/0.gif" alt="No">'),
         ('<span class="material-icons">check</span>', '<span class="material-icons">close</span>'),
         ('<span role="switch" aria-checked="true"></span>', '<span role="switch" aria-checked="false"></span>'),
@@ -118,3 +123,9 @@ def test_no_amount_lacks_its_cents(markup):
     found = columns(cards(f'<p class="price">{markup.format(n)}</p>' for n in STARS))
     amounts = {found[name.removesuffix("_currency")][0] for name in found if name.endswith("_currency")}
     assert amounts == {Decimal("4.95")}
+
+
+@pytest.mark.parametrize("text", ["{0}0.000 – {0}5.000 € pro Jahr", "A{0}00 – {0}5.000 € pro Jahr"])
+def test_no_dash_between_two_parts_becomes_a_minus(text):
+    found = columns(cards((f'<p class="salary">{text.format(n)}</p>' for n in STARS), lang="de"))
+    assert [name for name, values in found.items() if isinstance(values[0], Decimal) and values[0] < 0] == []

@@ -124,3 +124,9 @@ def test_xml_that_is_cut_short_is_refused():
     with pytest.raises(PageError, match="cut short"):
         _ = Page(ADDRESS, feed()[:-40].encode()).root
     assert untemplate.learn([(ADDRESS, feed())]).extract(feed()[:-40]).outcome == "error"
+
+
+def test_elements_that_have_only_attributes_are_records():
+    teas = "".join(f'<tea name="{tea}" tins="{n * 7 % 11}"/>' for n, tea in enumerate(TEAS))
+    records = untemplate.learn([xml := f'<?xml version="1.0"?><stock>{teas}</stock>']).extract(xml).records
+    assert (len(records), records[1]["tins"]) == (len(TEAS), 7)

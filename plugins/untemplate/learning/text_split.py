@@ -238,13 +238,16 @@ def _skeleton(row: list[str], steady: set[str]) -> tuple[tuple[tuple[str, ...], 
 
 def _after_code(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """A number or a code that opens a free text."""
-    opened = fmean(bool(re.match(rf"(?=\S{{2}}){_CODE}\s+\D", it)) and not _opens_with_day(it) for it in values)
+    opened = fmean(bool(re.match(rf"(?=\S{{2}}){_CODE}\s+\D", it)) and not _opens_with_value(it) for it in values)
     if len(values) >= ENOUGH_VALUES - 1 and opened >= SHARED and _alike([value.split()[0] for value in values]):
         yield rf"^({_CODE})\s", "", ""
-        yield rf"^{_CODE}\s+(.+)$", "", ""
+        yield rf"^{_CODE}\s+(?:[-–—]\s+)?(.+)$", "", ""  # that dash is no minus
 
 
-def _opens_with_day(text: str) -> bool:
+def _opens_with_value(text: str) -> bool:
+    """Whether its first word is only the start of a date or of a range."""
+    if re.match(rf"{SYMBOL}?[\d.,]+[kK]? [-–] {SYMBOL}?\d", text):
+        return True
     found = re.match(rf"\d\d?\.? {_MONTH},? \d{{4}}", text)
     return found is not None and find_moment(found[0]) is not None
 

@@ -109,7 +109,12 @@ def _block(element: XmlElement) -> Element:
     for key, value in values.items():
         own = key.rpartition(":")[2]
         itemprop = marks["itemprop"] if own in ("value", "term") else f"{marks['itemprop']}_{own}"
-        children.append(Element("meta", {"itemprop": itemprop, "content": value}))
+        if element.content or address:
+            children.append(Element("meta", {"itemprop": itemprop, "content": value}))
+        else:  # its attributes are all that it has to show
+            children.append(
+                Element("div", {"class": own, "itemprop": own if len(values) > 1 else itemprop}, [Text(value)])
+            )
     return Element("div", marks, children)
 
 

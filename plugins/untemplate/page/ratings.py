@@ -58,7 +58,7 @@ def may_be_rating(node: Node) -> bool:
     if _is_named(element) or any(_STAR_WORD.search(element.attr(name) or "") for name in _LABELS[:3]):
         return True
     first = element.select_one(":scope > *")
-    return (first is not None and _is_named(first)) or node.text[:1] in _GLYPHS
+    return (first is not None and (_is_named(first) or _is_golden(first))) or node.text[:1] in _GLYPHS
 
 
 def in_label(node: Node) -> str | None:
@@ -119,7 +119,8 @@ def icon_states(node: Node) -> list[float | None]:
     if not 0 < len(icons) <= MAX_ICONS or len({each.tag for each in icons}) > 1:
         return []
     names = [" ".join(map(_names, (icon, *icon.select("*")[:3]))) + f" {icon.text}".lower() for icon in icons]
-    if not all(re.search("star|★|☆", each) for each in names) and not (_is_named(element) and len(icons) >= MIN_ICONS):
+    are_stars = all(re.search("star|★|☆", each) for each in names) or (len(icons) == STARS and _is_golden(icons[0]))
+    if not are_stars and not (_is_named(element) and len(icons) >= MIN_ICONS):
         return []
     return [_state(each) for each in names]
 
@@ -167,6 +168,11 @@ def _names(element: Any) -> str:
 
 def _is_named(element: Any) -> bool:
     return bool(_RATING_WORD.search(_names(element))) or any(element.attr(name) for name in _NUMBERS[:3])
+
+
+def _is_golden(icon: Any) -> bool:
+    """Where classes give only colours, five drawings that begin in yellow are stars."""
+    return icon.tag == "svg" and bool(re.search("yellow|amber|gold", icon.attr("class") or ""))
 
 
 def _plain(value: float) -> str:

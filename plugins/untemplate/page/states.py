@@ -17,6 +17,7 @@ _ICON_WORDS |= dict.fromkeys(
     ["cross", "xmark", "x", "times", "close", "no", "false", "unchecked", "cancel", "ban", "remove", "excluded"], NO
 )
 _ICON_WORDS |= {"available": YES, "supported": YES, "unavailable": NO, "unsupported": NO, "minus": NO}
+_SIGNS = dict.fromkeys("✓✔✅☑🗸", YES) | dict.fromkeys("✗✘❌✕✖❎☐", NO)
 _LIGATURE = re.compile(r"(?:check|done|close|cancel)(?:_circle)?")
 _SPACING = re.compile(r"\S*(?:gap|space|overflow|translate|scale|inset|divide|border)-x\S*|\bno-\w+")
 
@@ -28,7 +29,9 @@ def shown_states(node: Node) -> list[str | None]:
         return []
     found: list[str | None] = []
     groups: set[str] = set()
-    for child in element.select(":scope > :is(input, select, textarea), :scope > label > input[type=radio i]"):
+    for child in element.select(
+        ":scope > :is(input, select, textarea, meter, progress), :scope > label > input[type=radio i]"
+    ):
         kind = (child.attr("type") or "").lower() if child.tag == "input" else child.tag
         if kind == "radio":
             if (name := child.attr("name") or "") not in groups and node.tag != "label":
@@ -46,6 +49,8 @@ def icon_meaning(node: Node) -> str | None:
         return None
     if checked := element.attr("aria-checked"):
         return {"true": YES, "false": NO}.get(checked)
+    if meaning := _SIGNS.get(node.text.rstrip("\ufe0f")):
+        return meaning
     icons = [each for each in element.select(":scope > :is(svg, i, img, span)") if _is_icon(each)]
     if not icons and _is_icon(element):
         icons = [element]
