@@ -40,6 +40,7 @@ class Sample:
         for page, region in zip(pages, regions, strict=True):
             self._find_title(page)
             self._weigh(page.root, region, len(page.root.text), False, False, 1.0)
+        self.size = len(self._volumes)  # nodes
         self.total = sum(self._volumes[page.root] for page in pages)
 
     @classmethod

@@ -30,17 +30,20 @@ _LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
 MAX_VALUE = 80  # characters; a longer paragraph is prose, whatever its class
 MAX_POOLED = 300
 MAX_INSTANCES = 60  # of one place; beyond these only nodes of a new shape are looked at
+LARGE_SAMPLE, FEW_INSTANCES = 50_000, 24  # nodes; a larger sample has so many places that each gets fewer
 
 
 def merge_pages(task: Induction) -> Element:
     holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
     listed = {squeezed(each[0]) for field in task.fields if field.many for each in field.examples if len(each) == 1}
-    merger = _Merger(holes, task.guided, listed)
-    return merger.gathered(merger.merge([page.root for page in task.pages]), Sample.of(task))
+    sample = Sample.of(task)
+    merger = _Merger(holes, task.guided, listed, FEW_INSTANCES if sample.size > LARGE_SAMPLE else MAX_INSTANCES)
+    return merger.gathered(merger.merge([page.root for page in task.pages]), sample)
 
 
 class _Merger:
-    def __init__(self, holes: frozenset[Node], every_attribute: bool, listed: set[str]) -> None:
+    def __init__(self, holes: frozenset[Node], every_attribute: bool, listed: set[str], most: int) -> None:
+        self._most = most
         self._listed = listed
         self._holes = holes
         self._peers = Peers()
@@ -69,11 +72,11 @@ class _Merger:
         return self._describer.element(nodes, children, anchor)
 
     def _some(self, nodes: Sequence[Node]) -> Sequence[Node]:
-        step = 1 + len(nodes) // MAX_INSTANCES
+        step = 1 + len(nodes) // self._most
         if step == 1:
             return nodes
         firsts = {self._peers.shape(node): node for node in reversed(nodes)}
-        novel = set(list(firsts.values())[:MAX_INSTANCES])
+        novel = set(list(firsts.values())[: self._most])
         return [node for at, node in enumerate(nodes) if at % step == 0 or node in novel]
 
     def _rows(self, children: list[list[Node]], parent_tag: str = "") -> list[Row]:
