@@ -154,13 +154,14 @@ class Columns:
             return min(wanted, WANTED_NAMELESS)  # so the title that it spells goes before it
         if concept and concept[0] in MAIN_CONCEPTS:
             return 1 + wanted
-        is_aside = facts.traits.get("in_frame") or "aside" in facts.qualifiers
+        in_list = facts.traits.get("in_list")
+        is_aside = (facts.traits.get("in_frame") and not in_list) or "aside" in facts.qualifiers
+        is_known = max(facts.concepts.values(), default=0.0) > WEAK or "former" in facts.qualifiers
         if wanted >= WANTED_NAMED and not facts.traits["constant"] and not is_aside:
             if concept:
                 return max(wanted, WANTED) + concept[1].probability
-            if self.is_labelled(at):
+            if self.is_labelled(at) or (in_list and is_known):
                 return max(wanted, WANTED)
-        is_known = max(facts.concepts.values(), default=0.0) > WEAK or "former" in facts.qualifiers
         return max(wanted, WANTED) if is_known and len(self.facts) <= FEW_DRAFTS and not is_aside else wanted
 
     def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
