@@ -12,6 +12,7 @@ from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
 from untemplate.learning.meaning.answers import Guess, guesses
 from untemplate.learning.meaning.evidence import CLUE_SOURCES
 from untemplate.learning.meaning.facts import Facts, facts_of
+from untemplate.learning.meaning.field_features import FITS
 from untemplate.learning.meaning.overlaps import adds_nothing
 from untemplate.learning.meaning.question import question_for
 from untemplate.learning.meaning.reasons import reasons_for
@@ -30,7 +31,7 @@ WANTED_NAMELESS = 0.5  # where nothing does
 WANTED_AMONG_MANY = 0.65  # and it is one of a large page's values
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
 CONFIDENT = 0.35  # for a draft to be named after a concept
-CONFIDENT_UNSAID = 0.65  # where no word says so, and its look is that of any short text
+CONFIDENT_UNSAID = 0.75  # where no word says so, and its look is that of any short text
 CONFIDENT_MAIN = {"title": 0.08, "price": 0.2}  # most records have these
 DOUBTED = 0.15  # with less, a class or a format alone doesn't give it a concept's name
 NEARLY_ALL = 0.9
@@ -136,14 +137,16 @@ class Columns:
 
     def _is_surely(self, name: str, guess: Guess) -> bool:
         facts, concept = self.facts[guess.place], self.vocabulary.concepts[name]
-        if facts.traits.get("in_struct"):
+        features = guess.pairing.features
+        if facts.traits.get("in_struct") or (name == "price" and features["has_a_look"] < FITS):
             return False
         if name in CONFIDENT_MAIN:
             return guess.probability >= CONFIDENT_MAIN[name]
         if facts.concepts.get(name, 0.0) > WEAK or concept.when in facts.qualifiers:
             return guess.probability >= CONFIDENT
         is_unsaid = name not in facts.concepts and concept.looks[:1] in (("name",), ("code",), ("place",))
-        return concept.usual and guess.probability >= (CONFIDENT_UNSAID if is_unsaid else CONFIDENT)
+        is_evident = concept.usual and (name in facts.concepts or features["has_the_look"] >= FITS)
+        return is_evident and guess.probability >= (CONFIDENT_UNSAID if is_unsaid else CONFIDENT)
 
     def _worth(self, at: int) -> float:
         """The model's word, but that a table's own columns and a record's known fields are always wanted."""
