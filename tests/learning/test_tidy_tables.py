@@ -89,3 +89,11 @@ def test_the_price_is_the_present_one_though_a_struck_one_takes_its_place(reduce
         reading = wrapper.extract(page(former))
         assert [(row["price"], row["old_price"]) for row in reading.records] == list(zip(PRICES, former, strict=True))
         assert (wrapper.columns, reading.warnings) == (["title", "price", "old_price"], [])
+
+
+def test_titles_that_share_a_small_word_stay_whole():
+    titles = [f"The {name} of {maker}" for name, maker in zip(NAMES, MAKERS, strict=True)]
+    cards = "".join(map("<li><h3>{}</h3><p class=price>{}</p>".format, titles, PRICES))
+    assert learned(framed(f"<ul>{cards}</ul>")) == [
+        {"title": t, "price": p} for t, p in zip(titles, PRICES, strict=True)
+    ]

@@ -68,7 +68,7 @@ def _is_meant(
     exact: Choice, field: WantedField, guess: Guess | None, ranked: Sequence[Guess], columns: Columns
 ) -> bool:
     """Whether to take the learned column of the field's very name as it is, in place of the model's answer."""
-    if field.learned_as or exact.draft.name == field.name:  # an inducer gave that name
+    if field.learned_as:
         return True
     if exact.left_out or exact.name.group or field.description:
         return guess is None and not (exact.name.group and ranked)

@@ -79,6 +79,10 @@ class TableLearner:
         if not fitting:
             self.warnings += [f"{each.name} is null: found no such field in these records" for each in wanted]
             return Table(self.round, (), (), self.round)
+        own = {draft.name: draft for draft in fitting[0].drafts}
+        if all(each.name in own for each in wanted):  # the inducer has these columns, though the sample may fill none
+            names = {own[each.name]: Name(each.name, None, ()) for each in wanted}
+            return self._bound(self.round, fitting[0], names, task, beside)
         best, found = fitting[0], named_fields.find(wanted, self.columns(fitting[0]))
         if 2 * _sureness(found) < len(wanted):
             others = (each for each in fitting[1:] if each.score >= MIN_OTHER_SCORE * best.score)

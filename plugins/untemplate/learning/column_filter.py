@@ -24,6 +24,7 @@ from untemplate.values.patterns import squeezed
 
 MIN_BROKEN_LINE = 25
 NEARLY_ALL = 0.9
+_IN_NAMES = frozenset({"of", "the", "and", "a"})
 
 
 def sift(candidate: Candidate, task: Induction) -> Candidate:
@@ -59,7 +60,9 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
 
 
 def _says_something(piece: Draft) -> bool:
-    """ "Point" and "points" are one word."""
+    """ "Point" and "points" are one word, and "The Salt of Riverton" is one name."""
+    if not _IN_NAMES.isdisjoint((*piece.prefix.split(), *piece.suffix.split())) and piece.texts[0][-1].isalpha():
+        return False
     return varies(piece) and len({text.removesuffix("s") for text in piece.texts}) > 1
 
 

@@ -221,6 +221,7 @@ def test_many_sites_at_once_with_no_rules_and_no_second_download(tmp_path):
             assert result.status == "ok", result.reason
             with untemplate.connect(tmp_path) as db:
                 rows = db.sql('SELECT address, alt, width FROM "all".images').fetchall()
+                assert db.sql('SELECT typeof(duplicates) FROM "all".images').fetchall()[0] == ("VARCHAR[]",)
             assert rows == [(f"{first.url}/a.png", "A heron", 300), (f"{second.url}/a.png", None, 300)]
     assert [bool(asked.headers["If-None-Match"]) for asked in first.asked("/a.png")] == [False, True]
     assert "images: 4 found, 2 retrieved, 0 filtered, 2 not fetched" in result.warnings
