@@ -190,5 +190,5 @@ def test_a_fact_that_a_page_lacks_is_not_taken_from_a_row_with_another_label():
         return framed(f'<h1>{tea.title}</h1><p class="price">{tea.price}</p><table>{rows}</table>', tea.title)
 
     wrapper = untemplate.learn([*map(sheet, teas(1))], types=False, **fields_for("examples", teas(1)))
-    reading = wrapper.extract(sheet(teas(1)[3].but(origin="Courier"), "Shipped via"))
+    reading = wrapper.extract(sheet(teas(1)[3].but(origin="Harris"), "Blended by"))
     assert [(each["title"], each["origin"]) for each in reading.records] == [(teas(1)[3].title, None)]
