@@ -4,9 +4,12 @@ import json
 from functools import cache
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.learning.sites import NAMES, framed
 from tests.learning.test_fields_by_name import CODES, MAKERS, PRICES
+from untemplate.engine import named_fields
 from untemplate.engine.table_learner import TableLearner
 from untemplate.learning import fitted
 from untemplate.learning.meaning.field_features import pairings
@@ -251,3 +254,15 @@ def test_every_feature_that_a_model_uses_has_a_signal(name):
         return {tree.feature, *used(tree.low), *used(tree.high)} if tree.feature else set()
 
     assert {feature for tree in fitted.model(name).trees for feature in used(tree)} <= {row[0] for row in ROWS}
+
+
+WORDS = st.sampled_from(["price", "old", "name", "of", "the", "not", "url", "m2", "価格", "13", "x", "per", "é"])
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(WORDS, min_size=1, max_size=4), st.lists(WORDS | st.text(max_size=8), max_size=6), st.booleans())
+def test_any_field_gets_values_of_the_page_or_a_reason(name, description, many):
+    cards = columns("cards")
+    (found,) = named_fields.find([WantedField("_".join(name), many=many, description=" ".join(description))], cards)
+    assert found.draft or " is null" in found.warning
+    assert not found.draft or len(found.draft.values) == len(NAMES)

@@ -138,3 +138,14 @@ def test_one_of_several_values_is_taken_aloud_and_a_plural_takes_them_all():
 def test_the_only_price_is_no_old_price():
     pages = [page.replace("<s>", "<!--").replace("</s>", "-->") for page in shop()]
     assert table(pages, fields=["title", "price", "old_price"])[0]["old_price"] == [None] * 8
+
+
+def test_a_structs_member_is_asked_for_with_its_structs_name():
+    def offers(n):
+        items = (
+            f"<li><b class=seller>{MAKERS[n - k]}</b>, <i class=price>${n + k + 2}.10</i>" for k in range(1 + n % 3)
+        )
+        return f"<ol class=offers>{''.join(items)}</ol>"
+
+    found, _ = table(shop(offers), fields=["price", "others"], rename={"seller_price": "others"})
+    assert (found["price"], found["others"][1]) == (PRICES, ["$3.10", "$4.10"])

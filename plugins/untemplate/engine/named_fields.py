@@ -42,6 +42,7 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
     # A plain column goes before a struct's member of the same name.
     ordered = sorted(columns.choices, key=lambda choice: choice.name.group is not None)
     learned = {choice.name.name: choice for choice in reversed(ordered)}
+    learned = {_full_name(choice): choice for choice in columns.choices} | learned
     by_place = {choice.place: choice for choice in columns.choices}
     found = []
     for field, (name, answer) in zip(fields, answers(ranked, columns.facts).items(), strict=True):
@@ -80,10 +81,14 @@ def _is_meant(
     return guess.place != exact.place and own >= CLOSE * guess.probability
 
 
+def _full_name(choice: Choice) -> str:
+    return "_".join(filter(None, (choice.name.group, choice.name.name)))
+
+
 def alternative(choice: Choice, probability: float) -> Alternative:
     samples = list(dict.fromkeys(" | ".join(texts(value)[:3]) for value in choice.draft.values[:30] if value))
     clipped = (text if len(text) <= SAMPLE_LENGTH else text[: SAMPLE_LENGTH - 1] + "…" for text in samples[:SAMPLES])
-    return Alternative(choice.name.name, round(probability, 2), tuple(clipped), choice.left_out)
+    return Alternative(_full_name(choice), round(probability, 2), tuple(clipped), choice.left_out)
 
 
 def _as_learned(draft: Draft, field: WantedField) -> Draft:
@@ -98,7 +103,7 @@ def _to_paste(question: Question, choice: Choice) -> str:
     cells = [texts(value) for value in as_answer(choice.draft, question).values[:30] if value]
     short = list(dict.fromkeys(tuple(cell) for cell in cells if sum(map(len, cell)) <= MAX_EXAMPLE))[:SAMPLES]
     if not short:
-        return f"`rename: {{{choice.name.name}: {question.name}}}` ({alternative(choice, 0).samples[0]!r})"
+        return f"`rename: {{{_full_name(choice)}: {question.name}}}` ({alternative(choice, 0).samples[0]!r})"
     is_list = question.many or any(len(cell) > 1 for cell in cells)
     examples = json.dumps([cell if is_list else cell[0] for cell in short], ensure_ascii=False)
     return f"`{question.name}: {{examples: {examples}}}`"
@@ -111,7 +116,7 @@ def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, 
     if others and others[0].probability >= UNSURE:
         offers = " or ".join(_to_paste(question, by_place[each.place]) for each in others)
         return f"{name} is null, since no value on the pages is surely it; if one of these is, write {offers}"
-    names = [choice.name.name for choice in columns.choices if not choice.left_out]
+    names = [_full_name(choice) for choice in columns.choices if not choice.left_out]
     return (
         f"{name} is null: found no such field on the pages; {nearest(name, names)}if they have it, give an example "
         f"of it; the columns that they have are {', '.join(names)}"

@@ -21,6 +21,7 @@ from untemplate.templates.rows import shaped
 LIKELY = 0.2  # with less, a field stays null
 LIKELY_TITLE = 0.05  # hardly any record has none
 SURE = 0.7  # with as much, a draft answers a field though it answers another too
+NESTED = 0.5  # of its probability, for the first of a nested list's values to be the record's own
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3
 
@@ -44,6 +45,10 @@ def guesses(
     model = fitted.model("field")
     found = pairings(question, table, vocabulary).items()
     rated = (Guess(at, model.probability(each.features), each) for at, each in found if among is None or at in among)
+    if question.is_single:
+        rated = (
+            g._replace(probability=NESTED * g.probability) if g.pairing.features.get("in_struct") else g for g in rated
+        )
     return sorted(rated, key=lambda guess: (-guess.probability, guess.place))
 
 
