@@ -85,7 +85,7 @@ class Screen:
         place = self._places[draft.source.field]
         if not has_content(draft) or _is_label(draft, place) or _only_connects(draft) or self._is_advert(draft):
             return False
-        if not draft.attribute and not self._sentences.isdisjoint(place.within[-1:]):
+        if not draft.attribute and (not self._sentences.isdisjoint(place.within[-1:]) or _lacks_cents(draft)):
             return False
         return (varies(draft) or self._is_fixed_value(draft, place)) and not self._only_holds_values(draft, place)
 
@@ -204,6 +204,15 @@ def _run_together(parts: Sequence[Draft]) -> bool:
         return False
     shapes = {tuple(bool(part.values[at]) for part in parts) for at in range(min(100, len(parts[0].values)))}
     return len({shape.index(True) for shape in shapes if any(shape)}) > 1 and sum(map(any, shapes)) > 2
+
+
+def _lacks_cents(draft: Draft) -> bool:
+    """Whether it is only the 19 of "19<sup>99</sup>" in some record."""
+    numbers = (node for node in draft.nodes[:200] if node.text[-1:].isdigit())
+    after = (
+        other for node in numbers if node.parent for other in node.parent.children[node.index + 1 : node.index + 2]
+    )
+    return any(other.tag == "sup" and other.text.lstrip(".,")[:2].isdigit() for other in after)
 
 
 def _is_list_spelled_out(draft: Draft, parts: Sequence[Draft]) -> bool:
