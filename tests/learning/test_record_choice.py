@@ -1,6 +1,7 @@
 """Which list is the records: the choice, what the user is told of it, and how the spec overrules it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -12,6 +13,7 @@ from untemplate.engine.induction import propose, task_for
 from untemplate.learning.table_score import is_doubtful
 from untemplate.model.errors import RunError, SpecError
 from untemplate.spec.load import load_spec
+from untemplate.spec.table import TableSpec
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 
@@ -195,3 +197,12 @@ def test_an_object_that_only_holds_a_short_list_is_no_record():
         return framed(f"{results(names)}{shops()}<script type=application/json>{block}</script>")
 
     assert NAMES in columns(learned(page(NAMES[:3]), page(NAMES[3:6]), page(NAMES[6:]), induce="json"))
+
+
+def test_with_examples_no_inducer_proposes_a_part_of_a_sure_list():
+    parts = f"<section>{results()}</section><h2>Also</h2><table><tr><td>{results(TOWNS)}</table>"
+    spec = TableSpec(fields={"name": {"examples": [NAMES[0]]}})
+    task = replace(task_for(spec, list(pages_from([framed(f"<h1>12 results</h1>{parts}")]))), fields=spec.wanted())
+    counts = {len(each.record_pages) for each in propose(spec, task) if each.template.is_list}
+    assert len(NAMES) + len(TOWNS) in counts
+    assert len(NAMES) not in counts

@@ -48,7 +48,14 @@ def candidates(inducer: str, method: Method, task: Induction) -> list[Candidate]
         return []
     share = min(best.score * best.score_parts.get("coverage", 1.0), ALWAYS_TRIED) / 2
     root = grower.grow(roots, 0.0 if task.guided else share * Sample.of(task).total)
-    return tabulate(inducer, root, dataclasses.replace(task, records="list"), challenger=1.0)
+    found = tabulate(inducer, root, dataclasses.replace(task, records="list"), challenger=1.0)
+    return [each for each in found if best.score < SURELY_THE_LIST or not _is_part_of(each, best)]
+
+
+def _is_part_of(candidate: Candidate, whole: Candidate) -> bool:
+    """Examples from the first records would fit it as well as they fit the whole list, and the others would be lost."""
+    own, theirs = (set(map(tuple, each.record_nodes)) for each in (candidate, whole))
+    return bool(own) and own < theirs and candidate.score < whole.score
 
 
 def letters(parts: Sequence[Part]) -> list[str]:
