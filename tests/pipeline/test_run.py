@@ -214,7 +214,7 @@ def test_another_worker_extracts_batches(shop):
 
 
 def test_batches_are_not_lost_with_a_worker_that_dies(shop, monkeypatch):
-    monkeypatch.setattr(workers, "_PROGRAM", "print('ready', flush=True)")
+    monkeypatch.setattr(workers.child, "_PROGRAM", "print('ready', flush=True)")
     run = Run(shop.show(*stock(9)).spec(), shop.home, batch_size=1)
     run.start()
     run.fetch()
