@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from untemplate.model.records import Record, Row, Value, texts
 from untemplate.model.wrapper import Layout, Source, Table
@@ -71,6 +72,12 @@ def shaped(value: Value, source: Source, many: bool, grouped: bool = False) -> V
     return list(found) if many else " ".join(found)
 
 
+@lru_cache(maxsize=4096)
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Learning tries the same patterns on each candidate, and more of them than `re` remembers."""
+    return re.compile(pattern)
+
+
 def cut_text(pattern: str, text: str) -> str | None:
-    match = re.search(pattern, text)
+    match = compiled(pattern).search(text)
     return (match[1] or "").strip() or None if match else None

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from untemplate.learning.text_split import DATE, MONEY
+from untemplate.templates.rows import compiled
 from untemplate.values.patterns import squeezed
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
@@ -45,7 +46,7 @@ def patterns(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:
             continue
         left, right = left or r"(?<!\w)", right or r"(?!\w)"
         pattern = rf"{left}\s*({body})\s*{right}"
-        found = re.search(pattern, text)
+        found = compiled(pattern).search(text)
         if found and found[1].strip() == value.strip():
             # What opens a text is the value whether or not anything follows it.
             yield pattern, one + two + three - 0.1 * (left == "^" and right.endswith("|$)"))
