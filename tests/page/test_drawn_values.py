@@ -4,6 +4,8 @@ import pytest
 
 import untemplate
 from tests.page.tables import ADDRESS, TEAS, cards, columns, page, table
+from untemplate.model.tree import Document
+from untemplate.page import drawn
 
 STARS = [4, 2, 5, 1, 3]
 TRUTHS = [True, False, True, True, False]
@@ -129,3 +131,8 @@ def test_no_amount_lacks_its_cents(markup):
 def test_no_dash_between_two_parts_becomes_a_minus(text):
     found = columns(cards((f'<p class="salary">{text.format(n)}</p>' for n in STARS), lang="de"))
     assert [name for name, values in found.items() if isinstance(values[0], Decimal) and values[0] < 0] == []
+
+
+def test_a_bracket_around_more_than_a_number_is_no_part_of_it():
+    document = Document("<p>Paperback (<span>396</span> pp.)</p><p>(<span>1,200</span>)</p>")
+    assert [drawn.amount(node) for node in document.root.walk() if node.tag == "span"] == ["396", "(1,200)"]

@@ -44,6 +44,8 @@ def amount(node: Node) -> str:
         signs_follow = False
     before = row[at - 1].text if at else ""
     after = row[at + 1].text if at + 1 < len(row) else ""
+    if "(" in before and ")" not in text + after[:2]:
+        before = ""  # the bracket is around more than the number
     if before in _OPENS and (before == "(" or not signs_follow):
         text = f"{before}{' ' * before[-1].isalpha()}{text}"
     if after in _CLOSES and (after[0] in ")%" or signs_follow):
