@@ -76,3 +76,10 @@ def test_a_selector_field_added_later_joins_the_same_records(query):
     assert after == [
         (*row, price) for row, price in zip(before, [2450, Decimal("19.9"), None, None, Decimal("19.99")], strict=True)
     ]
+
+
+def test_a_text_that_does_not_parse_is_not_counted_as_filled(query, tmp_path):
+    query("price")
+    with untemplate.connect(tmp_path) as db:
+        ((fill_rates, unparsed),) = db.sql("SELECT fill_rates, unparsed FROM shop._runs").fetchall()
+    assert (fill_rates["records.price"], unparsed["records.price"]) == (0.6, 1)
