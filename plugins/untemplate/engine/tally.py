@@ -31,7 +31,6 @@ class Tally(msgspec.Struct):
     forms: dict[int, dict[str, int]] = {}  # by layout: the new forms of records that could be read, each with a page
     proofs: dict[str, tuple[int, int]] = {}  # by column id: texts that prove its notation, and the other one
     renotated: list[int] = []  # pages with some of the latter
-    doubted: dict[str, list[int]] = {}  # by the id of a column in which a page has no value that isn't in doubt
     rows: int = 0
     filled: dict[str, int] = {}  # rows with a value, by column id
     sample: dict[int, list[dict[str, list[str]]]] = {}  # some rows of some pages
@@ -57,11 +56,7 @@ class Tally(msgspec.Struct):
         self._add_proofs(other.proofs)
         for layout, forms in other.forms.items():
             self._add_forms(layout, forms)
-        for own, theirs in (
-            (self.lacking, other.lacking),
-            (self.overfull, other.overfull),
-            (self.doubted, other.doubted),
-        ):
+        for own, theirs in ((self.lacking, other.lacking), (self.overfull, other.overfull)):
             for column, numbers in theirs.items():
                 own.setdefault(column, []).extend(numbers)
         self.filled = dict(Counter(self.filled) + Counter(other.filled))
@@ -106,8 +101,8 @@ class Tally(msgspec.Struct):
         counts = Counter(name for row in rows for name in row)
         for column in reading.table.columns:
             if column.id not in counts:
-                if column.profile.fill >= USUAL_FILL:
-                    (self.doubted if column.id in touched else self.lacking).setdefault(column.id, []).append(number)
+                if column.profile.fill >= USUAL_FILL and column.id not in touched:
+                    self.lacking.setdefault(column.id, []).append(number)
                 continue
             self.filled[column.id] = self.filled.get(column.id, 0) + counts[column.id]
             source = reading.layout.sources[column.id]
