@@ -8,10 +8,10 @@ from itertools import groupby, islice
 
 from msgspec.structs import replace
 
-from untemplate.learning.column_filter import sift
 from untemplate.learning.field_positions import FieldPlace, field_places
 from untemplate.learning.fitted import Features
 from untemplate.learning.heading_rows import heading_rows
+from untemplate.learning.possible_columns import sift
 from untemplate.learning.sample import Sample
 from untemplate.learning.struct_columns import group
 from untemplate.learning.table_score import rate

@@ -13,10 +13,10 @@ from math import log2
 from statistics import fmean
 from typing import NamedTuple
 
-from untemplate.learning.column_screen import is_link
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.looks import counts_up
 from untemplate.learning.meaning.twins import cells_of, studied_records, twins_of
+from untemplate.learning.non_data import is_link
 from untemplate.learning.reduced_prices import is_struck
 from untemplate.learning.sample import Sample
 from untemplate.learning.surroundings import Holder, climbs, record_tops

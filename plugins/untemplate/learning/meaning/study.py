@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from untemplate.learning.column_names import bases_of, proposals_for
-from untemplate.learning.column_pool import moved
 from untemplate.learning.meaning.evidence import Evidence, gather, with_witnesses
+from untemplate.learning.record_divisions import moved
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.registry import Configured
 

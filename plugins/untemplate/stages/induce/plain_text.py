@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning.column_filter import sift
+from untemplate.learning.possible_columns import sift
 from untemplate.learning.sample import Sample
 from untemplate.learning.table_score import rate
 from untemplate.model.errors import PageError

@@ -15,7 +15,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz, process
 
 from untemplate.hookspecs import hookimpl
-from untemplate.learning.column_pool import pools
+from untemplate.learning.record_divisions import pools
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import log
 
-from untemplate.learning.column_pool import pools
 from untemplate.learning.field_positions import field_places
+from untemplate.learning.record_divisions import pools
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import EACH, JsonTemplate
 from untemplate.model.page import Page

@@ -8,9 +8,9 @@ from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
 
-from untemplate.learning.column_screen import Screen, has_content, varies
 from untemplate.learning.counted_things import counted_things
 from untemplate.learning.field_positions import FieldPlace, field_places
+from untemplate.learning.non_data import Screen, has_content, varies
 from untemplate.learning.reduced_prices import reduced_prices
 from untemplate.learning.sample import Sample
 from untemplate.learning.text_split import pieces, without_label
