@@ -97,11 +97,14 @@ def _candidate(
     if set_id is not None:
         own = [name for name, place in places.items() if set_id in place.sets]
         template = replace(template, usual=_usual([record for _, record in found], own, places))
-        titles = heading_rows(_records(template, found), list(template.usual))
+        items, found = found, _records(template, found)
+        titles = heading_rows(found, list(template.usual))
         headings = {name: " ".join(texts(v)) for row in titles[:1] for name, v in row.values.items() if name in own}
         heading_texts = {" ".join(node.text for node in row.nodes) for row in titles}
         template = replace(template, headings=tuple(sorted(heading_texts)))
-    found = _records(template, found)
+        found = _records(template, items) if titles else found
+    else:
+        found = _records(template, found)
     records = [record for _, record in found]
     filled = {name for record in records for name in record.values}
     drafts = [

@@ -88,7 +88,7 @@ def _is_in_control(node: Node) -> bool:
 
 
 def _prose(page: Page, sample: Sample) -> float:
-    paragraphs = [node for node in page.root.walk() if node.tag == "p" and _is_prose(node)]
+    paragraphs = filter(_is_prose, sample.nodes(page, "p"))
     return min(1.0, 2 * sum(map(sample.volume, paragraphs)) / (sample.volume(page.root) or 1))
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import sqrt
 
 from untemplate.model.page import Page
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
-from untemplate.templates.dom.cues import markup, stem
+from untemplate.templates.dom.cues import Cues, markup, stem
 
 MIN_PAGES = 3  # of two pages that differ, neither is the stray
 SAME_TEMPLATE = 0.4  # the share of each page's own texts that stand in places which the other page has too
@@ -19,6 +20,13 @@ def by_template(pages: Sequence[Page]) -> list[list[Page]]:
     """Clusters of pages in their order, the largest first."""
     if len(pages) < MIN_PAGES:
         return [list(pages)]
+    key = (by_template, *(page.root for page in pages))
+    if key not in pages[0].memo:
+        pages[0].memo[key] = _clusters(pages)
+    return [list(cluster) for cluster in pages[0].memo[key]]
+
+
+def _clusters(pages: Sequence[Page]) -> list[list[Page]]:
     placed = [_texts_by_place(page) for page in pages]
     seen = Counter(text for places in placed for text in {text for texts in places.values() for text in texts})
     # The site's frame is the same around every template, so only the texts that differ count.
@@ -48,7 +56,14 @@ def _texts_by_place(page: Page) -> dict[tuple[str, ...], list[str]]:
         node, path = stack.pop()
         if node.tag == TEXT:
             places.setdefault(path, []).append(node.text)
-        elif node.tag != LINE and node.tag not in INLINE:
-            path = (*path, node.tag + min(map(stem, markup(node))))[-PATH_LENGTH:]
-        stack += [(child, path) for child in node.children]
+            continue
+        if node.tag != LINE and node.tag not in INLINE:
+            path = (*path[1 - PATH_LENGTH :], node.tag + _first_class(markup(node)))
+        for child in node.children:
+            stack.append((child, path))
     return places
+
+
+@lru_cache(maxsize=4096)
+def _first_class(marks: Cues) -> str:
+    return min(map(stem, marks))

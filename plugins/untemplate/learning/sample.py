@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from untemplate.model.induction import Induction, Region
 from untemplate.model.page import Page
@@ -29,7 +29,8 @@ class Sample:
     """A text counts once however often it stands in the sample, and little in a site's frame."""
 
     def __init__(self, pages: Sequence[Page], regions: Sequence[Region]) -> None:
-        leaves = [[node.text for node in page.root.walk() if node.tag == TEXT] for page in pages]
+        self._by_tag = {page: _by_tag(page) for page in pages}
+        leaves = [[node.text for node in self.nodes(page, TEXT)] for page in pages]
         self._occurrences = Counter(text for found in leaves for text in found)
         self._pages_with = Counter(text for found in leaves for text in set(found))
         self._everywhere = max(2.0, 0.7 * len(pages))
@@ -55,6 +56,16 @@ class Sample:
     def volume(self, node: Node) -> float:
         return self._volumes.get(node, 0.0)
 
+    def nodes(self, page: Page, tag: str) -> list[Node]:
+        """In page order."""
+        return self._by_tag[page].get(tag, [])
+
+    def share(self, nodes: Iterable[Node]) -> float:
+        return sum(map(self.volume, nodes)) / (self.total or 1)
+
+    def holds_title(self, node: Node) -> bool:
+        return node in self._around_title
+
     def in_frame(self, node: Node) -> bool:
         return node in self._in_frame
 
@@ -64,7 +75,8 @@ class Sample:
     def _find_title(self, page: Page) -> None:
         """The lines that name the page's subject, as its `<h1>` or its `<title>` does, and the blocks they head."""
         named = squeezed(" ".join(element.text for element in page.document.select("head > title")))
-        lines = [node for node in page.root.children[-1].walk() if node.tag == LINE and 3 < len(node.text) <= MAX_TITLE]
+        in_head = {node for part in page.root.children[:-1] for node in part.walk()}
+        lines = [node for node in self.nodes(page, LINE) if 3 < len(node.text) <= MAX_TITLE and node not in in_head]
         own = [line for line in lines if self._pages_with[first_texts(line, 1)[0].text] < self._everywhere]
         headed = [line for line in own if line.parent is not None and line.parent.tag == "h1"]
         quoted = [line for line in own if len(text := squeezed(line.text)) >= MIN_TITLE and text in named]
@@ -92,12 +104,23 @@ class Sample:
             volume *= IN_FRAME if framed or not rich else 1.0
         else:
             factor = IN_LINK if node.tag == "a" else factor
-            volume = sum(self._weigh(child, region, length, rich, framed, factor) for child in node.children)
+            volume = 0.0
+            for child in node.children:
+                volume += self._weigh(child, region, length, rich, framed, factor)
         self._volumes[node] = volume
         return volume
 
 
+def _by_tag(page: Page) -> dict[str, list[Node]]:
+    found: dict[str, list[Node]] = defaultdict(list)
+    for node in page.root.walk():
+        found[node.tag].append(node)
+    return found
+
+
 def _is_frame(node: Node) -> bool:
+    if not node.attribute_names:
+        return frame.is_landmark(node)
     if node.attr("hidden") is not None or "display:none" in (node.attr("style") or "").replace(" ", ""):
         return True
     return frame.is_landmark(node) or frame.is_named(node, frame.FRAME_WORDS, frame.SIDE_BOX_WORDS)

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from untemplate.learning.candidates import tabulate
 from untemplate.learning.dom.anchors import Anchor
 from untemplate.learning.dom.elements import Describer
+from untemplate.learning.dom.side_parts import SideParts
 from untemplate.learning.dom.tokens import Level, Speller
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Candidate, Induction
@@ -27,7 +28,6 @@ Expression = tuple[Part, ...]
 Method = Callable[[Counter[str], frozenset[str]], Expression]
 
 MAX_INSTANCES = 60  # of one place, evenly spread
-MAX_PASSED = 6  # enough to know a place that holds no data
 MAX_PLACES = 300  # a longer expression has found no pattern, and would make the automaton slow
 MAX_NODES = 40_000  # of one sample; what lies deeper stays one text
 MISSING = 0.3  # against the 1 that a token earns in its place
@@ -65,7 +65,7 @@ def letters(parts: Sequence[Part]) -> list[str]:
 class _Grower:
     def __init__(self, method: Method, task: Induction) -> None:
         self._method = method
-        self._holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
+        self._side_parts, self._pages = SideParts(task), len(task.pages)
         self._volume = Sample.of(task).volume
         self._describer = Describer(task.guided)
         self._speller = Speller()
@@ -73,8 +73,9 @@ class _Grower:
 
     def grow(self, nodes: Sequence[Node], least: float = 0.0, label: Anchor | None = None) -> Element:
         """Nodes with less than `least` of the sample's data are not looked into."""
-        if self._holes.issuperset(nodes) or (least and sum(map(self._volume, nodes)) < least):
-            return self._describer.element(nodes[:MAX_PASSED], label=label, data=False)
+        is_poor = least and sum(map(self._volume, nodes)) < least
+        if is_poor or self._side_parts.holds(nodes, len(nodes) > 2 * self._pages):
+            return self._describer.element(nodes, label=label, data=False)
         step = 1 + len(nodes) // MAX_INSTANCES
         nodes = nodes[::step]
         children: Expression = ()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain
 
-from untemplate.model.tree import TEXT
+from untemplate.model.tree import TEXT, Node
 from untemplate.stages.induce.fivatech.units import Row, Unit
 from untemplate.templates.dom.cues import NO_MARKUP, Likeness, all_cues, markup, shares_of, text_format
 
@@ -22,6 +23,7 @@ class Column:
         self.units: dict[int, Unit] = {}
         self._symbols: set[Hashable] = set()
         self._counts: Counter[str] = Counter()
+        self._uncounted: list[Node] = []  # most columns are never compared with a unit
         self._counted = 0
         self._likeness: Likeness | None = None
 
@@ -29,7 +31,7 @@ class Column:
         self.units[row] = unit
         if learn:
             self._symbols.add(unit.symbol)
-            self._counts.update(all_cues(unit.node))
+            self._uncounted.append(unit.node)
             self._counted += 1
             if self._counted < 8 or self._counted % 8 == 0:
                 self._likeness = None
@@ -41,6 +43,8 @@ class Column:
         if unit.tag != first.tag or unit.anchor != first.anchor:
             return -1.0
         if self._likeness is None:
+            self._counts.update(chain.from_iterable(map(all_cues, self._uncounted)))
+            self._uncounted.clear()
             self._likeness = Likeness(shares_of(self._counts, self._counted))
         score = self._likeness.score(unit.node) + SAME_SYMBOL * (unit.symbol in self._symbols)
         if unit.tag == "td" and unit.symbol == first.symbol and _cells(unit) == _cells(first) > 2:
@@ -53,6 +57,11 @@ def _cells(unit: Unit) -> int:
 
 
 def align_rows(rows: Sequence[Row]) -> list[Column]:
+    if _are_in_step(rows):
+        columns = list(map(Column, rows[0]))
+        for column, units in zip(columns, zip(*rows, strict=True), strict=True):
+            column.units = dict(enumerate(units))
+        return columns
     alike: dict[Hashable, list[int]] = {}
     for number, row in enumerate(rows):
         ambiguous = len({(unit.tag, unit.anchor, markup(unit.node)) for unit in row}) < len(row)
@@ -60,7 +69,7 @@ def align_rows(rows: Sequence[Row]) -> list[Column]:
             (u.symbol, markup(u.node), text_format(u.node) if ambiguous or u.tag[0] == "#" else None) for u in row
         )
         alike.setdefault(key, []).append(number)
-    columns: list[Column] = []
+    columns = []
     lengths = Counter(len(row) for row in rows)
     # Full rows of a common length go first: they show the places that the others partly fill.
     order = sorted(
@@ -72,6 +81,15 @@ def align_rows(rows: Sequence[Row]) -> list[Column]:
             for column, unit in zip(taken, rows[number], strict=True):
                 column.add(number, unit, learn=rank < 4)
     return _without_moves(columns)
+
+
+def _are_in_step(rows: Sequence[Row]) -> bool:
+    """Whether all rows have the same units, of which none could be taken for another."""
+    forms = {tuple([(unit.symbol, unit.tag, unit.anchor, markup(unit.node)) for unit in row]) for row in rows}
+    if len(forms) != 1:
+        return False
+    (form,) = forms
+    return len(rows) == 1 or len({unit[1:] for unit in form}) == len(form)
 
 
 def _align_row(columns: list[Column], row: Row) -> tuple[list[Column], list[Column]]:

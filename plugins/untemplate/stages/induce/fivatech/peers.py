@@ -12,6 +12,7 @@ PEER_SCORE = 0.5  # the paper's threshold
 SHAPE_DEPTH = 5  # deeper differences don't decide what a node is
 MAX_COMPARED = 4  # shapes of a class that a new shape is compared with
 _LIST_ITEMS = frozenset({"li", "dt", "dd"})
+_NO_CHILDREN = frozenset[int]()
 
 Shape = tuple[str, Cues, frozenset[int], int]  # tag, markup, the children's shapes, a row's cells
 
@@ -22,12 +23,16 @@ class Peers:
     def __init__(self) -> None:
         self._numbers: dict[Shape, int] = {}
         self._shapes: list[Shape] = []
-        self._of_node: dict[tuple[Node, int], int] = {}
+        self._heights: list[int] = []
+        self._of_node: dict[Node, int] = {}
+        self._cuts: dict[tuple[int, int], int] = {}
         self._scores: dict[tuple[int, int], float] = {}
 
     def classes(self, nodes: Sequence[Node]) -> dict[Node, int]:
         """A number for each node, which its peers share."""
         shapes = [self.shape(node) for node in nodes]
+        if len(set(shapes)) < 2:
+            return dict.fromkeys(nodes, 0)
         members: list[list[int]] = []
         classes: dict[int, int] = {}
         for shape, _ in Counter(shapes).most_common():
@@ -40,18 +45,38 @@ class Peers:
                 members.append([shape])
         return {node: classes[shape] for node, shape in zip(nodes, shapes, strict=True)}
 
-    def shape(self, node: Node, depth: int = SHAPE_DEPTH) -> int:
-        number = self._of_node.get((node, depth))
+    def shape(self, node: Node) -> int:
+        return self._cut(self._whole(node), SHAPE_DEPTH)
+
+    def _whole(self, node: Node) -> int:
+        number = self._of_node.get(node)
         if number is None:
-            children = frozenset(self.shape(child, depth - 1) for child in visible_children(node)) if depth else ()
-            shape = (node.tag, markup(node), frozenset(children), len(node.children) if node.tag == "tr" else 0)
-            number = self._of_node[node, depth] = self._numbers.setdefault(shape, len(self._shapes))
-            if number == len(self._shapes):
-                self._shapes.append(shape)
+            children = frozenset(map(self._whole, visible_children(node))) if node.children else _NO_CHILDREN
+            cells = len(node.children) if node.tag == "tr" else 0
+            number = self._of_node[node] = self._number((node.tag, markup(node), children, cells))
+        return number
+
+    def _cut(self, number: int, depth: int) -> int:
+        """The shape less all that lies deeper."""
+        if self._heights[number] <= depth:
+            return number
+        if (number, depth) not in self._cuts:
+            tag, marks, children, cells = self._shapes[number]
+            kept = frozenset([self._cut(child, depth - 1) for child in children]) if depth else _NO_CHILDREN
+            self._cuts[number, depth] = self._number((tag, marks, kept, cells))
+        return self._cuts[number, depth]
+
+    def _number(self, shape: Shape) -> int:
+        number = self._numbers.setdefault(shape, len(self._shapes))
+        if number == len(self._shapes):
+            self._shapes.append(shape)
+            self._heights.append(1 + max([self._heights[child] for child in shape[2]], default=-1))
         return number
 
     def _class_score(self, shape: int, members: Sequence[int]) -> float:
         """The commonest member has half the say, so that a class can't drift along a chain of odd ones."""
+        if self._shapes[shape][0] != self._shapes[members[0]][0]:
+            return 0.0
         scores = [self._peer_score(shape, other) for other in members[:MAX_COMPARED]]
         return (scores[0] + max(scores)) / 2
 

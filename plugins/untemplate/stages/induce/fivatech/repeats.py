@@ -33,6 +33,8 @@ OPENS_RUN = 0.7  # of a symbol's occurrences are followed by the inner symbol, i
 
 def fold_repeats(rows: list[Row], settled: frozenset[Hashable] = frozenset()) -> list[Row]:
     """Replaces each repeat with one unit. Symbols in `settled` pace an enclosing repeat already."""
+    if all(len({unit.symbol for unit in row}) == len(row) for row in rows):
+        return rows
     tried = set(settled)
     while True:
         weights: Counter[Hashable] = Counter()

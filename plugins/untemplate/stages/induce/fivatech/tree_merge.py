@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import groupby
 from statistics import fmean
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from untemplate.learning.dom.anchors import Anchor, find_anchors
 from untemplate.learning.dom.elements import Describer
 from untemplate.learning.dom.inline_text import running_text
+from untemplate.learning.dom.side_parts import SideParts
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Induction
 from untemplate.model.template import Choice, Element, Option, Part
@@ -28,55 +30,75 @@ from untemplate.values.patterns import squeezed
 
 _LIST_ITEMS = frozenset({"li", "p", "a", "dd", "span"})
 MAX_VALUE = 80  # characters; a longer paragraph is prose, whatever its class
-MAX_POOLED = 300
+POOLED = 5  # times as many items as instances, since they are of several places
 MAX_INSTANCES = 60  # of one place; beyond these only nodes of a new shape are looked at
+MINOR_LIST, MINOR_INSTANCES = 0.1, 16  # its share of the sample's data
+COPIES = 3  # of a subtree that is the same wherever it stands
 LARGE_SAMPLE, FEW_INSTANCES = 50_000, 24  # nodes; a larger sample has so many places that each gets fewer
 
 
 def merge_pages(task: Induction) -> Element:
-    holes = frozenset() if task.guided else frozenset().union(*(region.holes for region in task.regions))
     listed = {squeezed(each[0]) for field in task.fields if field.many for each in field.examples if len(each) == 1}
-    sample = Sample.of(task)
-    merger = _Merger(holes, task.guided, listed, FEW_INSTANCES if sample.size > LARGE_SAMPLE else MAX_INSTANCES)
-    return merger.gathered(merger.merge([page.root for page in task.pages]), sample)
+    merger = _Merger(task, listed)
+    return merger.gathered(merger.merge([page.root for page in task.pages], _Scope(merger.most)))
+
+
+class _Scope(NamedTuple):
+    """What a place has from those around it."""
+
+    most: int  # instances to look at
+    is_in_item: bool = False
 
 
 class _Merger:
-    def __init__(self, holes: frozenset[Node], every_attribute: bool, listed: set[str], most: int) -> None:
-        self._most = most
+    def __init__(self, task: Induction, listed: set[str]) -> None:
+        self._sample, self._pages, self._is_guided = Sample.of(task), len(task.pages), task.guided
+        self.most = FEW_INSTANCES if self._sample.size > LARGE_SAMPLE else MAX_INSTANCES
         self._listed = listed
-        self._holes = holes
+        self._side_parts = SideParts(task)
         self._peers = Peers()
-        self._describer = Describer(every_attribute)
+        self._describer = Describer(task.guided)
         self._sites: list[Site] = []
 
-    def gathered(self, root: Element, sample: Sample) -> Element:
+    def gathered(self, root: Element) -> Element:
         """The tree with one set, merged from all their items, in each place that holds the same kind of record."""
         new: dict[int, Part] = {}
-        for group in kinds(self._sites, self._peers, sample):
+        for group in kinds(self._sites, self._peers, self._sample):
             items = [item for site in group for item in site.items]
-            pooled = self._describer.set_of(self._parts(self._rows(items[:: 1 + len(items) // MAX_POOLED])), items)
+            scope = self._in_set([node for item in items for node in item], len(items), _Scope(self.most))
+            rows = self._rows(items[:: 1 + len(items) // (POOLED * scope.most)])
+            pooled = self._describer.set_of(self._parts(rows, scope), items)
             new |= {id(site.part): pooled for site in group}
         return replace(root, children=substituted(root.children, new)) if new else root
 
-    def merge(self, nodes: Sequence[Node], anchor: Anchor | None = None) -> Element:
-        if sum(node in self._holes for node in nodes) > 0.9 * len(nodes):
+    def merge(self, nodes: Sequence[Node], scope: _Scope, anchor: Anchor | None = None) -> Element:
+        if self._side_parts.holds(nodes, scope.is_in_item):
             return self._describer.element(nodes, label=anchor, data=False)
-        nodes = self._some(nodes)
-        rows = self._rows([node.children for node in nodes], nodes[0].tag)
+        nodes = self._some(nodes, scope.most)
+        if all(map(_is_plain_text, nodes)):
+            return self._describer.element(nodes, (), anchor)
+        inside = nodes[:COPIES] if _are_copies(nodes) else nodes
+        rows = self._rows([node.children for node in inside], nodes[0].tag)
         plain = all(unit.tag == TEXT for row in rows for unit in row)
-        children = () if plain else self._parts(rows)
+        children = () if plain else self._parts(rows, scope)
         only = children[0] if len(children) == 1 else None
         if isinstance(only, Element) and only.tag == LINE and not only.children and not only.fields:
             children = ()
         return self._describer.element(nodes, children, anchor)
 
-    def _some(self, nodes: Sequence[Node]) -> Sequence[Node]:
-        step = 1 + len(nodes) // self._most
+    def _in_set(self, nodes: Sequence[Node], items: int, outer: _Scope) -> _Scope:
+        """A list with little of the data is not the records, and needs fewer of its items looked at."""
+        if outer.is_in_item or items <= 2 * self._pages:
+            return outer
+        is_minor = not self._is_guided and self._sample.share(nodes) < MINOR_LIST
+        return _Scope(MINOR_INSTANCES if is_minor else outer.most, True)
+
+    def _some(self, nodes: Sequence[Node], most: int) -> Sequence[Node]:
+        step = 1 + len(nodes) // most
         if step == 1:
             return nodes
         firsts = {self._peers.shape(node): node for node in reversed(nodes)}
-        novel = set(list(firsts.values())[: self._most])
+        novel = set(list(firsts.values())[:most])
         return [node for at, node in enumerate(nodes) if at % step == 0 or node in novel]
 
     def _rows(self, children: list[list[Node]], parent_tag: str = "") -> list[Row]:
@@ -105,7 +127,7 @@ class _Merger:
             for row in children
         ]
 
-    def _parts(self, rows: list[Row], settled: frozenset[Hashable] = frozenset()) -> tuple[Part, ...]:
+    def _parts(self, rows: list[Row], scope: _Scope, settled: frozenset[Hashable] = frozenset()) -> tuple[Part, ...]:
         rows = fold_repeats(rows, settled)
         for symbol in sorted(self._lone_items(rows, settled), key=repr):
             if all(sum(unit.symbol == symbol for unit in row) < 2 for row in rows):
@@ -116,7 +138,7 @@ class _Merger:
         columns = align_rows(rows)
         # Neighbours with the same occurrence vector come and go together.
         groups = [
-            (present, tuple(self._part(column, settled) for column in same))
+            (present, tuple(self._part(column, scope, settled) for column in same))
             for present, same in groupby(columns, key=lambda column: frozenset(column.units))
         ]
         parts: list[Part] = []
@@ -141,7 +163,7 @@ class _Merger:
         units = [unit for row in rows for unit in row if self._listed and unit.tag in _LIST_ITEMS and not unit.items]
         return {unit.symbol for unit in units if squeezed(unit.node.text) in self._listed} - settled
 
-    def _part(self, column: Column, settled: frozenset[Hashable]) -> Part:
+    def _part(self, column: Column, scope: _Scope, settled: frozenset[Hashable]) -> Part:
         units = [unit for _, unit in sorted(column.units.items())]
         first = column.first
         nodes = [unit.node for unit in units]
@@ -149,17 +171,33 @@ class _Merger:
             assert isinstance(first.symbol, tuple)
             items = [item for unit in units for item in unit.items]
             spans = [nodes_of(item) for item in items]
-            part: Part = self._describer.set_of(self._parts(items, settled | {first.symbol[1]}), spans)
+            scope = self._in_set([node for span in spans for node in span], len(items), scope)
+            part: Part = self._describer.set_of(self._parts(items, scope, settled | {first.symbol[1]}), spans)
             site = Site(part, spans)
         elif first.tag == TEXT:
             return self._describer.element(nodes, label=first.anchor, tag=TEXT)
         else:
-            part = self.merge(nodes, first.anchor)
+            part = self.merge(nodes, scope, first.anchor)
             site = Site(part, [[node] for node in nodes])
         parent = first.node.parent
         if parent is not None and parent.tag not in (LINE, "tr") and (first.items or first.anchor is None):
             self._sites.append(site)
         return part
+
+
+def _is_plain_text(node: Node) -> bool:
+    children = node.children
+    if len(children) == 1 and children[0].tag == LINE and len(children[0].children) == 1:
+        children = children[0].children
+    return not children or (len(children) == 1 and children[0].tag == TEXT)
+
+
+def _are_copies(nodes: Sequence[Node]) -> bool:
+    first = nodes[0]
+    if len(nodes) <= COPIES or first.tag == LINE or first.element is None or any(n.text != first.text for n in nodes):
+        return False
+    written = first.element.html
+    return all(node.element is not None and node.element.html == written for node in nodes[1:])
 
 
 def _is_grid(rows: Sequence[Sequence[Node]], classes: dict[Node, int]) -> bool:
