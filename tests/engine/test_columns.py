@@ -83,3 +83,14 @@ def test_a_text_that_does_not_parse_is_not_counted_as_filled(query, tmp_path):
     with untemplate.connect(tmp_path) as db:
         ((fill_rates, unparsed),) = db.sql("SELECT fill_rates, unparsed FROM shop._runs").fetchall()
     assert (fill_rates["records.price"], unparsed["records.price"]) == (0.6, 1)
+
+
+def test_a_fact_that_a_page_lacks_is_not_taken_from_a_fact_that_the_sample_lacked():
+    def page(number, *names):
+        facts = (f'<tr><td class="k">{name}</td><td class="v">{number * len(name)} cm</td></tr>' for name in names)
+        return f"<body><h1>Chest {'ABCDEFGH'[number]}</h1><table>{''.join(facts)}</table></body>"
+
+    wrapper = untemplate.learn([page(n, "Width", "Total height", "Drawer depth") for n in range(1, 7)], types=False)
+    reading = wrapper.extract(page(7, "Width", "Drawer depth", "Leg"))
+    assert [(each["width"], each["total_height"]) for each in reading.records] == [("35 cm", None)]
+    assert not reading.doubts

@@ -43,7 +43,7 @@ def rescue(revision: Revision, lacking: Mapping[str, list[int]], passed: list[in
         is_minor = not column.definition and len(revision.table.columns) > WIDE_TABLE
         if share <= 2 * (1 - column.profile.fill) or (is_minor and share <= 0.5):
             continue
-        if share <= 0.5 or column.id not in revision.table.layouts[0].sources:
+        if share <= 0.5 or is_minor or column.id not in revision.table.layouts[0].sources:
             numbers = _promising(revision, column, numbers, partial(having, [column.id]))
         for number in numbers:
             wanted.setdefault(number, []).append(column.id)

@@ -37,6 +37,7 @@ SEEN_WEIGHT = 6.0
 ODD_LENGTH = 1.5  # standard deviations
 CHANCE = 0.8  # more gain for each doubling of the columns, since among many some pair fits by chance
 FEW_COLUMNS = 8
+MAIN_COLUMNS = 12
 SINGLE_VALUE = 1.2
 TRADE_GAIN = 2.3  # what each of two columns must gain by the other's values, as `resemblance` counts
 GOOD_FIT = 1.0
@@ -58,6 +59,8 @@ def verify(reading: Reading) -> Verdict | None:
     for column in columns:
         if found[column.id] and _gained_label(column, found[column.id][0]):
             return Verdict("mismatch", f"{_changed(column, found[column.id])}, with its label")
+    if len(rows) < ENOUGH_VALUES:  # among many single values some look like another column's by chance
+        columns = [each for at, each in enumerate(columns) if at < MAIN_COLUMNS or each.definition]
     odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
     if not odd:
         return None

@@ -12,7 +12,7 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.tree import TEXT, Node
 from untemplate.templates.dom.alignment import Aligner, Step, align
 from untemplate.templates.dom.items import Item, Match
-from untemplate.templates.dom.search import seek
+from untemplate.templates.dom.search import seek, seek_fact
 from untemplate.templates.dom.shortcuts import Shortcuts
 from untemplate.templates.dom.slots import Loop, Slot
 
@@ -95,15 +95,25 @@ def _visit(slot: Slot, node: Node, item: Item, found: Match, aligner: Aligner) -
         if child_slot.wanted:
             _visit(child_slot, child, child_item, found, aligner)
     filled = {number for _, number, _ in steps}
-    for number in slot.wanted_slots:
-        lost = slot.slots[number]
-        if number not in filled and lost.required and not lost.loops:
-            # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
-            wanted = {child for child, at, _ in steps if slot.slots[at].wanted}
-            has_id = any(mark.startswith(".#") for mark in lost.likeness.marks)
-            among = [child for child in node.children if child not in wanted] if has_id else _unplaced(slot, node)
-            for moved, where in seek(lost, among):
-                _visit(moved, where, item, found, aligner)
+    if lost := [slot.slots[number] for number in slot.sought_slots if number not in filled]:
+        for moved, where in _sought(slot, node, steps, lost):
+            _visit(moved, where, item, found, aligner)
+
+
+def _sought(slot: Slot, node: Node, steps: list[Step], lost: list[Slot]) -> Iterator[tuple[Slot, Node]]:
+    """The nodes further down for the slots that none of the children took."""
+    wanted = {child for child, at, _ in steps if slot.slots[at].wanted}
+    others = [child for child in node.children if child not in wanted]
+    unplaced = None
+    for each in lost:
+        # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
+        if any(mark.startswith(".#") for mark in each.likeness.marks):
+            yield from seek(each, others)
+        elif slot.is_fact(each):
+            yield from seek_fact(each, others)
+        else:
+            unplaced = _unplaced(slot, node) if unplaced is None else unplaced
+            yield from seek(each, unplaced)
 
 
 def _unplaced(slot: Slot, node: Node) -> list[Node]:

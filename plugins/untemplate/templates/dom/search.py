@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from untemplate.model.tree import Node
 from untemplate.templates.dom.alignment import is_surely
 from untemplate.templates.dom.cues import NO_MARKUP
+from untemplate.templates.dom.labels import may_hold
 from untemplate.templates.dom.slots import Slot
 
 MAX_LEVELS = 6
@@ -16,12 +17,24 @@ CONVINCING = 2.0  # away from its position, a node must have the slot's markup a
 
 def seek(slot: Slot, among: Sequence[Node]) -> Iterator[tuple[Slot, Node]]:
     """The one node under `among` that is surely the slot's, or else those of the slots inside it."""
+    nodes = _below(among)
+    return _seek(slot, nodes) if nodes else iter(())
+
+
+def seek_fact(slot: Slot, among: Sequence[Node]) -> Iterator[tuple[Slot, Node]]:
+    """By its label alone, since what is inside it looks like the inside of any other fact."""
+    holders = [each for each in among if each.tag != slot.tag and may_hold(each, slot.label or "")]
+    if len(found := _candidates(slot, _below(holders))) == 1:
+        yield slot, found[0]
+
+
+def _below(among: Sequence[Node]) -> list[Node]:
     nodes: list[Node] = []
     level = list(among)
     for _ in range(MAX_LEVELS):
         nodes += level
         level = [child for node in level for child in node.children] if len(nodes) < MAX_VISITED else []
-    return _seek(slot, nodes) if nodes else iter(())
+    return nodes
 
 
 def _seek(slot: Slot, nodes: Sequence[Node]) -> Iterator[tuple[Slot, Node]]:

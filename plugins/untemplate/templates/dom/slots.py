@@ -15,6 +15,7 @@ from untemplate.templates.dom.cues import MAX_REMEMBERED, NO_MARKUP, Cues, Liken
 # one is still taken for it; a leaf is left empty sooner than filled with a stranger.
 MISSING_CONTAINER = 1.5
 MISSING_LEAF = 0.3
+MIN_FACTS = 3
 CONTENT_UNSEEN = 1.0  # about what the content adds to the fit of a node in its own slot
 
 
@@ -129,6 +130,19 @@ class Slot:
     @cached_property
     def wanted_slots(self) -> list[int]:
         return [number for number, slot in enumerate(self.slots) if slot.wanted]
+
+    @cached_property
+    def sought_slots(self) -> list[int]:
+        """Those that are looked for further down when no child takes them."""
+        return [number for number in self.wanted_slots if self.slots[number].required and not self.slots[number].loops]
+
+    def is_fact(self, child: Slot) -> bool:
+        """Whether it is one of a row of like slots that only their labels tell apart."""
+        return child.element.label_place == "start" and child.label is not None and self._facts[child.tag] >= MIN_FACTS
+
+    @cached_property
+    def _facts(self) -> Counter[str]:
+        return Counter(tag for tag, place, _ in self.labelled if place == "start")
 
     @cached_property
     def costs_before(self) -> list[float]:
