@@ -17,6 +17,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from untemplate.engine import judgement, learner
+from untemplate.engine.gc_pause import collector_paused
 from untemplate.engine.tally import Tally
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
@@ -101,6 +102,7 @@ class Run:
             raise RunError("; ".join(["there are no pages", *index.gaps, *index.warnings]))
         return len(index.refs)
 
+    @collector_paused()  # until the sample's trees are garbage, so that they are looked through once
     def learn(self, round: str = MAIN_TABLE) -> list[int]:
         """Learns, unless the stored wrapper fits the spec. Gives the batches to extract."""
         if self._published():
