@@ -17,6 +17,8 @@ def shown(html):
     ("html", "text"),
     [
         ('<p><span style="display: none">0042</span>42', "42"),
+        ('<p><span style="font-size:0">7</span>4<span style="position:absolute;left:-9999px">7</span>2', "42"),
+        ('<p><span style="font-size:0"><b style="font-size:1em">4</b></span><i style="font-size:0.8em">2</i>', "42"),
         ('<p><span style="color:red;VISIBILITY:hidden">00</span>42', "42"),
         ("<p><span hidden>0042</span>42", "42"),
         ('<p>42<span class="visually-hidden"> tins</span>', "42"),

@@ -14,6 +14,7 @@ INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")  # hints for breaking lines
 _BLANK = re.compile(r"[\s\xad\u200b\u2060\ufeff]*")
 _HIDING_STYLE = re.compile(r"(?<![-\w])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _SETS_VISIBILITY = re.compile(r"(?<![-\w])(?:display|visibility)\s*:", re.IGNORECASE)
+_OUT_OF_SIGHT = re.compile(r"(?<![-\w])(?:font-size\s*:\s*0(?![.\d])|(?:left|top)\s*:\s*-\d{4})", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?:(?:is|u|js|ng|a|ui|tw|uk|w3)-)?(?:hidden|hide|invisible)|d-none|display-?none|sort-?key"
     r"|(?:[\w-]*[-_])?(?:sr-only|visually[-_]?hidden|screen-?reader(?:-text|-only)?|show-for-sr|off-?screen)"
@@ -43,8 +44,12 @@ class Visibility:
     def hides(self, element: Element) -> bool:
         if element.attr("hidden") is not None:
             return True
-        if (style := element.attr("style")) and _SETS_VISIBILITY.search(style):
-            return bool(_HIDING_STYLE.search(style))
+        if style := element.attr("style"):
+            # An element inside may set its own size again, and a slider moves its slides out of sight.
+            if _OUT_OF_SIGHT.search(style) and element.select_one("*") is None:
+                return True
+            if _SETS_VISIBILITY.search(style):
+                return bool(_HIDING_STYLE.search(style))
         classes = element.attr("class")
         return classes is not None and _classes_hide(classes, self._hiding_classes)
 
