@@ -16,7 +16,7 @@ from untemplate.templates.dom.node_memo import noted
 MAX_ELEMENTS = 400
 _AS_WRITTEN = ("colspan", "rowspan", "align", "color", "size", "hidden")
 _TELLING = frozenset({"class", "id", "style", *NAMING_ATTRIBUTES, *_AS_WRITTEN})
-_TELLING_STYLE = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+|line-through|none|hidden", re.IGNORECASE)
+_TELLING_STYLE = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+|line-through|none|hidden|-\d{4}", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _SPANS_ROWS = "[rowspan]:not([rowspan='1'])"
