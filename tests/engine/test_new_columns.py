@@ -24,6 +24,12 @@ def test_a_new_labelled_value_on_one_page_becomes_a_column():
     assert [row["series"] for row in rows] == [None, "The Long Road", None]
 
 
+def test_a_new_column_is_named_after_what_it_is():
+    shop = Learned(OLD.listing(books(1)), OLD.listing(books(2)))
+    extras = {n: f"<p class=verlag>{name} Ltd</p>" for n, name in enumerate(["Harkin", "Velde", "Orme", "Sayle"])}
+    assert shop.run(OLD.listing(with_extra(books(3), extras)))[1]["publisher"] == "Velde Ltd"
+
+
 def test_listed_fields_are_not_added_to():
     shop = Learned(OLD.listing(books(1)), fields=examples(books(1)))
     assert shop.run(OLD.listing(with_extra(books(3), {1: "<p class=award>Gold</p>"}))) == books(3)

@@ -20,6 +20,7 @@ from untemplate.model.page import Page
 from untemplate.spec.engine_keys import spec_from
 
 WOODS = ["oak", "ash", "elm", "yew", "fir", "box", "teak", "lime"]
+DAYS = ["Monday", "Tuesday", "Friday", "Sunday", "Thursday", "Saturday", "Monday", "Friday"]
 TOWNS = ["Leeds", "Graz", "Porto", "Lyon", "Ghent", "Turin", "Perth", "Cork"]
 
 
@@ -52,6 +53,16 @@ def detail(n):
     return framed(body, f"{NAMES[n]} | Woodshop", head).replace("Terms and privacy", f"<p>Visitor {n + 7000}</p>")
 
 
+def advert(n):
+    link = f"<a href=/flat/{NAMES[n].replace(' ', '-')}>"
+    return f"""<li>{link}<img src=/i/{n}.jpg></a><div class=text-xl>{link}{NAMES[n]}</a></div>
+    <div class=seller><a href=/by/{n}><b>{MAKERS[n]} Ltd</b> <i class=muted>no. {n + 600}</i></a></div>
+    <p><span class=hour>{n + 14}</span>:<span class=minute>{n + 20}</span></p><h1>{DAYS[n]}</h1><p>{n + 50} m²</p>
+    <p>{n + 10} May 2025</p><p>{str(n % 2 == 0).lower()}</p><p>{WOODS[n]}-flat-{WOODS[n - 1]}</p>
+    <p>See all in {TOWNS[n]}</p><p>(near {WOODS[n]}</p><p>Floor: {n + 31}</p>
+    <p class=company>{MAKERS[n] if n > 2 else TOWNS[n]} Ltd</p>"""
+
+
 def sheet():
     rows = "".join(f"<tr><td>{CODES[n]}<td>{NAMES[n]}<td>{PRICES[n]}" for n in range(6))
     return framed(f"<table><tr><th>Lot<th>Piece<th>Estimate{rows}</table>")
@@ -60,6 +71,7 @@ def sheet():
 SITES = {
     "cards": ("list", [framed(f"<ul>{''.join(map(card, range(8)))}</ul>")]),
     "pages": ("page", [detail(n) for n in range(6)]),
+    "adverts": ("list", [framed(f"<ul>{''.join(map(advert, range(8)))}</ul>")]),
     "sheet": ("list", [sheet()]),
     "api": ("list", [json.dumps({"goods": [{"name": NAMES[n], "stock": n + 300} for n in range(6)]})]),
 }
@@ -100,13 +112,18 @@ around_says_it | pages | related | $7.70 |
 aside | pages | - | $60.10 | $48.00
 aside_around | pages | - | $7.70 | $48.00
 bare_text | pages | - | oak finish | Grade 30
+best_vote | cards | - | Dunmore | Leeds Timber
+block_with_headline | pages | - | Checked in | $48.00
 bold | cards | - | $80.00 | $1.25
 button | cards | - | Add 41-07A | Alder
 cell | sheet | - | Alder |
 class_says_it | cards | price | $80.00 | $120.00
 column_heading | sheet | - | Alder |
 constant | cards | - | Handmade | Alder
+copies | adverts | - | Leeds Ltd | Alder
+copy_is_named | adverts | company | Dunmore Ltd | Leeds
 counts_up | cards | - | 1 | Dunmore
+cut_in_number | adverts | - | 14 | Alder
 cut_short | cards | - | It is made | Alder
 digits | cards | - | 41 | Alder
 distinct | cards | - | Alder | Dunmore
@@ -114,9 +131,12 @@ distinct_items | cards | - | Alder | OAK
 drafts | cards | - | Alder |
 far_below_another_amount | cards | - | $1.25 | $80.00
 fill | cards | - | Alder | Just 20 left
+first_link | adverts | - | Alder | Dunmore Ltd
 fixed_words | pages | - | Alder ¦ Woodshop | Alder
+h1 | adverts | - | Monday | Alder
 h1_or_twin | pages | - | Alder | Dunmore
 has_a_look | cards | price | $80.00 | Ask oak desk
+has_a_telling_look | adverts | company | Dunmore Ltd | Leeds
 has_affix | cards | - | Dunmore | Alder
 has_another_look | cards | title | It is made | Alder
 has_class | cards | - | $80.00 | Alder
@@ -125,10 +145,14 @@ has_label | sheet | - | Alder |
 has_property | pages | - | Dunmore | Grade 30
 has_the_look | cards | price | $80.00 | Ask oak desk
 has_value | cards | - | Day 11 | Alder
+has_year | adverts | - | 10 May 2025 | Monday
 heading | cards | - | Alder | Dunmore
 heading_or_twin | cards | - | Alder | Dunmore
+heading_rank | cards | - | Alder | Dunmore
 hidden | pages | - | Batch 900 | Dunmore
+holder_is_named | adverts | seller | Dunmore Ltd |
 holds_a_rival | cards | price | $120.00 $80.00 | $80.00
+holds_named | cards | - | $120.00 $80.00 | $80.00
 holds_others | cards | - | $120.00 $80.00 | $80.00
 image_address | cards | - | https://shop.example/i/0.jpg | Alder
 in_frame | pages | - | Visitor 7000 | Dunmore
@@ -137,6 +161,7 @@ in_own_address | cards | - | Alder | Dunmore
 in_struct | cards | - | Fit 00 | OAK
 inside_a_rival | cards | price | $80.00 | $1.25
 inside_another | cards | - | $80.00 | Alder
+invites | adverts | - | See all in | Alder
 items | cards | - | OAK | Alder
 joined_parts | cards | - | Perth ¦ Bay 70 | Perth
 json | pages | - | 41-07A | Dunmore
@@ -147,6 +172,8 @@ json_twin | pages | - | $48.00 | Dunmore
 json_twin_or_twin | pages | - | $48.00 | Dunmore
 key_says_it | pages | sku | 41-07A |
 known_by_look | cards | price | $80.00 |
+known_look | adverts | - | 50 m² | Alder
+label_cut_off | adverts | - | 31 | Alder
 label_says_it | cards | brand | Dunmore | Leeds Timber
 labelled | cards | - | Dunmore | Alder
 lead_in_exact_naming | cards | price | $80.00 | $1.25
@@ -155,6 +182,7 @@ length | cards | - | It is made | Alder
 letters | cards | - | Dunmore | 41
 lines | pages | - | 3 Mill Lane | Dunmore
 link_address | cards | - | https://shop.example/p/Alder | Alder
+link_repeats | adverts | - | Alder | Dunmore Ltd
 link_says_it | cards | seller | Leeds Timber |
 linked | cards | - | Alder | Dunmore
 linked_or_twin | cards | - | Alder | Dunmore
@@ -164,11 +192,14 @@ look_unknown | pages | secret | Batch 900 |
 looks_like_code | pages | - | 41-07A | Dunmore
 looks_like_count | cards | - | 41 | Alder
 looks_like_date | cards | - | 2025-03-01 | Alder
+looks_like_day | adverts | - | Monday | Alder
+looks_like_flag | adverts | - | true | Alder
 looks_like_image | cards | - | https://shop.example/i/0.jpg | Alder
 looks_like_money | cards | - | $1.25 | 41
 looks_like_name | cards | - | Dunmore | 41
 looks_like_number | cards | - | 41 | Alder
 looks_like_prose | cards | - | It is made | Alder
+looks_like_slug | adverts | - | oak-flat | Alder
 looks_like_term | cards | - | Alder | It is made
 looks_like_url | cards | - | https://shop.example/p/Alder | Alder
 many | cards | - | OAK | Alder
@@ -188,8 +219,10 @@ near_title_or_twin | pages | - | $48.00 | Visitor 7000
 numbers_in_text | cards | - | $120.00 $80.00 | $80.00
 one_value_for_list | cards | ingredients | Just 20 left |
 opens_headline | pages | - | Alder | Dunmore
+opens_in_lower_case | adverts | - | true | Alder
 opens_tab | pages | - | Alder | Dunmore
 paragraph | cards | - | $1.25 | Alder
+part_is_named | cards | price | $120.00 $80.00 | $1.25
 parts | cards | - | $120.00 $80.00 | $80.00
 piece | cards | - | Perth | Alder
 pieces | cards | - | Perth ¦ Bay 70 | Alder
@@ -197,6 +230,7 @@ place | cards | - | Handmade | Alder
 property_says_it | pages | brand | Dunmore |
 qualified | cards | price | $120.00 | $80.00
 qualified_around | pages | price | $7.70 | $48.00
+ragged | adverts | - | (near oak | Alder
 records | cards | - | Alder |
 rival_is_headline | pages | title | Cut from oak | Alder
 rivals | cards | price | $1.25 |
@@ -211,8 +245,10 @@ schema_org_or_twin | pages | - | 41-07A | Dunmore
 seeks_address | cards | url | https://shop.example/p/Alder |
 seeks_amount | cards | price | $80.00 |
 seeks_code | pages | sku | 41-07A |
+seeks_concept | cards | price | $80.00 |
 seeks_date | cards | date | 2025-03-01 |
 seeks_list | cards | tags | OAK |
+seeks_measure | adverts | area | 50 m² |
 seeks_name | cards | brand | Dunmore |
 seeks_number | cards | votes | 41 |
 seeks_place | cards | location | Perth |
@@ -222,11 +258,16 @@ seeks_term | cards | tags | OAK |
 seeks_title | cards | title | Alder |
 share_of_headline | pages | - | Alder | Dunmore
 share_of_line | pages | - | Dunmore | Grade 30
+share_of_link | adverts | - | Alder | Dunmore Ltd
 share_of_tab | pages | - | Alder | Dunmore
+shown | pages | - | Dunmore | Cut from oak
+shown_or_twin | pages | - | Dunmore | Cut from oak
 small | cards | - | Ask oak desk | Alder
 sources_that_say_it | cards | brand | Dunmore | Leeds Timber
 stated_otherwise | cards | title | Dunmore | Alder
 struck | cards | - | $120.00 | $80.00
+styled_large | adverts | - | Alder | Monday
+styled_small | adverts | - | 600 | Alder
 time_tag | cards | - | Day 11 | Alder
 times_on_page | cards | - | Handmade | Alder
 title_tag | pages | - | Alder ¦ Woodshop | Alder
@@ -234,6 +275,9 @@ tooltip | cards | - | Seen in Leeds | Alder
 tooltip_or_twin | cards | - | Seen in Leeds | Alder
 twins | pages | - | Alder | Dunmore
 value_says_it | cards | date | Day 11 | 2025-03-01
+words | cards | - | It is made | Alder
+words_in_address | adverts | - | Alder | Monday
+words_in_tab | pages | - | Alder | Dunmore
 """
 ROWS = [[cell.strip().replace("¦", "|") for cell in line.split("|")] for line in SIGNALS.strip().splitlines()]
 
@@ -253,7 +297,9 @@ def test_every_feature_that_a_model_uses_has_a_signal(name):
     def used(tree):
         return {tree.feature, *used(tree.low), *used(tree.high)} if tree.feature else set()
 
-    assert {feature for tree in fitted.model(name).trees for feature in used(tree)} <= {row[0] for row in ROWS}
+    model = fitted.model(name)
+    every = {key.rpartition(":")[2] for key in model.weights}.union(*map(used, model.trees))
+    assert every - {row[0] for row in ROWS} == set()
 
 
 WORDS = st.sampled_from(["price", "old", "name", "of", "the", "not", "url", "m2", "価格", "13", "x", "per", "é"])

@@ -79,8 +79,8 @@ def test_a_description_says_what_an_odd_name_means():
 
 
 def test_the_spec_adds_words_to_a_concept():
-    pages = details(("Valmistaja", MAKERS), ("Varasto", CODES))
-    found, _ = table(pages, fields=["title", "brand"], vocabulary={"brand": {"words": ["valmistaja"]}})
+    pages = details(("Tootja", MAKERS), ("Varasto", CODES))
+    found, _ = table(pages, fields=["title", "brand"], vocabulary={"brand": {"words": ["tootja"]}})
     assert found["brand"] == MAKERS[:6]
 
 

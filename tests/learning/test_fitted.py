@@ -16,6 +16,16 @@ def examples():
     return [estimators.Example(row, row["cause"] > 0.5) for row in rows]
 
 
+def test_a_softmax_learns_what_wins_a_contest_under_each_setting():
+    def contest(n):
+        options = [{"high": float(at == 0), "low": float(at == 1), "night": float(n % 2)} for at in range(3)]
+        return estimators.Contest(options, [at == n % 2 for at in range(3)])
+
+    weights = estimators.softmax([contest(n) for n in range(200)], {}, ["night"], pull=0.1).weights
+    assert weights["high"] > weights["low"]
+    assert weights["high"] + weights["night:high"] < weights["low"] + weights["night:low"]
+
+
 @pytest.mark.parametrize("fit", [estimators.linear, estimators.boosted])
 def test_a_written_model_scores_and_names_its_reason(fit, tmp_path):
     estimators.write(fit(examples()), tmp_path / "m.json")

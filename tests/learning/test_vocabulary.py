@@ -45,16 +45,16 @@ def test_words_of_layout_say_nothing_in_markup_alone():
 
 
 def test_a_spec_adds_words_and_concepts_to_its_own_copy():
-    own = vocabulary({"price": ConceptSpec(words=["hinta"]), "grape": ConceptSpec(words=["rypäle"], looks=["term"])})
-    assert own.meaning("Hinta").concepts == {"price": 1}
+    own = vocabulary({"price": ConceptSpec(words=["hind"]), "grape": ConceptSpec(words=["rypäle"], looks=["term"])})
+    assert own.meaning("Hind").concepts == {"price": 1}
     assert own.meaning("Rypäle").concepts == {"grape": 1}
     assert own.concepts["price"].looks == vocabulary().concepts["price"].looks
-    assert not vocabulary().meaning("Hinta").concepts
+    assert not vocabulary().meaning("Hind").concepts
 
 
 def test_the_data_refers_only_to_what_it_defines():
     concepts = built_in().concepts
-    qualifiers = {*NOT_THE_MAIN_VALUE, "current"}
+    qualifiers = {*NOT_THE_MAIN_VALUE, "current", "action"}
     for each in concepts.values():
         assert each.looks and set(each.looks) <= set(get_args(Look))
         assert {*each.near, each.of} <= {*concepts, ""} and each.when in {*qualifiers, ""}

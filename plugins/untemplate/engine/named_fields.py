@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from untemplate.learning.column_names import Name
-from untemplate.learning.meaning.answers import Guess, answers, as_answer, guesses, ungrouped
+from untemplate.learning.meaning.answers import Guess, answers, as_answer, guesses, prior_of, ungrouped
 from untemplate.learning.meaning.question import Question, question_for
 from untemplate.learning.meaning.reasons import reasons_for
 from untemplate.learning.meaning.tidy import Choice, Columns
@@ -21,7 +21,7 @@ SAMPLES = 2
 SAMPLE_LENGTH = 60
 MAX_EXAMPLE = 200  # a longer text is no example to paste
 UNSURE = 0.1  # with a likelier runner-up, the pages may well have the field
-GUESSED = 0.3  # with less, an answer is worth a warning
+GUESSED = 0.65  # with less, an answer is worth a warning
 CLOSE = 0.75  # of the chosen draft's probability, for a runner-up to be worth a warning
 
 
@@ -38,7 +38,7 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
     """A learned column's exact name selects it. Any other name is a question for the model."""
     asked = {field.name: replace(field, name=field.learned_as or field.name) for field in fields}
     questions = {name: question_for(field, columns.vocabulary) for name, field in asked.items()}
-    ranked = {name: guesses(question, columns.facts, columns.vocabulary) for name, question in questions.items()}
+    ranked = {name: guesses(q, columns.facts, columns.vocabulary, prior_of(q)) for name, q in questions.items()}
     # A plain column goes before a struct's member of the same name.
     ordered = sorted(columns.choices, key=lambda choice: choice.name.group is not None)
     learned = {choice.name.name: choice for choice in reversed(ordered)}

@@ -5,7 +5,6 @@ The old columns are read as before. A template that is learned from the pages wi
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -15,8 +14,10 @@ from untemplate.engine.induction import propose, task_for
 from untemplate.engine.layouts import column_of, extended, free_ids, layout_of
 from untemplate.engine.revision import Revision, rows_of
 from untemplate.engine.tally import Tally, spread
-from untemplate.learning.column_names import name_drafts
+from untemplate.learning.meaning.study import study_of
+from untemplate.learning.meaning.tidy import Columns
 from untemplate.learning.sample import Sample
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.records import Row, texts
 from untemplate.model.tree import LINE, Node
@@ -125,7 +126,8 @@ def _add_new_parts(revision: Revision, numbers: list[int]) -> None:
             fresh.append(draft)
     every = (*table.columns, *table.dropped)
     taken = {name for each in every for name in (each.name, each.group, each.learned_as) if name}
-    names = name_drafts(plugins(keys, "label_assign"), dataclasses.replace(candidate, drafts=fresh), task, taken)
+    study = study_of(candidate, task, plugins(keys, "label_assign"))
+    names = Columns(study, vocabulary(keys.vocabulary), keys.label_assign is None, taken).names_of(fresh)
     for column_id, draft in zip(free_ids(every), fresh, strict=False):
         column, _ = column_of(revision.spec, column_id, draft, names[draft], pages)
         column = replace(column, profile=replace(column.profile, fill=min(column.profile.fill, OPTIONAL_FILL)))
@@ -170,7 +172,8 @@ def _touching(candidate: Candidate, parts: set[Node]) -> Iterator[Draft]:
     """The wanted drafts that have values in the new parts. Members of a list of structs become plain lists."""
     for draft in candidate.drafts:
         if draft.worth and any(_is_in(node, parts) for node in draft.nodes):
-            yield dataclasses.replace(draft, many=draft.many or draft.group is not None, group=None)
+            draft.many, draft.group = draft.many or draft.group is not None, None
+            yield draft
 
 
 def _extends(draft: Draft, column: Column, rows: Sequence[Row]) -> bool:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
+
+from babel.core import Locale, get_global
 
 from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
 from untemplate.values.addresses import IMAGE_FILE
@@ -63,12 +65,34 @@ def _is_name(text: str) -> bool:
     return len(words) <= 6 and text[0].isalpha() and 2 * capitals > len(words) and not re.search(r"\d{3}|[:!?]", text)
 
 
+_is_person = re.compile(
+    r"(?:(?:[Bb]y|Dr|Mrs?|Ms|Hon|Judge|Justice)\.? )?[A-ZÀ-ÞА-Я][a-zß-ÿа-я]+(?: (?:[A-Z]\.|de|van|von|la|da))*"
+    r"(?: [A-ZÀ-ÞА-Я](?:[^\W\d]|['-])+){1,2}(?:,? (?:Jr|Sr|C?\.?J)\.?)?"
+).fullmatch
+_is_firm = re.compile(
+    r"\b(?i:inc|ltd|llc|llp|plc|gmbh|corp|corporation|company|limited|group|pvt|pty|srl|technologies|solutions)\b"
+    r"|\s(AG|SE|KG|BV|NV|AB|SAS?|Oy|Co\.|S\.[ALp]\.(A\.)?|B\.V\.|A/S)(\s|$)|ООО|株式会社|公司"
+).search
+
+
+@cache
+def _regions() -> frozenset[str]:
+    """Countries, and the cities that time zones are named after."""
+    cities = (zone.rpartition("/")[2].replace("_", " ") for zone in get_global("zone_territories"))
+    return frozenset(name.casefold() for name in (*Locale("en").territories.values(), *cities, "USA", "UK", "remote"))
+
+
 _SHORT_LOOKS: dict[str, Callable[[str], object]] = {
     "email": _like(r"(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+(\?.*)?"),
     "website": _like(r"(https?://)?(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov))(/\S{0,15})?"),
     "file": _like(r"[\w-]+\.(html?|pdf|docx?|xlsx?|csv|txt|zip)"),
     "currency": lambda text: text in SIGNS or text in SHARED_SIGNS,
     "name": _is_name,
+    "person": lambda text: _is_person(text) and not _is_firm(text),
+    "firm": _is_firm,
+    "region": lambda text: not _regions().isdisjoint(part.strip().casefold() for part in re.split(r"[,/(]", text)),
+    "day": _like(rf"({ENGLISH_MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)[.,]?"),
+    "flag": _like(r"true|false|null|none"),
     "term": lambda text: len(text.split()) <= 6 and any(map(str.isalpha, text)),
     "place": _like(r"(?-i:[^\W\da-z])[^\d,]{2,30}(, ?(?-i:[^\W\da-z])[^\d,]{1,30}){1,3}( \d{5})?|\d{4,5} [^\d]{3,40}"),
 }
@@ -82,7 +106,7 @@ _LOOKS_WITH_DIGITS: dict[str, Callable[[str], object]] = {
     "rating": _like(r"\d([.,]\d+)?( ?/ ?| \w+ (of )?)(5|10)(\.0)?( \w+)?|\d(\.\d)? stars?|[0-5][.,]\d"),
     "percent": _like(r"\D{0,8}[\d.,]+ ?%\D{0,6}|[-+]?%\d+"),
     "year": _like(r"\(?(1[89]|20)\d\d\)?\D{0,3}"),
-    "area": _holds(r"\d ?([mм][²2]|㎡|sq\.? ?(ft|m)|ft²|qm|mq|кв|acres?)"),
+    "area": _holds(r"\d ?([mм] ?[²2]|㎡|平米|平方|sq\.? ?(ft|m)|ft[²2]|square (f|m)|qm|mq|кв|acres?)"),
     "weight": _holds(r"^[\d.,]+ ?(kg|g|lbs?|oz|pounds|ounces)\b"),
     "length": _holds(r"""^[\d.,x× ]+(([ckm]?m|ft|in|inch|inches|mi|miles)\b(?!²)|["'″])"""),
     "bytes": _like(r"[\d.,]+ ?[kmg]i?b(ytes)?"),
@@ -115,13 +139,15 @@ def looks_of(text: str) -> frozenset[str]:
             found |= {name for name, fits in _LOOKS_WITH_DIGITS.items() if fits(text)}
         if not found & {"money", "isbn"} and _is_date(text):
             found = found - {"count", "number", "code", "name", "place"} | {"date"}
+        if "day" in found:
+            found -= {"name", "term"}
         if "money" in found:
             found -= {"count", "code", "name", "term"}
     if length <= 2 * PROSE:
         found |= {name for name, fits in (("address", _is_address), ("parties", _is_parties)) if fits(text)}
     if length >= PROSE or (length > SHORT / 2 and text.endswith((".", "…", "。", "!"))):
         found.add("prose")
-    if 2 < length < 3 * PROSE and 2 * sum(map(str.isalpha, text)) > len(text) and "email" not in found:
+    if 2 < length < 3 * PROSE and 2 * sum(map(str.isalpha, text)) > len(text) and not found & {"email", "day", "flag"}:
         found |= {"title"} if "date" not in found or sum(map(str.isalpha, text)) > 18 else set()
     if 2 < length < 2 * PROSE and re.search(r"[\d½¼¾]", text) and re.search(r"[^\W\d]{2}", text):
         found.add("items")  # such as "2 cups of flour"

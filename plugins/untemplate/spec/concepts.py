@@ -10,9 +10,9 @@ from untemplate.spec.base import SpecModel, listed
 from untemplate.spec.names import ColumnName
 
 Look: TypeAlias = Literal[
-    "address", "area", "bytes", "citation", "code", "count", "currency", "date", "duration", "email", "file", "gtin",
-    "image", "isbn", "items", "length", "money", "name", "number", "parties", "percent", "phone", "place", "prose",
-    "rank", "rating", "term", "time", "title", "url", "website", "weight", "year",
+    "address", "area", "bytes", "citation", "code", "count", "currency", "date", "duration", "email", "file", "firm",
+    "gtin", "image", "isbn", "items", "length", "money", "name", "number", "parties", "percent", "person", "phone",
+    "place", "prose", "rank", "rating", "region", "term", "time", "title", "url", "website", "weight", "year",
 ]  # fmt: skip
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import exp
 from typing import NamedTuple
 
 from msgspec.structs import replace as replace_stored
 
 from untemplate.learning import fitted
 from untemplate.learning.meaning.facts import Facts
-from untemplate.learning.meaning.field_features import Pairing, pairings
+from untemplate.learning.meaning.field_features import SETTINGS, Pairing, pairings
 from untemplate.learning.meaning.question import Question
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.model.induction import Draft
@@ -18,12 +20,16 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
 from untemplate.templates.rows import shaped
 
-LIKELY = 0.2  # with less, a field stays null
-LIKELY_TITLE = 0.05  # hardly any record has none
-SURE = 0.7  # with as much, a draft answers a field though it answers another too
-NESTED = 0.5  # of its probability, for the first of a nested list's values to be the record's own
+ASKED = 1.8  # log odds: a field that a user asks for is likelier to be there than just any concept
+LIKELY = 0.5  # with less, a field stays null
+COPY = 0.8  # of the odds of a draft with the same values, so that the better of the two goes first
+OTHER_FORM = 0.5  # of the odds of its whole or its piece, which mostly say the same
+SURE = 0.9  # with as much, a draft answers a field though it answers another too
+NESTED = 0.2  # of its odds, for the first of a nested list's values to be the record's own
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3
+
+_models: dict[tuple[str, ...], tuple[fitted.Model, fitted.Model]] = {}
 
 
 class Guess(NamedTuple):
@@ -38,33 +44,63 @@ class Answer:
     runners_up: list[Guess]
 
 
-def guesses(
-    question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary, among: Collection[int] | None = None
-) -> list[Guess]:
-    """The likeliest first."""
-    model = fitted.model("field")
-    found = pairings(question, table, vocabulary).items()
-    rated = (Guess(at, model.probability(each.features), each) for at, each in found if among is None or at in among)
+def prior_of(asked: Question) -> float:
+    """Hardly any record has no title."""
+    return 2 * ASKED if "title" in asked.concepts else ASKED
+
+
+def guesses(question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary, prior: float = 0.0) -> list[Guess]:
+    """The likeliest first. The drafts and "none of them" share a probability of 1; `prior` adds to all their log odds.
+
+    A draft is right too where one with the same values is.
+    """
+    found = pairings(question, table, vocabulary)
+    if not found:
+        return []
+    model = model_for(next(iter(found.values())))
+    odds = {at: exp(min(50.0, prior + model.log_odds(each.features))) for at, each in found.items()}
     if question.is_single:
-        rated = (
-            g._replace(probability=NESTED * g.probability) if g.pairing.features.get("in_struct") else g for g in rated
-        )
-    return sorted(rated, key=lambda guess: (-guess.probability, guess.place))
+        odds |= {at: NESTED * odds[at] for at in odds if table[at].traits.get("in_struct")}
+    total, rated = 1 + sum(odds.values()), []
+    for at, pairing in found.items():
+        facts = table[at]
+        same = sum(odds[o] * min(share, table[o].copies.get(at, 0)) for o, share in facts.copies.items() if o in odds)
+        forms = sum(odds.get(other, 0.0) for other in (*facts.parts, *facts.holders))
+        probability = min(1.0, (odds[at] + same + OTHER_FORM * min(forms, odds[at])) / total)
+        rated.append((-odds[at] - COPY * same, at, Guess(at, probability, pairing)))
+    return [guess for *_, guess in sorted(rated)]
 
 
-def is_likely(guess: Guess) -> bool:
-    return guess.probability >= (LIKELY_TITLE if guess.pairing.features.get("seeks_title") else LIKELY)
+def model_for(pairing: Pairing) -> fitted.Model:
+    """The model with the further weights for its question's kind, and for lists, added in."""
+    model = fitted.model("field")
+    settings = tuple(name for name in SETTINGS if pairing.features.get(name))
+    known, found = _models.get(settings, (None, model))
+    if known is not model:
+        weights: dict[str, float] = defaultdict(float)
+        for key, weight in model.weights.items():
+            setting, _, name = key.rpartition(":")
+            if not setting or setting in settings:
+                weights[name] += weight
+        _models[settings] = (model, found := fitted.Model(model.bias, dict(weights)))
+    return found
 
 
 def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -> dict[str, Answer]:
     """By field. The surest field chooses first, so that a price that is taken is not the old price too."""
     chosen: dict[str, Guess] = {}
     taken: set[int] = set()
-    every = [(name, guess) for name, found in ranked.items() for guess in found if is_likely(guess)]
-    for name, guess in sorted(every, key=lambda entry: -entry[1].probability):
-        if name not in chosen and (guess.place not in taken or guess.probability >= SURE):
+    waiting = {name: list(found) for name, found in ranked.items() if found}
+    while waiting:
+        name = max(waiting, key=lambda name: waiting[name][0].probability)
+        guess, *others = waiting.pop(name)
+        if guess.place in taken and guess.probability < SURE:
+            rest = 1 - guess.probability
+            others = [each._replace(probability=min(each.probability / rest, guess.probability)) for each in others]
+            waiting |= {name: others} if others else {}
+        elif guess.probability >= LIKELY:
             chosen[name] = guess
-            taken.add(guess.place)
+            taken |= {guess.place, *table[guess.place].evidence.twins}
     return {name: Answer(chosen.get(name), _others(found, chosen.get(name), table)) for name, found in ranked.items()}
 
 

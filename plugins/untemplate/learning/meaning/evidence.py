@@ -9,12 +9,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import log2
 from statistics import fmean
 from typing import NamedTuple
 
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.looks import counts_up
+from untemplate.learning.meaning.landmarks import echoes, headline_traits, record_traits
 from untemplate.learning.meaning.twins import cells_of, studied_records, twins_of
 from untemplate.learning.non_data import is_link
 from untemplate.learning.reduced_prices import is_struck
@@ -22,7 +22,6 @@ from untemplate.learning.sample import Sample
 from untemplate.learning.surroundings import Holder, climbs, record_tops
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.json_template import JsonTemplate
-from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.template import DomTemplate
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
@@ -34,7 +33,6 @@ from untemplate.templates.json.paths import WRAPPERS
 from untemplate.values.patterns import squeezed
 
 VALUES_STUDIED = 3  # whose markup is read
-RECORDS_SEARCHED = 4  # whose values are sought in their page's title and address
 CONTEXT_LEVELS = 12
 MAX_CLASSES = 12
 CLUE_SOURCES = ("label", "affix")  # of proposals; markup and keys are read here
@@ -53,6 +51,8 @@ TAGS = {
 }
 _NAMING = re.compile(r"class|id|headers|rel|data-(?:test|qa|auto|cy|e2e|field|name|aut|at$|role|ui|comp|hook|tn).*")
 _UTILITY = re.compile(r"[:\[/]|^(?:css|sc|jsx|is|has|no|font|bg|col|u|d|[mp][trblxy]?|items|justify|self|size)-")
+_LARGE = re.compile(r"(?i)(?<![a-z])(text-(lg|\d?xl)|(semi)?bold|h[1-4]|large|big)(?![a-z\d])")
+_SMALL = re.compile(r"(?i)(?<![a-z])(text-(xs|sm)|small|muted|tiny|gr[ae]y|secondary)(?![a-z])")
 _HASH = re.compile(r"[a-zA-Z]\d+[a-zA-Z]+\d")
 
 
@@ -99,6 +99,7 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
         ]
         clues += [*_key_clues(draft), *_markup_clues(around)]
         traits = {**_own_traits(draft), **observer.traits(draft, around)}
+        traits["best_vote"] = max((each.score for each in proposals[draft]), default=0.0)
         whole = places.get(draft.whole) if draft.whole else None
         kept = {name: round(float(value), 3) for name, value in traits.items() if value}
         found.append(Evidence(cells_of(draft, records), clues, kept, bool(draft.worth), whole))
@@ -190,8 +191,7 @@ class _Observer:
         self._candidate, self._pages, self._sample = candidate, task.pages, Sample.of(task)
         self._places = field_places(candidate.template) if isinstance(candidate.template, DomTemplate) else {}
         records = candidate.record_nodes if self.tops else []
-        self._firsts = {node: nodes[0] for nodes in records for node in nodes}
-        self._lengths = {node: 1 + sum(len(each.text) for each in nodes) for nodes in records for node in nodes}
+        self._records = {node: nodes for nodes in records for node in nodes}
         # The fields that hold other values, and how many.
         self._parts: dict[str, int] = defaultdict(int)
         for draft in candidate.drafts:
@@ -200,7 +200,7 @@ class _Observer:
                     self._parts[outer] += 1
 
     def traits(self, draft: Draft, around: Sequence[Sequence[Holder]]) -> dict[str, float]:
-        traits: dict[str, float] = {"in_list": self._candidate.template.is_list, **self._echoes(draft)}
+        traits = {"in_list": self._candidate.template.is_list, **echoes(draft, self._candidate, self._pages)}
         if not around:
             return traits
         each = [self._node_traits(climb) for climb in around]
@@ -223,85 +223,15 @@ class _Observer:
             "bare_text": node.tag == TEXT and node.parent is not None and len(node.parent.children) > 1,
             "share_of_line": next((holder.share() for holder in climb if holder.node.tag == LINE), 1.0),
             "lines": min(10, node.raw.strip().count("\n")),
-            "hidden": any(holder.node.hidden for holder in climb),
+            "hidden": (hidden := any(holder.node.hidden for holder in climb)),
+            "shown": not hidden and node.tag not in ("meta", "title", "link"),
             "in_frame": self._sample.in_frame(node),
             "near_title": self._sample.near_title(node),
         }
+        styles = " ".join(each.attr("class") or "" for each in own)
+        traits |= {"styled_large": bool(_LARGE.search(styles)), "styled_small": bool(_SMALL.search(styles))}
+        traits["heading_rank"] = max((7 - int(tag[1]) for tag in tags & HEADINGS if tag[1].isdigit()), default=0)
         top = next(up for up in (node, *node.ancestors()) if up in self.tops or up.parent is None)
         if self.tops:
-            traits["place"] = 1 + (_offset(node) - _offset(self._firsts.get(top, top))) / self._lengths.get(top, 1e9)
-        elif (headline := _headline(top)) is not None and node.tag not in ("meta", "title"):
-            distance = _offset(node) - _offset(headline)
-            distance -= len(headline.text) if distance >= len(headline.text) else 0
-            traits["place"] = log2(2 + abs(distance))
-            traits["above_headline"] = distance < 0
-        return traits
-
-    def _echoes(self, draft: Draft) -> dict[str, float]:
-        """Where else the value stands: a page repeats what it is about."""
-        cells = zip(self._candidate.record_pages, draft.values, strict=False)
-        found = []
-        for at, (number, value) in enumerate(cells):
-            if value and len(key := squeezed((text := texts(value)[0])[:200])) > 1:
-                page = self._pages[number]
-                nodes = self._candidate.record_nodes[at] if self.tops else []
-                tab, headline, address = ("", "", _links(nodes[0]) if nodes else "") if self.tops else _titles(page)
-                found.append(
-                    {
-                        "share_of_tab": len(key) / len(tab) if key in tab else 0.0,
-                        "opens_tab": tab.startswith(key[:20]),
-                        "share_of_headline": len(key) / len(headline) if key in headline else 0.0,
-                        "opens_headline": headline.startswith(key),
-                        "in_own_address": len(key) > 3 and key[:20] in address,
-                        "times_on_page": log2(1 + _count(page, text[:40])) if len(text) > 3 else 0.0,
-                    }
-                )
-                if len(found) == RECORDS_SEARCHED:
-                    break
-        return {name: fmean(each[name] for each in found) for name in found[0]} if found else {}
-
-
-def _count(page: Page, text: str) -> int:
-    counts: dict[str, int] = page.memo.setdefault(_count, {})
-    if text not in counts:
-        counts[text] = page.text.count(text)
-    return counts[text]
-
-
-def _titles(page: Page) -> tuple[str, str, str]:
-    """The letters and digits of the page's `<title>`, of its headline, and of the address that it calls its own."""
-    if _titles not in page.memo:
-        tab = " ".join(element.text for element in page.document.select("head > title"))
-        own = page.document.select('link[rel="canonical"], meta[property="og:url"]')
-        addresses = [page.url * page.url.startswith("http"), *(e.attr("href") or e.attr("content") or "" for e in own)]
-        headline = _headline(page.root)
-        page.memo[_titles] = (squeezed(tab), squeezed(headline.text if headline else ""), squeezed(" ".join(addresses)))
-    found: tuple[str, str, str] = page.memo[_titles]
-    return found
-
-
-@noted
-def _links(record: Node) -> str:
-    return squeezed(" ".join(node.attr("href") or "" for node in record.walk() if node.tag == "a")[:2000])
-
-
-@noted
-def _headline(root: Node) -> Node | None:
-    """The first heading that the page's `<title>` quotes, or else its longest `<h1>`."""
-    tags = [node for node in root.walk() if node.tag in ("title", "h1", "h2", "h3") and node.text]
-    tab = squeezed(" ".join(node.text for node in tags if node.tag == "title"))
-    quoted = [node for node in tags if node.tag != "title" and len(key := squeezed(node.text)) > 3 and key[:25] in tab]
-    rivals = [node for node in quoted if node.tag == "h1"] or [node for node in tags if node.tag == "h1"] or quoted
-    return max(rivals, key=lambda node: len(node.text), default=None)
-
-
-def _offset(place: Node) -> int:
-    return sum(_starts(node.parent)[node.index] for node in (place, *place.ancestors()) if node.parent)
-
-
-@noted
-def _starts(parent: Node) -> list[int]:
-    starts = [0]
-    for child in parent.children:
-        starts.append(starts[-1] + len(child.text))
-    return starts
+            return traits | record_traits(node, self._records.get(top, [top]))
+        return traits | headline_traits(node, top)

@@ -6,23 +6,28 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from math import log2
+from functools import cached_property
+from math import log, log2
 from statistics import fmean, median
 
 from untemplate.learning import looks
 from untemplate.learning.meaning.evidence import Clue, Evidence
 from untemplate.learning.meaning.overlaps import parts_of, shared_start
-from untemplate.learning.meaning.twins import amount_of
+from untemplate.learning.meaning.twins import TELLING, amount_of, value_key
 from untemplate.learning.vocabulary import Meaning, Vocabulary
 
 TEXTS_STUDIED = 12
+MAX_COPIES = 16
 SHORT = 40  # characters of a value whose own words may say what it is, as "3 bedrooms" does
 MARKUP = frozenset({"class", "key", "around", "link", "property"})
 OWN = frozenset({"label", "affix", "property", "key", "class", "value"})  # the sources that speak of this value alone
+LOOKS = ("money", "date", "prose", "url", "image", "name", "number", "count", "code", "term", "slug", "flag", "day")
 # What holds for a twin holds for the value, wherever it is read.
-SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading", "linked", "tooltip")
+SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", "heading", "linked", "tooltip", "shown")
 # In "a-size-small" and "text-color-dark", a concept's word names a style.
 _STYLE = re.compile(r"(?i)(^|[-_])(size|colou?r|width|height|weight|position)[-_]+(?!(price|value|name|label|text)$)\w")
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|\d[/.]\d\d?[/.]\d\d(?!\d)")
+_REST_OF_NUMBER = re.compile(r"[.,:€]?\d\d")
 _PER_UNIT = re.compile(r"(?i)\d\D{0,5}(/| per | pro ) ?(\d+ ?)?(k?g|m?l|m[²2]|м²|each|oz|lb|sq|unit|st|pc|kilo|lit)")
 
 
@@ -39,6 +44,16 @@ class Facts:
     kin: set[int] = field(default_factory=set)  # the places of itself, its twins, its holders and its parts
     parts: list[int] = field(default_factory=list)  # of the drafts whose texts stand inside its own
     holders: list[int] = field(default_factory=list)
+    copies: dict[int, float] = field(default_factory=dict)  # by place: the share of its values that the other has too
+
+    @cached_property
+    def damped(self) -> dict[str, float]:
+        return {name: damped(value) for name, value in self.traits.items() if value}
+
+
+def damped(value: float) -> float:
+    """So that no count or length outweighs all else in a weighted sum."""
+    return value if value <= 1 else 1 + log(value) / 2
 
 
 def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, Facts]:
@@ -59,6 +74,9 @@ def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, 
         for part in parts:
             found[part].holders.append(at)
             found[part].kin.add(at)
+            if _ends_in_number(found[part].evidence.cells, found[at].evidence.cells):
+                found[part].traits["cut_in_number"] = 1.0
+    _count_copies(found)
     _compare_amounts([facts for facts in found.values() if facts.first_looks.get("money", 0) > 0.5])
     return found
 
@@ -83,6 +101,9 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
     for trait, look in (("link_address", "url"), ("image_address", "image")):
         if own.traits.get(trait) and not shares.keys() & {"email", "phone"}:
             shares = first_shares = {look: 1.0}
+    traits |= {f"looks_like_{look}": shares[look] for look in LOOKS if look in shares}
+    short = [text for text in studied[:4] if len(text) <= 2 * SHORT]
+    traits["invites"] = sum("action" in vocabulary.meaning(text).qualifiers for text in short) / len(studied[:4])
     facts = Facts(own, [each for each in meanings if each[1].words], shares, first_shares, traits)
     for clue, meaning in facts.clues:
         facts.mentioned.update(meaning.concepts)
@@ -111,7 +132,7 @@ def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]
     if 2 * sum(bool(_PER_UNIT.search(text[:SHORT])) for text in texts) > len(texts):
         yield Clue("value", "price per unit", 1.0)
     for name, count in Counter(name for each in meanings for name in each.qualifiers).items():
-        if 2 * count > len(texts) and any(map(str.isdigit, texts[0])):
+        if name != "action" and 2 * count > len(texts) and any(map(str.isdigit, texts[0])):
             yield Clue(
                 "value", next(t for t, each in zip(short, meanings, strict=True) if name in each.qualifiers), 1.0
             )
@@ -132,10 +153,26 @@ def _value_traits(cells: Sequence[tuple[str, ...]], studied: Sequence[str]) -> d
         "digits": sum(map(str.isdigit, joined)) / max(1, len(joined)),
         "letters": sum(map(str.isalpha, joined)) / max(1, len(joined)),
         "numbers_in_text": fmean(min(6, len(re.findall(r"\d[\d., ]*", text[:100]))) for text in studied),
+        "words": log2(1 + median(text.count(" ", 0, 300) for text in studied)),
+        "opens_in_lower_case": fmean(text[:1].islower() for text in studied),
+        "ragged": fmean(map(_is_ragged, studied)),
+        "has_year": fmean(bool(_YEAR.search(text, 0, 2 * SHORT)) for text in studied),
         "cut_short": fmean(text.endswith(("...", "…")) for text in studied),
         "fixed_words": _fixed_share(sorted(set(studied))),
         "joined_parts": fmean(bool(re.search(r" [|·•–-] |: ", text[:200])) for text in studied),
     }
+
+
+def _ends_in_number(part: Sequence[tuple[str, ...]], whole: Sequence[tuple[str, ...]]) -> bool:
+    """As "$49" does in "$49.20"."""
+    pairs = [(inner[0], outer[0]) for inner, outer in zip(part, whole, strict=True) if inner and outer]
+    rests = [outer.partition(inner)[2] for inner, outer in pairs if inner[-1:].isdigit()]
+    return 2 * sum(bool(_REST_OF_NUMBER.match(rest)) for rest in rests) > len(pairs)
+
+
+def _is_ragged(text: str) -> bool:
+    """Whether it was cut out of a longer text at a bad place."""
+    return text.count("(") != text.count(")") or text.startswith(tuple(",:;|&)-")) or text.endswith(tuple(",:;|&(-"))
 
 
 def _fixed_share(distinct: Sequence[str]) -> float:
@@ -144,6 +181,20 @@ def _fixed_share(distinct: Sequence[str]) -> float:
         return 0.0
     ends = (shared_start(distinct), shared_start([text[::-1] for text in distinct]))
     return min(1.0, sum(len(end) for end in ends if len(end) > 3 and " " in end) / fmean(map(len, distinct)))
+
+
+def _count_copies(table: dict[int, Facts]) -> None:
+    """Where a site has several layouts, one draft has a value on some pages and another on others."""
+    holders: dict[tuple[int, str], list[int]] = {}
+    keys = {at: [(n, value_key(cell)) for n, cell in enumerate(f.evidence.cells) if cell] for at, f in table.items()}
+    for at, own in keys.items():
+        for key in own:
+            holders.setdefault(key, []).append(at)
+    for at, own in keys.items():
+        shared = Counter(other for key in own for other in holders[key][:MAX_COPIES] if other != at)
+        if sum(map(len, {text for _, text in own})) >= TELLING:
+            table[at].copies = {other: count / len(own) for other, count in shared.items()}
+            table[at].traits["copies"] = log2(1 + shared.total() / len(own))
 
 
 def _compare_amounts(priced: Sequence[Facts]) -> None:

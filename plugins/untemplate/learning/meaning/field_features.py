@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from untemplate.learning.meaning.evidence import Clue
-from untemplate.learning.meaning.facts import Facts
+from untemplate.learning.meaning.facts import Facts, damped
 from untemplate.learning.meaning.question import Question
 from untemplate.learning.meaning.wording import Wording
 from untemplate.learning.vocabulary import Vocabulary
@@ -16,10 +16,13 @@ FITS = 0.5  # of the values have the look
 KINDS = {
     "title": "title", "parties": "title", "money": "amount", "name": "name", "prose": "prose", "date": "date",
     "code": "code", "url": "address", "image": "address", "place": "place", "address": "place", "term": "term",
-    "count": "number", "number": "number",
+    "count": "number", "number": "number", "items": "prose", "area": "measure", "length": "measure",
+    "weight": "measure", "duration": "measure", "rating": "number", "year": "date", "time": "date",
 }  # fmt: skip
+# Under each of these, the model has further weights for all features.
+SETTINGS = ("in_list", "seeks_list", *sorted({f"seeks_{kind}" for kind in KINDS.values()}))
 # Any short text has these, so they give nothing away.
-VAGUE = frozenset({"title", "name", "term", "items", "code", "count", "number", "place"})
+VAGUE = frozenset({"title", "name", "term", "items", "code", "count", "number", "place", "person"})
 
 
 class Pairing(NamedTuple):
@@ -30,12 +33,18 @@ class Pairing(NamedTuple):
 def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary) -> dict[int, Pairing]:
     """By place, for the drafts that some word or their look ties to the question."""
     wording, found = Wording(question, vocabulary), {}
-    sought = {*question.concepts, *question.near}
-    is_plain = bool(question.concepts and question.terms[0].concepts and not question.described)
+    sought, is_single = {*question.concepts, *question.near}, question.is_single
+    telling = [look for look in question.looks if look not in VAGUE or look in ("place", "person")]
+    asked = {is_many: _asked(question, is_many) for is_many in (False, True)}
+    is_plain = question.is_plain
     for at, facts in table.items():
-        looks = facts.first_looks if question.is_single else facts.looks
+        looks = facts.first_looks if is_single else facts.looks
+        if is_plain and sought.isdisjoint(facts.mentioned) and not (question.usual and looks.keys() & question.looks):
+            continue
         fits = [looks.get(look, 0.0) for look in question.looks] or [0.0]
         if looks.get("slug", 0.0) > FITS and question.looks[:1] in (("title",), ("name",)):
+            continue
+        if facts.traits.get("cut_in_number") and question.looks[:1] == ("money",):
             continue
         if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
             continue
@@ -47,16 +56,18 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
             features |= {"has_the_look": fits[0], "has_a_look": max(fits), "look_unknown": not question.looks}
             others = (share for look, share in looks.items() if look not in VAGUE and look not in question.looks)
             features["has_another_look"] = max(others, default=0.0) * bool(question.looks)
-            found[at] = Pairing(features | facts.traits | _asked(question, facts), clue)
+            features["has_a_telling_look"] = max((looks.get(look, 0.0) for look in telling), default=0.0)
+            found[at] = Pairing(facts.damped | features | asked[bool(facts.traits.get("many"))], clue)
     _compare(found, table)
     return found
 
 
-def _asked(question: Question, facts: Facts) -> dict[str, float]:
-    is_many, wants_many = bool(facts.traits.get("many")), question.many or question.usually_many
+def _asked(question: Question, is_many: bool) -> dict[str, float]:
+    wants_many = question.many or question.usually_many
     kind = {f"seeks_{KINDS[look]}": 1.0 for look in question.looks[:1] if look in KINDS}
     return kind | {
         "known_by_look": question.usual,
+        "seeks_concept": bool(question.concepts),
         "seeks_list": wants_many,
         "seeks_qualified": bool(question.qualifiers),
         "list_for_one_value": is_many and not wants_many,
@@ -73,14 +84,15 @@ def _compare(found: Mapping[int, Pairing], table: Mapping[int, Facts]) -> None:
         and features.get("qualified", 0) < FITS
         and features["fill"] >= FITS
     ]
-    free = [at for at in alike if found[at].features.get("named_otherwise", 0) < FITS]
+    free = {at for at in alike if found[at].features.get("named_otherwise", 0) < FITS}
 
-    def ranked(name: str, among: list[int], sign: int = 1) -> list[tuple[float, int]]:
+    def ranked(name: str, among: Iterable[int], sign: int = 1) -> list[tuple[float, int]]:
         return sorted((sign * found[at].features.get(name, 0.0), at) for at in among)[:12]
 
     named, exact = ranked("named", alike, -1), ranked("named_exactly", alike, -1)
     shown = [at for at in free if found[at].features.get("place")]
     headlines = {at for at in alike if table[at].traits["h1_or_twin"] > FITS}
+    words = {at: each.features["named"] for at, each in found.items() if "named" in each.features}
     orders = {
         "rivals_before": ("place", 1, ranked("place", shown)),
         "rivals_longer": ("length", -1, ranked("length", free, -1)),
@@ -92,12 +104,16 @@ def _compare(found: Mapping[int, Pairing], table: Mapping[int, Facts]) -> None:
         kin = table[at].kin
         for name, own, order in (("lead_in_naming", "named", named), ("lead_in_exact_naming", "named_exactly", exact)):
             features[name] = features.get(own, 0.0) + next((score for score, other in order if other not in kin), 0.0)
-        features["rivals"] = min(12, len(free) - len(kin.intersection(free)))
+        features["rivals"] = damped(min(12, len(free) - len(kin & free)))
         for name, (own, sign, order) in orders.items():
             value = sign * features.get(own, 0.0)
-            features[name] = sum(score < value and other not in kin for score, other in order)
+            features[name] = damped(len([other for score, other in order if score < value and other not in kin]))
         for name, others in (("holds_a_rival", table[at].parts), ("inside_a_rival", table[at].holders)):
-            features[name] = max(
-                (found[other].features["has_the_look"] for other in others if other in found), default=0
-            )
+            if others:
+                features[name] = max(found[o].features["has_the_look"] if o in found else 0 for o in others)
+        copies = (share * words[other] for other, share in table[at].copies.items() if other in words)
+        features["copy_is_named"] = max(copies, default=0.0)
+        for name, others in (("part_is_named", table[at].parts), ("holder_is_named", table[at].holders)):
+            if others:
+                features[name] = max(words.get(other, 0.0) for other in others)
         features["rival_is_headline"] = bool(features.get("seeks_title") and headlines - kin)

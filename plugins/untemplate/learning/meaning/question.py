@@ -55,6 +55,11 @@ class Question:
     typed: tuple[str, ...] = ()  # the values must have one of these looks
 
     @property
+    def is_plain(self) -> bool:
+        """Whether only a concept's words can say it."""
+        return bool(self.concepts and self.terms[0].concepts and not self.described)
+
+    @property
     def is_single(self) -> bool:
         return not self.many and not SINGLE_LOOKS.isdisjoint(self.looks[:1]) and not self.usually_many
 
@@ -88,6 +93,10 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
         told.terms,
         typed,
     )
+
+
+def is_single(concept: Concept) -> bool:
+    return not concept.many and not SINGLE_LOOKS.isdisjoint(concept.looks[:1])
 
 
 def only_says_kind(term: Term, looks: Sequence[str]) -> bool:

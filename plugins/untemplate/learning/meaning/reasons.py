@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from untemplate.learning import fitted
-from untemplate.learning.meaning.answers import Guess
+from untemplate.learning.meaning.answers import Guess, model_for
 
 MOST = 3
 LEAST_SHARE = 0.15  # of log odds
@@ -36,6 +35,10 @@ PHRASES = {
     "near_title_or_twin": "it stands by the title",
     "schema_org": "the page's schema.org data has it",
     "schema_org_or_twin": "the page's schema.org data has it",
+    "link_repeats": "the record links there from several places",
+    "words_in_tab": "the page's <title> has it",
+    "copy_is_named": "the same values are named so elsewhere",
+    "copies": "other places on the page agree",
     "twins": "other places on the page agree",
     "marked_current": "it is marked as the current one",
     "named_nearly": "the page names it with a related word",
@@ -46,7 +49,7 @@ PHRASES = {
 
 def reasons_for(guess: Guess) -> list[str]:
     features, clue = guess.pairing
-    shares = fitted.model("field").reasons(features)
+    shares = model_for(guess.pairing).reasons(features)
     found = [SOURCES[clue.source].format(clue.text.strip())] if clue else []
     found += [
         PHRASES.get(name, "") for name, share in shares.items() if share > LEAST_SHARE and features.get(name, 0) > 0

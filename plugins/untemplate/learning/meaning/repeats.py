@@ -12,7 +12,10 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import REPEATS
 
 NEARLY_ALL = 0.9
+MOSTLY = 0.6  # of its values, for one that nothing names to be a copy
 RECORDS_COMPARED = 100
+OWN_VERSION = 0.8  # wanted so surely, a short text stays beside another version of it, as a name with its brand
+PROSE = 7.0
 LONG = 3.8  # log2 of a text's length, for it to have versions
 
 
@@ -22,10 +25,12 @@ def repeats(
     drafts: Sequence[Draft],
     unwanted: Collection[int],
     sure: Collection[int],
+    wanted: Mapping[int, float],
 ) -> dict[int, str]:
     """By place. The best comes first in `ranked`. One that is `sure` gives way only to its very copy."""
     found: dict[int, str] = {}
     kept: dict[tuple[int, str], list[tuple[int, list[str]]]] = {}
+    places: list[int] = []
     long: list[list[str]] = []
     for at in ranked:
         values = drafts[at].values
@@ -38,10 +43,15 @@ def repeats(
         if any(not _are_two_facts(table[at], table[other]) for other in same):
             found[at] = REPEATS
         elif at not in unwanted:
+            if at not in sure and any(table[at].copies.get(other, 0) >= MOSTLY for other in places):
+                found[at] = REPEATS
+                continue
             is_long = table[at].traits["length"] > LONG
-            if is_long and at not in sure and any(is_version(keys, theirs) for theirs in long):
+            is_own = at in sure or (wanted[at] >= OWN_VERSION and table[at].traits["length"] < PROSE)
+            if is_long and not is_own and any(is_version(keys, theirs) for theirs in long):
                 found[at] = "it is another version of a column"
                 continue
+            places.append(at)
             long += [keys] if is_long else []
             for record in filled:
                 kept.setdefault((record, keys[record]), []).append((at, keys))

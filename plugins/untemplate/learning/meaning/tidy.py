@@ -9,15 +9,15 @@ from functools import cached_property
 
 from untemplate.learning import fitted
 from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
-from untemplate.learning.meaning.answers import Guess, guesses
-from untemplate.learning.meaning.evidence import CLUE_SOURCES
+from untemplate.learning.meaning.answers import ASKED, LIKELY, Guess, guesses
 from untemplate.learning.meaning.facts import Facts, facts_of
-from untemplate.learning.meaning.field_features import FITS
+from untemplate.learning.meaning.field_features import FITS, VAGUE
 from untemplate.learning.meaning.overlaps import adds_nothing
-from untemplate.learning.meaning.question import question_for
+from untemplate.learning.meaning.question import is_single, question_for
 from untemplate.learning.meaning.reasons import reasons_for
-from untemplate.learning.meaning.repeats import repeats
+from untemplate.learning.meaning.repeats import OWN_VERSION, repeats
 from untemplate.learning.meaning.study import Study
+from untemplate.learning.meaning.votes import AGAINST, FIRST, LAST, MAIN, PLAIN, TAKEN, credible_votes, keeps_own_name
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.learning.vocabulary.lexicon import WEAK
@@ -25,24 +25,18 @@ from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
 from untemplate.spec.names import column_name
 
-WANTED = 0.3  # a column too many costs its user less than one too few
-WANTED_NAMED = 0.12  # where a label or a concept says what it is
-WANTED_NAMELESS = 0.5  # where nothing does
-WANTED_AMONG_MANY = 0.65  # and it is one of a large page's values
+# The least probabilities. A column too many costs its user less than one too few.
+WANTED = 0.3
+WANTED_LABELLED = 0.15
+WANTED_NAMELESS = 0.4
+WANTED_SPARE = 0.55  # for a further link or tooltip, and for a column with one value throughout
+UNSAID = 0.8  # for a concept that no word surely names, and whose look is that of any short text
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
-CONFIDENT = 0.35  # for a draft to be named after a concept
-CONFIDENT_UNSAID = 0.75  # where no word says so, and its look is that of any short text
-CONFIDENT_MAIN = {"title": 0.08, "price": 0.2}  # most records have these
-DOUBTED = 0.15  # with less, a class or a format alone doesn't give it a concept's name
-NEARLY_ALL = 0.9
-FEW_DRAFTS = 30  # among so few, whatever the site names with a known word is wanted
+DOUBTED = 0.3  # with less, a class or a format alone doesn't give it a concept's name
+VARIED = 5  # records, among which a column of data has two values
+FEW_DRAFTS = 30
 FRONT = 12  # columns that fit on a screen
-# Votes. The page's own label or key has 0.9 or more, and so goes before a concept's name.
-LAST_RESORT, AS_CONCEPT, AS_MAIN_CONCEPT = 0.3, 0.88, 2.0
-OWN_LABEL, LABELLED, STYLE = 0.88, 0.6, 0.25
-AGAINST, TAKEN = -0.85, -1.5
-MAIN_CONCEPTS = ("title", "price")
-PLAIN_CONCEPTS = (*MAIN_CONCEPTS, "image", "url")  # whatever stands around them
+LABELLED = 0.55  # of a vote, for it to be the value's own label
 _NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|class|alt)(_\d+)?$|^number$|_\d$")
 
 
@@ -72,11 +66,13 @@ class Columns:
     def guesses(self) -> dict[str, list[Guess]]:
         """By concept."""
         drafts, spare = self.study.drafts, self.study.spare
-        likely = {at for at, wanted in self.wanted.items() if wanted >= POSSIBLE and drafts[at] not in spare}
+        likely = {
+            at: self.facts[at] for at, wanted in self.wanted.items() if wanted >= POSSIBLE and drafts[at] not in spare
+        }
         named = {name for at in likely for name in self.facts[at].concepts}
         concepts = [name for name, each in self.vocabulary.concepts.items() if each.usual or name in named]
         asked = (question_for(WantedField(name), self.vocabulary) for name in concepts)
-        return {each.name: guesses(each, self.facts, self.vocabulary, likely) for each in asked}
+        return {each.name: guesses(each, likely, self.vocabulary, ASKED * (each.name in PLAIN)) for each in asked}
 
     @cached_property
     def concepts(self) -> dict[int, tuple[str, Guess]]:
@@ -88,24 +84,29 @@ class Columns:
         def sureness(entry: tuple[str, Guess]) -> float:
             """Of concepts that fit about as well, the one that the page itself names."""
             name, guess = entry
-            return (
-                guess.probability + 0.2 * (name in MAIN_CONCEPTS) + 0.2 * self.facts[guess.place].concepts.get(name, 0)
+            said = max(
+                self.facts[guess.place].concepts.get(name, 0), any(v.name == name for v in self._votes[guess.place])
             )
+            return guess.probability + 0.2 * (name in MAIN) + 0.2 * said
 
-        for name, guess in sorted(every, key=sureness, reverse=True):
-            if name not in given and guess.place not in found and self._is_surely(name, guess):
+        taken: set[int] = set()
+        for name, guess in sorted((each for each in every if self._is_surely(*each)), key=sureness, reverse=True):
+            if name not in given and guess.place not in taken and guess is self._best_form(name, guess):
                 found[guess.place] = (name, guess)
                 given.add(name)
+                taken |= {guess.place, *self.facts[guess.place].evidence.twins}
         return found
 
     @cached_property
     def choices(self) -> list[Choice]:
         """Every draft that may be data: those of the table in its order, and then those that are left out."""
         drafts, proposals, taken = self.study.drafts, self._proposals(), self._taken
-        spare = self.study.spare
-        ranked = sorted(self.facts, key=lambda at: (drafts[at] in spare, -self._worth(at), at))
-        left_out = {at: "unlikely to be wanted" for at in ranked if self._worth(at) < WANTED or drafts[at] in spare}
-        left_out |= repeats(ranked, self.facts, drafts, left_out, {*self.concepts, *filter(self.is_labelled, ranked)})
+        worth = {at: self._worth(at) for at in self.facts}
+        ranked = sorted(self.facts, key=lambda at: (drafts[at] in self.study.spare, -worth[at], at))
+        unlikely = (at for at in ranked if worth[at] < self._least(at) or drafts[at] in self.study.spare)
+        left_out = dict.fromkeys(unlikely, "unlikely to be wanted")
+        sure = {*self.concepts, *filter(self.is_labelled, ranked)}
+        left_out |= repeats(ranked, self.facts, drafts, left_out, sure, self.wanted)
         left_out |= self._spelled_out([at for at in ranked if at not in left_out])
         kept = [at for at in sorted(ranked) if at not in left_out]
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
@@ -125,6 +126,10 @@ class Columns:
         front = [Choice(at, drafts[at], names[drafts[at]], self.wanted[at]) for at in self._ordered(kept)]
         return front + [Choice(at, drafts[at], names[drafts[at]], self.wanted[at], left_out[at]) for at in rest]
 
+    def names_of(self, drafts: Sequence[Draft]) -> dict[Draft, Name]:
+        """For some of the drafts, as columns beside the `taken` ones."""
+        return names_for(drafts, self._proposals(), self.study.bases, self._taken)
+
     def successor(self, name: str) -> str | None:
         """The name of the column that the pages' own words would call so."""
         votes = [
@@ -136,36 +141,35 @@ class Columns:
         return max(votes)[1] if votes and name not in self.vocabulary.concepts else None
 
     def _is_surely(self, name: str, guess: Guess) -> bool:
-        facts, concept = self.facts[guess.place], self.vocabulary.concepts[name]
-        features = guess.pairing.features
-        if facts.traits.get("in_struct") or (name == "price" and features["has_a_look"] < FITS):
+        """A related word, or a look that many concepts have, doesn't give a column a concept's name."""
+        facts, features = self.facts[guess.place], guess.pairing.features
+        concept = self.vocabulary.concepts[name]
+        if facts.traits.get("in_struct"):
             return False
-        if name in CONFIDENT_MAIN:
-            return guess.probability >= CONFIDENT_MAIN[name]
-        if facts.concepts.get(name, 0.0) > WEAK or concept.when in facts.qualifiers:
-            return guess.probability >= CONFIDENT
-        is_unsaid = name not in facts.concepts and concept.looks[:1] in (("name",), ("code",), ("place",))
-        is_evident = concept.usual and (name in facts.concepts or features["has_the_look"] >= FITS)
-        return is_evident and guess.probability >= (CONFIDENT_UNSAID if is_unsaid else CONFIDENT)
+        said = max(features.get("named", 0), features.get("copy_is_named", 0))
+        is_evident = concept.usual and features["has_the_look"] >= FITS
+        is_telling = is_evident and (name == "title" or concept.looks[0] not in (*VAGUE, "parties"))
+        return (is_evident or said > 0) and guess.probability >= (LIKELY if said > WEAK or is_telling else UNSAID)
+
+    def _best_form(self, name: str, guess: Guess) -> Guess:
+        """Of the drafts that share their probability with it."""
+        facts = self.facts[guess.place]
+        return next(each for each in self.guesses[name] if each.place in facts.kin or each.place in facts.copies)
 
     def _worth(self, at: int) -> float:
         """The model's word, but that a table's own columns and a record's known fields are always wanted."""
-        facts, concept, wanted = self.facts[at], self.concepts.get(at), self.wanted[at]
-        if self.is_typed(at):
-            return max(wanted, WANTED_NAMELESS)
-        if facts.looks.get("slug", 0.0) > NEARLY_ALL:
-            return min(wanted, WANTED_NAMELESS)  # so the title that it spells goes before it
-        if concept and concept[0] in MAIN_CONCEPTS:
-            return 1 + wanted
-        in_list = facts.traits.get("in_list")
-        is_aside = (facts.traits.get("in_frame") and not in_list) or "aside" in facts.qualifiers
-        is_known = max(facts.concepts.values(), default=0.0) > WEAK or "former" in facts.qualifiers
-        if wanted >= WANTED_NAMED and not facts.traits["constant"] and not is_aside:
-            if concept:
-                return max(wanted, WANTED) + concept[1].probability
-            if self.is_labelled(at) or (in_list and is_known):
-                return max(wanted, WANTED)
-        return max(wanted, WANTED) if is_known and len(self.facts) <= FEW_DRAFTS and not is_aside else wanted
+        wanted = self.wanted[at]
+        if concept := self.concepts.get(at):
+            wanted += concept[1].probability * wanted**0.5 + (concept[0] in MAIN)
+        return max(wanted, WANTED_SPARE) if self.is_typed(at) else wanted
+
+    def _least(self, at: int) -> float:
+        traits, cells = self.facts[at].traits, self.facts[at].evidence.cells
+        is_fixed = len(cells) >= VARIED and len(set(cells) - {()}) == 1
+        is_extra = any(traits.get(name) for name in ("link_address", "image_address", "tooltip"))
+        if is_fixed or (is_extra and at not in self.concepts and not traits.get("column_heading")):
+            return WANTED_SPARE
+        return WANTED_LABELLED if self.is_labelled(at) else WANTED
 
     def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
         """The lines that say no more than their parts."""
@@ -190,12 +194,18 @@ class Columns:
         holders = (other for other in facts.holders if self.wanted[other] >= self.wanted[at] or other in self.concepts)
         if any(other in named for other in holders) or any(kinds & self.facts[other].looks.keys() for other in named):
             return False
-        is_small = facts.traits.get("in_list") or len(self.facts) <= FEW_DRAFTS
-        return self._worth(at) >= (WANTED_NAMELESS if is_small else WANTED_AMONG_MANY)
+        if not self.is_labelled(at):
+            return self.wanted[at] >= WANTED_NAMELESS
+        # It has another column's label, so it is likely that one in another form or place.
+        is_form = any(self.is_labelled(other) for other in (*facts.parts, *facts.copies) if other in named)
+        return not is_form and self.wanted[at] >= (WANTED_NAMELESS if self._is_small else OWN_VERSION)
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return len(self.facts) <= FEW_DRAFTS or any(facts.traits.get("in_list") for facts in self.facts.values())
 
     def is_labelled(self, at: int) -> bool:
-        votes = self.study.proposals[self.study.drafts[at]]
-        return any(each.source == "label" and each.score >= LABELLED for each in votes)
+        return any(each.source == "label" and each.score >= LABELLED for each in self._votes[at])
 
     def is_typed(self, at: int) -> bool:
         """Whether the pages' author made it a column: it is a table's cell, or a key of a JSON response."""
@@ -203,46 +213,36 @@ class Columns:
         if traits.get("json_response") or not (traits.get("in_list") and traits.get("column_heading")):
             return bool(traits.get("json_response"))
         whole = not any(traits.get(name) for name in ("piece", "tooltip", "link_address", "image_address", "hidden"))
-        return whole and any(clue.source == "label" and clue.strength > NEARLY_ALL for clue, _ in self.facts[at].clues)
+        return whole and any(clue.source == "label" and clue.strength > 0.9 for clue, _ in self.facts[at].clues)
+
+    @cached_property
+    def _votes(self) -> dict[int, list[Proposal]]:
+        if not self.leads:
+            return {at: self.study.proposals[self.study.drafts[at]] for at in self.facts}
+        return credible_votes(self.study, self.facts, self.wanted, self.vocabulary)
 
     def _proposals(self) -> Mapping[Draft, Sequence[Proposal]]:
         """The labellers' votes, with the model's for each draft's concept and against those that it doubts."""
-        found = {draft: list(own) for draft, own in self.study.proposals.items()}
-        found |= {self.study.drafts[at]: self._votes(at) for at in self.facts if self.leads}
-        concepts = self.vocabulary.concepts
+        found, concepts = dict(self.study.proposals), self.vocabulary.concepts
         owners = {name: at for at, (name, _) in self.concepts.items()}
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
-        for at in self.facts:
+        for at, votes in self._votes.items():
             draft = self.study.drafts[at]
-            if (concept := self.concepts.get(at)) and draft.group is None:
-                name, guess = concept
-                is_labelled = self.is_labelled(at)
-                is_main = name in (MAIN_CONCEPTS if is_labelled else PLAIN_CONCEPTS) and not self.is_typed(at)
-                if name == "title" and any(v.source in CLUE_SOURCES and v.score >= OWN_LABEL for v in found[draft]):
-                    is_main, is_labelled = False, True  # "Station:" says more
-                score = AS_MAIN_CONCEPT if is_main else LAST_RESORT if is_labelled else AS_CONCEPT
-                score = score if self.leads else LAST_RESORT
-                found[draft] += [Proposal(draft, name, score, "; ".join(reasons_for(guess)), "meaning")]
-            if not self.leads or self.is_typed(at) or draft.group is not None:
+            found[draft] = own = list(votes)
+            if draft.group is not None:
                 continue
-            for name in {name_from(each.name, draft) for each in self.study.proposals[draft]} & concepts.keys():
-                if owners.get(name, at) != at:
-                    found[draft] += [Proposal(draft, name, TAKEN, "", "meaning")]
-                elif likelihood.get((name, at), 0.0) < DOUBTED and (concepts[name].usual or concepts[name].near):
-                    found[draft] += [Proposal(draft, name, AGAINST, "", "meaning")]
+            if concept := self.concepts.get(at):
+                name, guess = concept
+                leads = self.leads and not (self.is_typed(at) or keeps_own_name(name, votes, self.vocabulary))
+                own += [Proposal(draft, name, FIRST if leads else LAST, "; ".join(reasons_for(guess)), "meaning")]
+            if self.leads and not self.is_typed(at):
+                for name in {name_from(each.name, draft) for each in votes} & concepts.keys():
+                    # A list of prices is those of other offers.
+                    if owners.get(name, at) != at or (draft.many and name not in owners and is_single(concepts[name])):
+                        own += [Proposal(draft, name, TAKEN, "", "meaning")]
+                    elif likelihood.get((name, at), 0.0) < DOUBTED and (concepts[name].usual or concepts[name].near):
+                        own += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
-
-    def _votes(self, at: int) -> list[Proposal]:
-        """Less those for an unknown class among several, which names a style. Of namesakes, the more wanted leads."""
-        classes = sum(clue.source == "class" for clue in self.facts[at].evidence.clues)
-        return [
-            replace(each, score=each.score * (1 - 0.05 * (1 - self.wanted[at])))
-            for each in self.study.proposals[self.study.drafts[at]]
-            if each.source != "markup"
-            or each.score > STYLE
-            or classes <= 2
-            or self.vocabulary.meaning(each.name).concepts
-        ]
 
     def _dissolve_groups(self, kept: Sequence[int]) -> None:
         """A struct needs two members, and a column that is left out is asked for alone."""
@@ -258,5 +258,5 @@ class Columns:
         if 2 * sum(self.is_typed(at) for at in kept) > len(kept):
             return sorted(kept, key=lambda at: not self.is_typed(at) and len(kept) > FRONT)
         front = set(sorted(kept, key=lambda at: -self._worth(at))[:FRONT])
-        main = {at: MAIN_CONCEPTS.index(name) for at, (name, _) in self.concepts.items() if name in MAIN_CONCEPTS}
-        return sorted(kept, key=lambda at: (main.get(at, len(MAIN_CONCEPTS)), at not in front, at))
+        main = {at: MAIN.index(name) for at, (name, _) in self.concepts.items() if name in MAIN}
+        return sorted(kept, key=lambda at: (main.get(at, len(MAIN)), at not in front, at))

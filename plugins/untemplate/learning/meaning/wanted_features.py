@@ -9,7 +9,7 @@ from math import log2
 from untemplate.learning.meaning.facts import OWN, Facts
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE
 
-LOOKS = ("money", "date", "prose", "url", "image", "name", "number", "count", "code", "term")
+TELLING = frozenset({"area", "address", "citation", "duration", "email", "gtin", "isbn", "phone", "rating", "website"})
 
 
 def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
@@ -18,7 +18,7 @@ def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
     before: Counter[str] = Counter()
     found = {}
     for at, facts in table.items():
-        features = facts.traits | {f"looks_like_{look}": facts.looks.get(look, 0.0) for look in LOOKS}
+        features = facts.traits.copy()
         for clue, meaning in facts.clues:
             if clue.source in OWN and meaning.terms:
                 name = f"has_{clue.source}"
@@ -35,6 +35,10 @@ def wanted_features(table: Mapping[int, Facts]) -> dict[int, dict[str, float]]:
             "alike_before": before[kind] if kind else 0,
             "inside_another": len(facts.holders),
             "holds_others": len(facts.parts),
+            "holds_named": sum(
+                bool(table[part].concepts) and table[part].concepts != facts.concepts for part in facts.parts
+            ),
+            "known_look": max((share for look, share in facts.looks.items() if look in TELLING), default=0.0),
         }
         before[kind] += facts.traits["fill"] > 0.5
     return found

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from untemplate.learning.meaning.evidence import Clue
-from untemplate.learning.meaning.facts import OWN, Facts
+from untemplate.learning.meaning.facts import OWN, Facts, damped
 from untemplate.learning.meaning.question import Question, only_says_kind
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Meaning, Term, Vocabulary
 from untemplate.values.patterns import squeezed
@@ -28,6 +28,13 @@ class Match(NamedTuple):
 NO_MATCH = Match(0.0, 0.0, False)
 
 
+class _Reading(NamedTuple):
+    """Of a clue at full strength."""
+
+    score: float
+    features: list[tuple[str, float]]
+
+
 class Wording:
     """One question against many drafts, whose clues repeat."""
 
@@ -35,59 +42,58 @@ class Wording:
         self._question, self._name = question, squeezed(question.name)
         bases = {base: 1.0 for name in question.concepts if (base := vocabulary.concepts[name].of)}
         self._explained = {**bases, **question.concepts}
+        self._is_plain = question.is_plain
         self._digits = re.findall(r"(?<![a-z])\d+", question.name)
-        self._known: dict[tuple[str, str], Match] = {}
+        self._known: dict[tuple[str, str], _Reading] = {}
+        self._unasked = NOT_THE_MAIN_VALUE - question.qualifiers
 
     def features(self, facts: Facts) -> tuple[dict[str, float], Clue | None]:
         """With the clue that says it best."""
         found: dict[str, float] = {}
-
-        def note(name: str, value: float) -> None:
-            if value > found.get(name, 0.0):
-                found[name] = value
-
         best, best_score = None, 0.0
         for clue, meaning in facts.clues:
-            match = self._match(clue, meaning)
-            score = match.asked * clue.strength
-            note(f"{clue.source}_says_it", score * (1 + match.said) / 2)
-            if clue.source in OWN:
-                other = max((s for name, s in meaning.concepts.items() if not self._allows(name)), default=0.0)
-                note("named", score)
-                note("named_exactly", score * match.said)
-                note("named_last", score * match.last)
-                note("named_in_full", clue.strength * (match.asked == 1))
-                note("same_name", clue.strength * (squeezed(clue.text) == self._name if score else 0))
-                note(
-                    "named_nearly",
-                    clue.strength * max((meaning.concepts.get(n, 0) for n in self._question.near), default=0),
-                )
-                note("also_named_otherwise" if score else "named_otherwise", other * clue.strength * (1 - match.said))
-                if clue.source in STATED and meaning.terms:
-                    note("stated_otherwise", clue.strength * (1 - match.said))
-            if score * (1 + match.said) > best_score:
-                best, best_score = clue, score * (1 + match.said)
-        found["sources_that_say_it"] = sum(found.get(f"{source}_says_it", 0) > 0.3 for source in OWN)
-        unasked = NOT_THE_MAIN_VALUE - self._question.qualifiers
-        for name in unasked:
-            note("qualified", facts.qualifiers.get(name, 0.0))
-            note("qualified_around", facts.qualifiers.get(f"{name}_around", 0.0))
-        note("marked_current", facts.qualifiers.get("current", 0.0) * (not self._question.qualifiers))
+            if (key := clue[:2]) not in self._known:
+                self._known[key] = self._read(clue, meaning)
+            score, notes = self._known[key]
+            for name, value in notes:
+                if (value := value * clue.strength) > found.get(name, 0.0):
+                    found[name] = value
+            if score * clue.strength > best_score:
+                best, best_score = clue, score * clue.strength
+        if best:
+            found["sources_that_say_it"] = damped(sum(found.get(f"{source}_says_it", 0) > 0.3 for source in OWN))
+        if qualifiers := facts.qualifiers:
+            found["qualified"] = max((qualifiers.get(name, 0.0) for name in self._unasked), default=0)
+            found["qualified_around"] = max((qualifiers.get(f"{n}_around", 0.0) for n in self._unasked), default=0)
+            found["marked_current"] = qualifiers.get("current", 0.0) * (not self._question.qualifiers)
         return found, best
+
+    def _read(self, clue: Clue, meaning: Meaning) -> _Reading:
+        match = self._measured(clue, meaning)
+        notes = {f"{clue.source}_says_it": match.asked * (1 + match.said) / 2}
+        if clue.source in OWN:
+            other = max((s for name, s in meaning.concepts.items() if not self._allows(name)), default=0.0)
+            notes |= {
+                "named": match.asked,
+                "named_exactly": match.asked * match.said,
+                "named_last": match.asked * match.last,
+                "named_in_full": match.asked == 1,
+                "same_name": squeezed(clue.text) == self._name,
+                "named_nearly": max((meaning.concepts.get(name, 0) for name in self._question.near), default=0),
+                "also_named_otherwise" if match.asked else "named_otherwise": other * (1 - match.said),
+                "stated_otherwise": (1 - match.said) * (clue.source in STATED and bool(meaning.terms)),
+            }
+        return _Reading(match.asked * (1 + match.said), [note for note in notes.items() if note[1]])
 
     def _allows(self, concept: str) -> bool:
         return concept in self._explained or concept in self._question.near
-
-    def _match(self, clue: Clue, meaning: Meaning) -> Match:
-        key = (clue.source, clue.text)
-        if key not in self._known:
-            self._known[key] = self._measured(clue, meaning)
-        return self._known[key]
 
     def _measured(self, clue: Clue, meaning: Meaning) -> Match:
         question = self._question
         if squeezed(clue.text) == self._name:
             return Match(1.0, 1.0, True)
+        if self._is_plain and question.concepts.keys().isdisjoint(meaning.concepts):
+            return NO_MATCH
         if self._digits and (theirs := re.findall(r"\d+", clue.text)) and theirs != self._digits:
             return NO_MATCH  # "ISBN-10" is not `isbn_13`
         asked = _shared(question.concepts, meaning.concepts)

@@ -23,7 +23,7 @@ from untemplate.spec.concepts import Concepts, ConceptSpec
 __all__ = ["NOT_THE_MAIN_VALUE", "Concept", "Meaning", "Term", "Vocabulary", "built_in", "vocabulary"]
 
 FOLDER = Path(__file__).parent
-# The qualifiers that set a value apart from the one that its concept names. The only other one is "current".
+# The qualifiers that set a value apart from the one that its concept names. The others are "current" and "action".
 NOT_THE_MAIN_VALUE = frozenset({"former", "per_unit", "saving", "instalment", "bound", "aside"})
 
 _Additions = tuple[tuple[str, ConceptSpec], ...]

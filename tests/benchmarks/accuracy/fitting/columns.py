@@ -18,36 +18,52 @@ from trials import ASKED_AS, FRONT, SYNONYMS, VARIED, field_f1, list_fields, mea
 
 from fitting import estimators, made_up
 from fitting.column_labels import labels_of
-from fitting.estimators import Example
+from fitting.estimators import Contest, Example
 from fitting.studies import Studied, studied
 from untemplate.engine import named_fields
 from untemplate.learning.fitted import Model
 from untemplate.learning.meaning.facts import Facts, facts_of
-from untemplate.learning.meaning.field_features import pairings
+from untemplate.learning.meaning.field_features import SETTINGS, pairings
 from untemplate.learning.meaning.question import Question, question_for
 from untemplate.learning.meaning.tidy import Columns
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary, vocabulary
 from untemplate.model.induction import Draft, WantedField
 from untemplate.model.records import texts
+from untemplate.spec.names import column_name
 
 SETS = ["swde", "modern", "details", "lists", "search", "listings"]
 RIGHT = 0.85  # of the best draft's F1
 WRONG = 0.6
-MOST_WRONG = 25  # examples for one question; the others' weight goes to these
+LABELLED = 0.5  # the weight of a question that the model-labelled columns answer, beside the truth's 1
+LACKING = 0.3  # and of one that they show to have no answer
 WHEN_ABSENT = 0.15  # the weight of a question that is asked again with its answers taken away
 MADE_UP = 0.2  # the weight of a made-up site
 RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
 affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
 has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
-schema_org_or_twin"""
+schema_org_or_twin has_a_telling_look copy_is_named copies link_repeats words_in_tab heading_rank"""
 LOWERING = """named_otherwise also_named_otherwise stated_otherwise qualified qualified_around has_another_look
 rivals_before rivals_more_varied rivals_fuller rivals_with_more_twins rival_is_headline in_frame hidden button constant
-fixed_words list_for_one_value one_value_for_list cut_short rivals"""
+fixed_words list_for_one_value one_value_for_list cut_short rivals invites ragged cut_in_number"""
 FIELD_SIGNS = dict.fromkeys(RAISING.split(), 1) | dict.fromkeys(LOWERING.split(), -1)
 WANTED_SIGNS = dict.fromkeys(
     ["fill", "has_label", "has_affix", "has_property", "names_a_concept", "h1_or_twin", "schema_org_or_twin"], 1
-) | dict.fromkeys(["constant", "in_frame", "aside", "aside_around", "button", "hidden", "alike_before", "drafts"], -1)
+) | dict.fromkeys(
+    [
+        "constant",
+        "in_frame",
+        "aside",
+        "aside_around",
+        "button",
+        "hidden",
+        "alike_before",
+        "drafts",
+        "invites",
+        "ragged",
+    ],
+    -1,
+)
 
 examples = studied
 
@@ -61,8 +77,8 @@ def fit(sites: list[Studied], words: Vocabulary | None = None, small: list[Studi
     )
     settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
     return {
-        "field": estimators.boosted(field, FIELD_SIGNS, max_iter=160, max_leaf_nodes=12, max_bins=32, **settings),
-        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=100, max_leaf_nodes=10, max_bins=32, **settings),
+        "field": estimators.softmax(field, FIELD_SIGNS, SETTINGS, pull=1.0),
+        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=110, max_leaf_nodes=12, max_bins=32, **settings),
     }
 
 
@@ -98,28 +114,38 @@ def _verdicts(quality: Mapping[int, float]) -> dict[int, bool | None]:
 
 
 @cache
-def _field_examples(site: Studied, words: Vocabulary) -> list[Example]:
+def _field_examples(site: Studied, words: Vocabulary) -> list[Contest]:
     table, found = _facts(site, words), []
     covered: set[str] = set()
+
+    def ask(question: Question, verdicts: Mapping[int, bool | None], weight: float, again: bool = False) -> None:
+        found.extend(_contest(question, table, verdicts, words, weight))
+        if again and any(verdicts.values()):
+            gone = {kin for at in verdicts if at in table for kin in (*table[at].kin, *table[at].copies)}
+            rest = {at: facts for at, facts in table.items() if at not in gone}
+            found.extend(_contest(question, rest, {}, words, weight * WHEN_ABSENT))
+
     for name, field in asked_of(site).items():
         question = question_for(field, words)
         verdicts = _verdicts({at: both[question.is_single] for at, both in site.quality[name].items()})
         covered |= question.concepts.keys()
-        found += _question_examples(question, table, verdicts, words, 1.0 if any(verdicts.values()) else 0.3)
+        ask(question, verdicts, 1.0 if any(verdicts.values()) else 0.5, again=True)
     for name in site.site.source.get("lacking", ()):
         covered.add(name)
-        question = question_for(WantedField(name), words)
-        if covered.isdisjoint(question.near):
-            found += _question_examples(question, table, {}, words, 0.5)
+        if covered.isdisjoint((question := question_for(WantedField(name), words)).near):
+            ask(question, {}, 0.5)
     labels = _labels(site, words)
     if labels is None:
         return found
     mentioned = {name for facts in table.values() for name in facts.concepts}
     for name, concept in words.concepts.items():
         verdicts = _labelled(name, labels, table, words)
-        if name not in covered and (concept.usual or name in mentioned or any(verdicts.values())):
-            question = question_for(WantedField(name), words)
-            found += _question_examples(question, table, verdicts, words, 0.7 if any(verdicts.values()) else 0.1)
+        is_there = any(verdicts.values())
+        if name not in covered and (is_there or ((concept.usual or name in mentioned) and not verdicts)):
+            ask(question_for(WantedField(name), words), verdicts, LABELLED if is_there else LACKING)
+    for at, name in _own_names(labels, table, words):
+        verdicts = dict.fromkeys(table[at].kin) | dict.fromkeys([at, *table[at].evidence.twins], True)
+        ask(question_for(WantedField(name), words), verdicts, LABELLED, again=True)
     return found
 
 
@@ -131,34 +157,37 @@ def _labelled(name: str, labels: dict[int, str], table: Mapping[int, Facts], wor
         if at not in table:
             continue
         is_near = other is not None and (other.name in (name, *words.concepts[name].near) or name in other.near)
-        if is_near or table[at].concepts.get(name, 0) > 0.8:
+        if is_near or (not other and table[at].concepts.get(name, 0) > 0.8):
             verdicts |= dict.fromkeys([at, *table[at].evidence.twins], label == name or None)
-    return verdicts
+    # Of a value and its piece or its line, only the one that was labelled is right.
+    forms = {
+        form
+        for at, right in verdicts.items()
+        if right and at in table
+        for form in (*table[at].parts, *table[at].holders)
+    }
+    return {at: right for at, right in verdicts.items() if right or at not in forms}
 
 
-def _question_examples(
-    question: Question, table: Mapping[int, Facts], verdicts: dict, words: Vocabulary, weight: float
-) -> list[Example]:
-    found = list(_examples(question, table, verdicts, words, weight))
-    if any(each.label for each in found):
-        gone = {kin for at in verdicts if at in table for kin in table[at].kin}
-        rest = {at: facts for at, facts in table.items() if at not in gone}
-        found += _examples(question, rest, {}, words, weight * WHEN_ABSENT)
-    return found
+def _own_names(labels: dict[int, str], table: Mapping[int, Facts], words: Vocabulary) -> list[tuple[int, str]]:
+    """Some wanted columns that are no concept, by their labels and keys, since users ask for such fields too."""
+    found = {
+        name: at
+        for at, label in labels.items()
+        if not label and at in table
+        for clue in table[at].evidence.clues
+        if clue.source in ("label", "key") and clue.strength > 0.8
+        if (name := column_name(clue.text)) and name not in words.concepts
+    }
+    return [(found[name], name) for name in random.Random(0).sample(sorted(found), min(3, len(found)))]
 
 
-def _examples(
-    question: Question, table: Mapping[int, Facts], verdicts: dict, words: Vocabulary, weight: float
-) -> Iterator[Example]:
-    paired = pairings(question, table, words)
-    right = [at for at in paired if verdicts.get(at)]
-    yield from (Example(paired[at].features, True, weight / len(right) ** 0.5) for at in right)
-    wrong = [each.features for at, each in paired.items() if at not in verdicts]
-    hard = [each for each in wrong if each.get("named") or each.get("rivals_before", 0) < 3]
-    easy = [each for each in wrong if not each.get("named") and each.get("rivals_before", 0) >= 3]
-    for own, most in ((hard, MOST_WRONG), (easy, MOST_WRONG // 3)):
-        kept = random.Random(0).sample(own, min(len(own), most))
-        yield from (Example(features, False, weight * (len(own) / len(kept)) ** 0.5) for features in kept)
+def _contest(
+    question: Question, table: Mapping[int, Facts], verdicts: Mapping, words: Vocabulary, weight: float
+) -> Iterator[Contest]:
+    paired = {at: each.features for at, each in pairings(question, table, words).items()}
+    if options := [at for at in paired if verdicts.get(at, False) is not None]:
+        yield Contest([paired[at] for at in options], [at in verdicts for at in options], weight)
 
 
 @cache

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from untemplate.learning.fitted import Features, Model, Tree
@@ -23,11 +23,21 @@ class Example(NamedTuple):
     weight: float = 1.0
 
 
+class Contest(NamedTuple):
+    """Options of which one is to be taken, or none. Any of those that are labelled true will do."""
+
+    options: Sequence[Features]
+    labels: Sequence[bool]
+    weight: float = 1.0
+
+
 def _table(examples: Sequence[Example]) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
-    vectorizer = DictVectorizer(sparse=False)
-    rows = vectorizer.fit_transform([{name: float(v) for name, v in each.features.items()} for each in examples])
+    names = sorted({name for each in examples for name in each.features})
+    places, rows = {name: at for at, name in enumerate(names)}, np.zeros((len(examples), len(names)))
+    for row, each in zip(rows, examples, strict=True):
+        row[[places[name] for name in each.features]] = list(each.features.values())
     labels, weights = np.array([each.label for each in examples]), np.array([each.weight for each in examples])
-    return vectorizer.feature_names_, rows, labels, weights
+    return names, rows, labels, weights
 
 
 def linear(examples: Sequence[Example], freedom: float = 1.0, intercept: bool = True) -> Model:
@@ -38,6 +48,45 @@ def linear(examples: Sequence[Example], freedom: float = 1.0, intercept: bool = 
     )
     coefficients = {name: round(float(weight), DIGITS) for name, weight in zip(names, found.coef_[0], strict=True)}
     return Model(round(float(found.intercept_[0]), DIGITS), {name: w for name, w in coefficients.items() if w})
+
+
+def softmax(contests: Sequence[Contest], signs: dict[str, int], settings: Collection[str], pull: float) -> Model:
+    """A weighted sum whose softmax over a contest's options and "none", which scores 0, gives their probabilities.
+
+    Under each of the `settings`, which are features too, every feature has a further weight, named "SETTING:FEATURE".
+    `pull` draws the weights to 0, and the further ones harder, so that a rare setting mostly has the common weights.
+    scikit-learn has no such loss.
+    """
+    examples = [Example(*pair) for each in contests for pair in zip(each.options, each.labels, strict=True)]
+    names, rows, labels, _ = _table(examples)
+    settings = sorted(set(settings).intersection(names))
+    under = np.c_[np.ones(len(rows)), rows[:, [names.index(name) for name in settings]] / 2].astype(np.float32)
+    means = rows.mean(axis=0)  # centred features converge in a fraction of the steps
+    rows = np.c_[rows - means, np.full(len(rows), 2)].astype(np.float32)
+    owners = np.repeat(np.arange(len(contests)), [len(each.options) for each in contests])
+    weights, has_none = np.array([each.weight for each in contests]), np.bincount(owners, labels) == 0
+    shape, start = (len(names) + 1, len(settings) + 1), -5.0
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = start + np.einsum("ij,ij->i", rows @ flat.reshape(shape).astype(np.float32), under)
+        odds = np.exp(np.clip(scores, -40, 40), dtype=float)
+        every, right = 1 + np.bincount(owners, odds), np.bincount(owners, odds * labels) + has_none
+        slopes = (weights[owners] * odds * (1 / every[owners] - labels / right[owners])).astype(np.float32)
+        value = weights @ np.log(every / right) + pull / 2 * flat @ flat
+        return value, (rows.T @ (under * slopes[:, None])).ravel() + pull * flat
+
+    limits = {1: (0, None), -1: (None, 0), 0: (None, None)}
+    bounds = [limits[signs.get(name, 0)] for name in (*names, "") for _ in range(shape[1])]
+    found = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 100})
+    table = found.x.reshape(shape) * [1, *[0.5] * len(settings)]
+    biases = 2 * table[-1] - means @ table[:-1]
+    table[[names.index(name) for name in settings], 0] += biases[1:]
+    keyed = {
+        f"{setting}:{name}".lstrip(":"): round(float(table[row, column]), 2)
+        for column, setting in enumerate(("", *settings))
+        for row, name in enumerate(names)
+    }
+    return Model(round(float(start + biases[0]), 2), {key: weight for key, weight in keyed.items() if weight})
 
 
 def boosted(examples: Sequence[Example], signs: dict[str, int] | None = None, **settings: float) -> Model:

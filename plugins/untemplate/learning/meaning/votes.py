@@ -1,0 +1,58 @@
+"""Which of the labellers' votes to believe, and how a concept's name stands against them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from untemplate.learning.meaning.evidence import CLUE_SOURCES
+from untemplate.learning.meaning.facts import Facts
+from untemplate.learning.meaning.study import Study
+from untemplate.learning.vocabulary import Vocabulary
+from untemplate.model.induction import Proposal
+
+MAIN = ("title", "price")  # they lead a table
+PLAIN = (*MAIN, "url", "image")  # most records have these, and no label says more than their names
+# The model's votes. A labeller's are from 0 to 1.
+FIRST, LAST = 2.0, 0.3
+AGAINST, TAKEN = -0.9, -1.5  # the first defeats a class, a property or a format, and the second a label too
+EXPLICIT = 0.88  # of a label with a colon or a tag of its own
+SURE_LABEL = 0.7  # more than any fixed text before a value has
+STYLE = 0.25  # of a class that no labeller knows
+IS_DATA = 0.15  # the probability that a draft is wanted, for its texts to be no labels
+
+
+def credible_votes(
+    study: Study, table: Mapping[int, Facts], wanted: Mapping[int, float], vocabulary: Vocabulary
+) -> dict[int, list[Proposal]]:
+    """By place. Of namesakes, the more wanted leads. A draft that little names borrows its twins' votes."""
+    varying = (facts for at, facts in table.items() if wanted[at] >= IS_DATA and not facts.traits["constant"])
+    values = {text for facts in varying for cell in facts.evidence.cells for text in cell}
+
+    def is_credible(vote: Proposal, classes: int) -> bool:
+        if vote.source == "markup":  # an unknown class among several names a style
+            return vote.score > STYLE or classes <= 2 or bool(vocabulary.meaning(vote.name).concepts)
+        if vote.source not in CLUE_SOURCES or vote.score >= EXPLICIT:
+            return True
+        meaning = vocabulary.meaning(vote.name)
+        # The text before a value may be a button, a badge or a town.
+        return "action" not in meaning.qualifiers and (vote.name not in values or bool(meaning.concepts))
+
+    found = {}
+    for at, facts in table.items():
+        votes, classes = study.proposals[study.drafts[at]], sum(c.source == "class" for c in facts.evidence.clues)
+        if facts.traits.get("best_vote", 0) < 0.5 and not study.drafts[at].attribute:
+            twins = (vote for twin in facts.evidence.twins for vote in study.proposals[study.drafts[twin]])
+            votes = [*votes, *(replace(each, score=0.55) for each in twins if each.score >= EXPLICIT)]
+        factor = 1 - 0.05 * (1 - wanted[at])
+        found[at] = [replace(each, score=each.score * factor) for each in votes if is_credible(each, classes)]
+    return found
+
+
+def keeps_own_name(concept: str, votes: Sequence[Proposal], vocabulary: Vocabulary) -> bool:
+    """Whether the page's label goes before the concept's name. "Station:" says more than `title`."""
+    if concept == "title":
+        return any(vote.source in CLUE_SOURCES and vote.score >= 0.95 * EXPLICIT for vote in votes)
+    labels = [vote for vote in votes if vote.source in CLUE_SOURCES and concept not in PLAIN]
+    saying = (vote for vote in labels if vote.source == "label" and concept in vocabulary.meaning(vote.name).concepts)
+    return any(saying) or any(vote.score >= SURE_LABEL for vote in labels)
