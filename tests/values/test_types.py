@@ -186,7 +186,7 @@ def test_timestamps_with_an_offset_are_kept_in_utc_and_never_mixed_with_local_on
         ["12", "12a", "14"],
         ["1984", "2001", "Dune"],
         ["1.2.13", "2.0.11"],
-        ["Apr 2002", "3 days ago"],
+        ["03/2024", "11/2023"],
         ["Win $100 today", "Ten gifts under $25"],
         ["$20 per hour", "$50,000 per year"],
         ["4K", "8K"],

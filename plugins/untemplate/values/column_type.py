@@ -67,6 +67,10 @@ class ColumnType(ABC):
         ends = Range(*(self.read(type, end) for end in ranges.sharing_magnitude(low, high)))
         return ends if None not in ends and ends.low <= ends.high else None
 
+    def read_span(self, type: ValueType, text: str) -> Range | None:
+        """All that a value covers which is coarser than its column, as a month is among days."""
+        return None
+
     def open_format(self, type: ValueType) -> OpenFormat | None:
         return None
 
@@ -122,4 +126,5 @@ def _range(kind: ColumnType, type: ValueType, text: str) -> Range | None:
         return Range(end, None) if bound.low else Range(None, end)
     if (value := kind.read(type, text)) is not None:
         return Range(value, value)
-    return next(filter(None, (kind.read_ends(type, low, high) for low, high in ranges.cuts(text))), None)
+    found = (kind.read_ends(type, low, high) for low, high in ranges.cuts(text))
+    return next(filter(None, found), None) or kind.read_span(type, text)

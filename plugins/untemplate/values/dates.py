@@ -25,6 +25,7 @@ _ENGLISH = locales.Calendar(
     | {sign: number for signs in ("月火水木金土日", "월화수목금토일") for number, sign in enumerate(signs)},
 )
 ENGLISH_MONTH = rf"(?:{'|'.join(sorted(_ENGLISH.months, key=len, reverse=True))})\.?"  # in lower case
+_CLOCK_LABEL = re.compile(r"[,|•·–-] ?[^\W\d]{3,}: ?$")  # as in "July 20, doors: 8 pm"
 _OF_THE_HOUR = frozenset({"at", "à", "a", "um", "uhr", "las", "às", "alle", "ore", "om", "kl", "в", "h", "o", "klo"})
 _FILLERS = _OF_THE_HOUR | frozenset(
     {"st", "nd", "rd", "th", "of", "the", "on", "t", "de", "del", "er", "º", "le", "den", "r", "г", "года", "р", "،"}
@@ -79,7 +80,10 @@ def find_moment(text: str, locale: str | None = None, *, loose: bool = False, pa
             return _dated(text, None, locale, loose, partial)
         if ends_later(match):
             return None
-        moment = _dated(f"{text[: match.start()]} {text[match.end() :]}", clock_of(match), locale, loose, partial)
+        before, after, clock = text[: match.start()], text[match.end() :], clock_of(match)
+        moment = _dated(f"{before} {after}", clock, locale, loose, partial)
+        if moment is None and (label := _CLOCK_LABEL.search(before)):
+            moment = _dated(f"{before[: label.start()]} {after}", clock, locale, loose, partial)
         half = True if match["half"] else False if may_be_either_half(match) else None
         return moment and moment._replace(half=half)
     except (ValueError, OverflowError):  # no such day or hour

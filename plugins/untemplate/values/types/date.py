@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
@@ -24,6 +25,8 @@ from untemplate.values.years import Unsettled
 _BARE_DAY = re.compile(r"(?:[^\W\d]+\.?,? )?\d\d?(?:\.|st|nd|rd|th|er)?")
 _FIRST_DAY = re.compile(r"(?:[^\W\d]+\.?,? )?(?<!\d)\d\d?(?!\d)(?:\.|st|nd|rd|th)?")
 _DAY_AND_YEAR = re.compile(r"(\d\d?)(?:st|nd|rd|th|[日일])?(?:,? (\d{4}))?")
+# By name alone, since "2023-11" and "03/2024" may be a season or a file's number.
+_MONTH = re.compile(r"[^\W\d_]{3,}\.?,? (?:del? )?\d{4}(?: г\.)?|\d{4} ?[年년] ?\d\d? ?(?P<sign>[月월])")
 
 
 class Date(ColumnType):
@@ -55,6 +58,10 @@ class Date(ColumnType):
                 return ends
         return None
 
+    def read_span(self, type: ValueType, text: str) -> Range | None:
+        first = None if type.format else _first_of_month(text, type.locale or type.language)
+        return first and Range(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]))
+
     def in_order(self, type: ValueType, ends: Range) -> Range:
         """With the year of the start for an end that has none."""
         if isinstance(ends.high, Unsettled) and isinstance(ends.low, date):
@@ -68,10 +75,14 @@ class Date(ColumnType):
         trial = ValueType(language=sample.words_in, partial=True)
         texts = [text for text in sample.texts[:GLANCE] if len(text) < 12] if not sample.glance else sample.glance
         moments = [] if all(map(str.isdecimal, texts)) else _moments(trial, sample, texts)
-        return bool(moments) and self.suits(moments)
+        if moments:
+            return self.suits(moments)
+        return self.suits(
+            [Moment({None: day}, None) for text in texts if (day := _first_of_month(text, sample.words_in))]
+        )
 
     def suits(self, moments: list[Moment]) -> bool:
-        return not all(each.clock for each in moments) or any(each.clock == time() for each in moments)
+        return any(each.clock in (None, time()) for each in moments)
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
         type = replace(type, locale=sample.locale, language=sample.language, loose=sample.declared, partial=True)
@@ -154,6 +165,14 @@ def _find(type: ValueType, text: str) -> Moment | None:
     if type.format:
         return _by_format(type.format, text, locale)
     return find_moment(text, locale, loose=type.loose, partial=type.partial)
+
+
+def _first_of_month(text: str, locale: str | None) -> date | None:
+    if not (month := _MONTH.fullmatch(text := plain(text))):
+        return None
+    whole = f"{text}1{'日' if month['sign'] == '月' else '일'}" if month["sign"] else f"1 {text}"
+    moment = find_moment(whole, locale)
+    return moment and moment.day(None)
 
 
 def _moments(type: ValueType, sample: ColumnSample, texts: Sequence[str]) -> list[Moment]:

@@ -9,12 +9,14 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from untemplate.model.value_type import ValueType
+from untemplate.values.column_type import parser
 from untemplate.values.dates import Moment
 from untemplate.values.ranges import Range
 from untemplate.values.types.date import Date, day_of
 from untemplate.values.years import Unsettled
 
 INSTANT = pa.timestamp("us", "UTC")
+LAST_SECOND = time(23, 59, 59)
 LAST_NIGHT_HOUR = 8  # an end before this hour, and before its start, is on the next day
 
 
@@ -30,6 +32,17 @@ class Timestamp(Date):
             return None
         day = day_of(type, moment)
         return day if isinstance(day, Unsettled) else self.joined(type, day, moment.clock)
+
+    def read_span(self, type: ValueType, text: str) -> Range | None:
+        """A date with no time is all of its day. Among instants it has no zone, and so no span."""
+        days = None if type.zoned else parser(replace(type, name="date", pattern=None))(text)
+        if days is None or any(isinstance(end, Unsettled) and end.shift for end in days):
+            return None
+        low, high = (
+            end._replace(clock=clock) if isinstance(end, Unsettled) else self.joined(type, end, clock)
+            for end, clock in zip(days, (time(), LAST_SECOND), strict=True)
+        )
+        return Range(low, high)
 
     def joined(self, type: ValueType, day: date | None, clock: time | None) -> datetime | None:
         if isinstance(day, datetime):  # so many hours before the fetch
