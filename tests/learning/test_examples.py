@@ -1,5 +1,6 @@
 import pytest
 
+import untemplate
 from tests.learning.sites import NAMES, framed, rows, run
 from tests.page import tables
 
@@ -71,6 +72,20 @@ def test_an_example_found_nowhere_is_reported_with_the_nearest_text(tmp_path):
     result, found = run(tmp_path, [shop()], fields=fields)
     assert [row["maker"] for row in found] == [None] * 8
     assert any("Hazy road" in warning and "Hazel rod" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(("second", "contradicts"), [(["Nutmeg", "Oats 2 cups"], True), (["Nutmeg", "Oats"], False)])
+def test_examples_that_only_different_places_give_are_reported(second, contradicts):
+    def page(name, parts):
+        items = "".join(f"<li><b class=what>{what}</b> <i class=amount>{amount}</i>" for what, amount in parts)
+        return framed(f"<h1>{name}</h1><ul class=parts>{items}</ul>", name)
+
+    pages = [
+        page("Alder tea", [("Bark", "5 g"), ("Water", "1 l"), ("Salt", "")]),
+        page("Birch cake", [("Nutmeg", ""), ("Oats", "2 cups")]),
+    ]
+    wrapper = untemplate.learn(pages, fields={"parts": {"examples": [["Bark", "Water", "Salt"], second]}})
+    assert ["parts: its examples contradict each other" in each for each in wrapper.warnings] == [True] * contradicts
 
 
 def test_a_required_example_found_nowhere_fails_the_run(tmp_path):

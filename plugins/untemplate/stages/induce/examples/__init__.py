@@ -9,7 +9,7 @@ from __future__ import annotations
 import html
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz, process
@@ -23,6 +23,7 @@ from untemplate.stages.induce.examples.answers import Answer, answers
 OWN_SCORE = 1.5  # what a reading scored without examples decides between those that give them equally well
 MORE_RECORDS = 0.4  # a list that has all the examples is more likely meant than a box that features one item
 SAME_RECORDS = 0.5  # for an answer whose examples are in the records that hold the other fields' examples
+WELL_GIVEN = 0.9  # of an example; a long list may well lack an item
 OF_THE_PAGE = 1.0  # against a list's column that is the same on all of a page's records
 
 
@@ -31,10 +32,11 @@ def induce(task: Induction) -> list[Candidate]:
     fields = [_absolute(field, task) for field in task.fields if field.examples and not (field.css or field.xpath)]
     if not fields:
         return []
-    readings = [(each, _answer_all(fields, each, drafts)) for each, drafts in pools(task)]
+    offered = [(each, {field.name: answers(field, drafts) for field in fields}) for each, drafts in pools(task)]
+    readings = [(each, _best_of(options, each), options) for each, options in offered]
     if not readings:
         return []
-    base, chosen = max(readings, key=lambda reading: _merit(reading[0], reading[1], len(fields)))
+    base, chosen, options = max(readings, key=lambda reading: _merit(reading[0], reading[1], len(fields)))
     drafts = [answer.draft() for answer in chosen.values()]
     # A one-record page needs no template but those that give its values.
     template = drafts[0].template if drafts and not base.template.is_list else base.template
@@ -43,6 +45,7 @@ def induce(task: Induction) -> list[Candidate]:
     )
     candidate.score_parts = {name: round(answer.score, 2) for name, answer in chosen.items()}
     candidate.warnings = [warning for field in fields for warning in _not_found(field, chosen.get(field.name), task)]
+    candidate.warnings += [each for name, own in chosen.items() for each in _contradictions(own, options[name])]
     if selected := [field for field in task.fields if field.css or field.xpath]:
         from untemplate.learning.selector_columns import drafts_for
 
@@ -68,8 +71,8 @@ def _merit(base: Candidate, chosen: dict[str, Answer], wanted: int) -> float:
     return answered + OWN_SCORE * base.score + MORE_RECORDS * base.template.is_list
 
 
-def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence[Draft]) -> dict[str, Answer]:
-    options = {field.name: found for field in fields if (found := answers(field, drafts))}
+def _best_of(offered: Mapping[str, list[Answer]], base: Candidate) -> dict[str, Answer]:
+    options = {name: found for name, found in offered.items() if found}
     votes = Counter(at for found in options.values() for at in max(found, key=lambda each: each.score).records)
 
     covered = {node for nodes in base.record_nodes for node in nodes} if base.template.is_list else set()
@@ -84,6 +87,22 @@ def _answer_all(fields: Sequence[WantedField], base: Candidate, drafts: Sequence
 
 def _is_the_pages(draft: Draft, covered: set[Node]) -> bool:
     return bool(draft.nodes and covered) and covered.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))
+
+
+def _contradictions(chosen: Answer, options: Sequence[Answer]) -> Iterator[str]:
+    """Examples that the column gives only in part, and another place on the page gives well."""
+    field = chosen.field
+    for at, example in enumerate(field.examples):
+        if 0 < chosen.found[at] < WELL_GIVEN <= max(each.found[at] for each in options):
+            yield (
+                f"{field.name}: its examples contradict each other, as no one place on the pages gives them all; "
+                f"the column has {_shown(chosen.nearest(at))} where the example is {_shown(example)}. "
+                "Copy all examples from the same place, with as much around each"
+            )
+
+
+def _shown(texts: Sequence[str]) -> str:
+    return ", ".join(repr(text[:60]) for text in texts[:3]) + ", ..." * (len(texts) > 3)
 
 
 def _not_found(field: WantedField, answer: Answer | None, task: Induction) -> list[str]:

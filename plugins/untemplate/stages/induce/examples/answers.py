@@ -51,6 +51,11 @@ class Answer:
     def score(self) -> float:
         return FOUND_WEIGHT * fmean(self.found) + self.prior
 
+    def nearest(self, at: int) -> list[str]:
+        """The value that is most like the field's example at this place."""
+        cells = map(texts, self.draft().values)
+        return max(cells, key=lambda cell: _nearness(self.field.examples[at], [squeezed(text) for text in cell]))
+
     def draft(self) -> Draft:
         step, many = _further_steps(self.base, self.source), self.field.many
         evidence = f"gives {self.found.count(1)} of {len(self.found)} examples"
