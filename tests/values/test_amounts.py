@@ -27,11 +27,23 @@ from tests.values.columns import shown
         ("en", "₹1.2 Cr | ₹85 Lakh | ₹95 L", "money: 12000000/INR | 8500000/INR | 9500000/INR"),
         ("de", "10–20 € | ab 5 € | 12 Euro", "money: 10/EUR/20/EUR | 5/EUR/None | 12/EUR/12/EUR"),
         ("", "595.000 EUR | 198.500 EUR", "money: 595000/EUR | 198500/EUR"),
+        ("en", "$1.2T | $845.3B | $710M", "money: 1200000000000/$ | 845300000000/$ | 710000000/$"),
+        ("en", "▲ 1.25% | ▼ 0.40% | ▼ -2% | 0.00%", "percent: 1.25 | -0.4 | -2 | 0"),
+        ("de", "2½ | 4 | 1,5", "decimal: 2.5 | 4 | 1.5"),
+        ("en", "1st | 22nd | 4th", "integer: 1 | 22 | 4"),
         ("fr", "145,000 DT | 59,500 DT", "money: 145/TND | 59.5/TND"),
     ],
 )
 def test_a_column_is_read(lang, texts, read):
     assert shown(texts, lang=lang) == read
+
+
+def test_a_letter_that_may_be_a_magnitude_is_not_passed_over():
+    assert shown("€5 | €7.50", later="€1.2T | €3") == "money: None | 3/EUR"
+
+
+def test_an_arrow_is_no_sign_unless_both_are_there():
+    assert shown("▲1,200 | 350 | ▲75", lang="ja").startswith("text")
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ class ValueType(Stored, frozen=True):
     range: bool = False  # a value has two ends, and the high one has a column of its own
     scaled: bool = False  # "1.2k" is 1200
     brackets: Literal["minus", "unseen"] | None = None  # what those around a number mean; by default, an aside
+    arrows: bool = False  # one that points down is a minus
     places: int | None = None  # the most decimal places in the sample's prices
     half_days: bool = False  # the times say am or pm, so one that doesn't is in doubt
     partial: bool = False  # a date may lack its year, or be relative

@@ -27,6 +27,7 @@ MIN_TEXTS = 3  # for a word that they share to be no chance
 MOST = 0.6
 
 _BLANK = re.compile(r"[-–—.?/* ]*|n/?a|n\.a\.|none|null|nil|unknown|tb[adc]|not \w+", re.IGNORECASE)
+_GLUED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,6}(?=\d)")  # in scripts with no spaces
 _OUT_OF = "/|out of|von|sur|su|de|van de|из"
 _RATING = re.compile(rf"\D{{0,20}}?(\d\d?(?:[.,]\d\d?)?) ?({_OUT_OF}) ?(5|10)(?:[.,]0)?\D{{0,15}}")
 _COUNTS_FROM_NOW = re.compile(r"\b(?:ago|vor|fa|hace|há|temu|назад|geleden|sedan|önce|il y a)\b|前|منذ", re.IGNORECASE)
@@ -133,6 +134,9 @@ def _fixed_words(sample: ColumnSample) -> Iterator[str]:
     rows = [text.split() for text in sample.texts[:GLANCE]]
     if len(sample.glance) < MIN_TEXTS or sample.is_named(CODE_NAME):
         return
+    glued = {found and found[0] for found in map(_GLUED_WORD.match, sample.glance)}
+    if len(glued) == 1 and (word := glued.pop()) and not BOUND.search(word):
+        yield f"^(?:{word})?(.+?)$"
     first, last = _shared_start(rows), _shared_start([row[::-1] for row in rows])
     for size in range(1, len(first) + len(last) + 1):
         for before in range(max(0, size - len(last)), min(size, len(first)) + 1):

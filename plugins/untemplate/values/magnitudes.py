@@ -20,7 +20,7 @@ _POWERS = {
         7: "cr crore crores",
         8: "億 亿 억",
         9: "b bn billion mrd mld млрд",
-        12: "tn trillion 兆 조",
+        12: "tn trn trillion 兆 조",
     }.items()
     for word in words.split()
 }
@@ -61,6 +61,8 @@ def power_of(found: re.Match[str], locale: str | None) -> int | None:
     word = found["word"].lower()
     if found["word"] == "L" and (_RUPEES.search(found.string) or (locale or "").endswith("-IN")):
         return _POWERS["lakh"]
+    if found["word"] == "T" and not found["space"] and found.string[: found.start()].endswith("$"):
+        return _POWERS["trillion"]  # elsewhere it may be tonnes, or a German thousand
     own = locales.magnitudes(language).get(word) if (language := locales.foreign(locale)) else None
     if len(word) == 1 and found["space"] and word != "k" and not own:  # "$20 M" may be a size
         ending = _ENDS.match(found.string, found.end())

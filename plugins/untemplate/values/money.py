@@ -68,6 +68,7 @@ _NO_PRICE = re.compile(rf"\d ?(?:[¢%]|(?:p|c|ct|cents?|pence|gr|коп)\b)|(?<!
 _UNIT = re.compile(r"(?:/|\bper |\ban? ) ?(\w+)")
 _ONE_PIECE = frozenset({"each", "ea", "item", "piece", "pc", "unit"})
 _SAVING = re.compile(r"\b(?:off|save)\b", re.IGNORECASE)
+_GLUED_LETTER = re.compile(r"[A-Zt]\b")  # it may be a magnitude that is not known
 _RANGE_ENDS = re.compile(r"\d ?(?:-|to|bis|à|a|~) ?$")
 _RANGE_STARTS = re.compile(r" ?(?:-|to|bis|à|~) ?\d")
 
@@ -93,6 +94,8 @@ def find_price(text: str, *, loose: bool = False, locale: str | None = None) -> 
         unclear_dash = (match["minus"] and before[-1:].isalnum()) or after == "-"
         is_second = match["before"] and match["before"] == match["after"]  # in "10 € 5 €" the first sign is not its own
         if in_brackets or unclear_dash or is_second or match["late_cents"] or MAGNITUDE.match(after):
+            return None
+        if not match["after"] and _GLUED_LETTER.match(after):
             return None
         if _RANGE_ENDS.search(before) or _RANGE_STARTS.match(after) or re.match(r" ?\d\d\b(?! \w{3})", after):
             return None

@@ -18,7 +18,10 @@ _FROM += r"|od|от|с|min(?:\.|imum)?|at least"
 _UP_TO = r"up to|upto|until|max(?:\.|imum)?|bis(?: zu)?|jusqu'(?:à|au)|hasta|até|fino a|tot|do|до"
 _LOW = re.compile(rf"(?:{_FROM}) (.+)|(.*\d[^\s\d]{{0,3}}) ?[+~]( .*|)", re.IGNORECASE)
 _HIGH = re.compile(rf"(?:\D* )??(?:{_UP_TO}) (.+)", re.IGNORECASE)
-BOUND = re.compile(rf"\b(?:{_FROM}|{_UP_TO}|under|over|less|more|than|als|unter|über|moins|plus)(?!\w)|[<>≤≥]", re.I)
+BOUND = re.compile(
+    rf"\b(?:{_FROM}|{_UP_TO}|under|over|less|more|than|als|unter|über|moins|plus)(?!\w)|[<>≤≥最최]", re.I
+)
+_FIGURE = re.compile(r"\d|\b(?:noon|midnight)\b", re.IGNORECASE)
 _OPENING = re.compile(rf"(?:{_FROM}) ", re.IGNORECASE)
 _BARE_END = re.compile(rf"{NUMERAL}$")
 _MAGNITUDE = re.compile(rf"({NUMERAL})( ?(?:[km]|mio|million|lakhs?|lacs?|тыс|млн|mil|tys)\b\.?| ?[万萬만])", re.I)
@@ -32,13 +35,13 @@ class Range(NamedTuple):
 
 
 def cuts(text: str) -> Iterator[tuple[str, str]]:
-    """Each way to cut a text into two ends that both have a digit."""
+    """Each way to cut a text into two ends that both have a digit, or name an hour."""
     text = plain(text) if len(text) <= MAX_TEXT else ""
     if opening := _OPENING.match(text):
         text = text[opening.end() :]
     for between in list(_BETWEEN.finditer(text))[:MAX_CUTS]:
         low, high = text[: between.start()], text[between.end() :]
-        if re.search(r"\d", low) and re.search(r"\d", high):
+        if _FIGURE.search(low) and _FIGURE.search(high):
             yield low, high
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from decimal import Decimal
 from typing import Any
@@ -24,6 +25,9 @@ MAX_BARE_DIGITS = 9  # more, with no separator, make a phone number, an ISBN or 
 
 _MEASURE_NAME = re.compile(r"rating(?!_count|s)|score|average|weight|height|width|length")
 _DASHED_CODE = re.compile(r"\d{4,}-\d+|\d+-\d{4,}")
+_ARROW = re.compile(r"(?:(?P<down>[▼▽↓🔻])|[▲△↑🔺]) ?[-−+]?")
+_MIXED_NUMBER = re.compile(r"(\d{0,9}) ?([¼½¾⅛⅜⅝⅞])")
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 
 
 class Numeric(ColumnType):
@@ -39,12 +43,15 @@ class Numeric(ColumnType):
 
     def in_full(self, type: ValueType, text: str) -> str:
         """The text with a minus for its brackets, and with all its digits."""
+        if type.arrows and (arrow := _ARROW.match(text)):
+            text = "-" * bool(arrow["down"]) + text[arrow.end() :]
         if type.brackets and ")" in text and unbracketed(text):
             text = with_minus(text) if type.brackets == "minus" else ""
         return magnitudes.written_out(text, type.decimal_mark, type.locale or type.language) if type.scaled else text
 
-    def with_brackets(self, type: ValueType, sample: ColumnSample) -> ValueType:
+    def with_signs(self, type: ValueType, sample: ColumnSample) -> ValueType:
         """Brackets around some of the numbers are an accountant's minus, and around all of them an aside."""
+        type = replace(type, arrows=_has_arrows(sample))
         bracketed = [bool(unbracketed(text)) for text in sample.texts if re.search(r"\d", text)]
         if any(bracketed) and not all(bracketed) and not any(plain(text).startswith("-") for text in sample.texts):
             return replace(type, brackets="minus")
@@ -64,6 +71,8 @@ class Fractional(Numeric):
         return None if value is None else fitted(value, *WIDTH, type.loose)
 
     def number(self, type: ValueType, text: str) -> Decimal | None:
+        if not text.isascii() and not self.percent and (mixed := _MIXED_NUMBER.fullmatch(text)):
+            return int(mixed[1] or 0) + Decimal(unicodedata.numeric(mixed[2]))
         found = self._find(type, text)
         value = found.value(type.decimal_mark) if found else None
         if found is None or value is None or type.unit is None or not (found.before or found.after):
@@ -86,12 +95,12 @@ class Fractional(Numeric):
     def is_likely(self, sample: ColumnSample) -> bool:
         if not sample.glance or _holds_codes(sample):
             return False
-        trial = ValueType(scaled=_is_scaled(sample), brackets="minus", language=sample.words_in)
+        trial = ValueType(scaled=_is_scaled(sample), brackets="minus", arrows=True, language=sample.words_in)
         return bool(sample.found(lambda text: self._find(trial, text), sample.glance))
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
         scaled = not self.percent and (_is_scaled(sample) or sample.is_named(COUNT_NAME))
-        type = replace(self.with_brackets(type, sample), scaled=scaled, language=sample.words_in if scaled else None)
+        type = replace(self.with_signs(type, sample), scaled=scaled, language=sample.words_in if scaled else None)
         found = sample.found(lambda text: self._find(type, text))
         shortened = [each["numeral"] or "" for text in sample.texts * scaled for each in _shortened(text, sample)]
         numerals = [each.numeral for each in found] + [each for each in shortened if not each.isdecimal()]
@@ -115,7 +124,14 @@ class Fractional(Numeric):
         return sample.is_named(PRICE_NAME) or sample.is_named(_MEASURE_NAME)
 
     def _find(self, type: ValueType, text: str) -> Number | None:
+        if self.whole and (ordinal := _ORDINAL.fullmatch(text)):
+            text = ordinal[1]
         return find_number(self.in_full(type, text), percent=self.percent, loose=type.loose)
+
+
+def _has_arrows(sample: ColumnSample) -> bool:
+    """Both must be there: in Japanese accounts, a lone "▲" is the minus."""
+    return len({bool(arrow["down"]) for arrow in map(_ARROW.match, sample.texts) if arrow}) == 2
 
 
 def _unit_in(number: Number, locale: str | None) -> str | None:

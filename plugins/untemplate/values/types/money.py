@@ -70,7 +70,7 @@ class Amount(Numeric):
         return bare * 2 >= len(prices) or ((is_named or is_fixed) and is_short)
 
     def fit(self, type: ValueType, sample: ColumnSample) -> ValueType:
-        type = replace(self.with_brackets(type, sample), locale=sample.locale, scaled=True, language=sample.language)
+        type = replace(self.with_signs(type, sample), locale=sample.locale, scaled=True, language=sample.language)
         type = replace(type, currency=_spelled(sample))
         prices = sample.found(lambda text: self._find(type, text))
         currencies = {local_currency(price.currency, sample.locale) for price in prices} - {None}

@@ -26,7 +26,7 @@ class Percent(Fractional):
         return super().read_ends(type, low if "%" in low else f"{low}%", high)
 
     def is_likely(self, sample: ColumnSample) -> bool:
-        trial = ValueType(brackets="minus")
+        trial = ValueType(brackets="minus", arrows=True)
         marked = [text for text in sample.glance if "%" in text or "％" in text]
         return bool(sample.found(lambda text: self._find(trial, text), marked))
 

@@ -61,7 +61,9 @@ class Time(ColumnType):
         found = sample.found(lambda text: _find(text, sample.words_in, False), sample.glance)
         if _is_dotted(sample):
             return True
-        if not found or sample.is_named(CODE_NAME) or sample.is_named(DURATION_NAME):
+        if not found or sample.is_named(CODE_NAME):
+            return False
+        if sample.is_named(DURATION_NAME) and not any(each["half"] for each in found):
             return False
         hours = [int(each["hour"]) for each in found]
         if max(hours) > 23:
