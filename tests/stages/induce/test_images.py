@@ -84,6 +84,16 @@ def test_the_same_teasers_are_a_lists_content():
     }
 
 
+def test_a_cards_further_pictures_are_content_and_its_sellers_logo_is_not():
+    def card(name):
+        more = "".join(f'<span><img src="/homes/{name}-{room}.jpg"></span>' for room in ("hall", "bath"))
+        logo = f'<img class="card--wide__logo" src="/homes/{name}-agent.jpg">'
+        return f'<li><a href="/{name}"><img src="/homes/{name}.jpg"> A {name} for €9</a><div>{more}</div><p>{logo}'
+
+    judged = kinds(f"<h1>Homes</h1><ul>{''.join(map(card, OTHERS))}</ul>")
+    assert [judged[f"jug{end}.jpg"] for end in ("", "-hall", "-bath", "-agent")] == [None, None, None, "logo"]
+
+
 def test_a_video_among_the_images_of_json_gives_no_row():
     assert kinds("<h1>Blue mug</h1>" + LINKED_DATA % '["/mug.jpg", "/mug.mp4", "https://youtu.be/x"]') == {
         "mug.jpg": None

@@ -74,7 +74,7 @@ class Evidence:
         place = sighting.place
         above = roles.boxes(node)
         is_teaser = self.is_teaser(sighting)
-        is_main_list = place == self._main_list and not self._is_item
+        is_main_list = place in self._main_places and not self._is_item
         may_be_own = not is_teaser and not _path(sighting.address).endswith(_DRAWINGS)
         sides = roles.stated_size(node) if sighting.written == (node.attr("src") or "").strip() else ()
         return {
@@ -200,6 +200,22 @@ class Evidence:
         return place if place and self._shares[place] >= MIN_LIST_SHARE else None
 
     @cached_property
+    def _main_places(self) -> set[Hashable]:
+        """The main list's, and those of its cards' further pictures, which are stored as the first ones are."""
+        if self._main_list is None:
+            return set()
+        first = self._cards[self._main_list]
+        cards, stores = set(first.values()), {_store(each.address) for each in first}
+
+        def is_further(sighting: Sighting) -> bool:
+            above = roles.boxes(sighting.node) if sighting.node else []
+            is_named = any(roles.is_ornament(roles.names(box)) for box in above[:3])
+            return _store(sighting.address) in stores and not cards.isdisjoint(above) and not is_named
+
+        further = (place for place, group in self._groups.items() if all(map(is_further, group.values())))
+        return {self._main_list, *further}
+
+    @cached_property
     def _is_index(self) -> bool:
         """Whether it is a list of other pages. Beside a gallery, a further picture is as much its own."""
         cards = self._cards[self._main_list] if self._main_list else {}
@@ -248,6 +264,11 @@ def _cards(group: list[Sighting]) -> dict[Sighting, Node]:
         return {}
     own = {each: [box for box in chain if 2 * held[box] <= len(chains)] for each, chain in chains.items()}
     return {each: boxes[-1] for each, boxes in own.items() if boxes}
+
+
+def _store(address: str) -> tuple[str, bool]:
+    """The host and the first folder, and whether it is a drawing."""
+    return "/".join(address.split("/")[2:-1][:2]), _path(address).endswith((".png", *_DRAWINGS))
 
 
 def _path(address: str) -> str:

@@ -44,7 +44,7 @@ _ADVERT_BOX = re.compile(r"(?i)(?:^|\s)(?:ads?|advert\w*|sponsor\w*|ad[-_](?:slo
 _PHOTO = re.compile(r"(?i)\.jpe?g$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # These say what a box has or looks like, not what it is.
-_MODIFIER = re.compile(r"--[a-zA-Z][\w-]*|(?<![\w-])(?:has|with|no|is)-[\w-]+")
+_MODIFIER = re.compile(r"--[a-zA-Z](?:(?!__)[\w-])*|(?<![\w-])(?:has|with|no|is)-[\w-]+")
 
 
 def boxes(image: Node) -> list[Node]:
