@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from untemplate.model.tree import Node
 
@@ -36,7 +37,10 @@ def is_landmark(node: Node) -> bool:
 def is_named(node: Node, *words: re.Pattern[str]) -> bool:
     """Whether its class or its id has one of these words."""
     names = f"{node.attr('class') or ''} {node.attr('id') or ''}"
-    if len(names) == 1:
-        return False
+    return len(names) > 1 and _has_word(names, words)
+
+
+@lru_cache(maxsize=8192)
+def _has_word(names: str, words: tuple[re.Pattern[str], ...]) -> bool:
     names = _HAVING.sub("", _HUMP.sub("-", names).lower())
     return any(each.search(names) for each in words)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 from untemplate.model.tree import LINE, Node
@@ -55,7 +56,7 @@ def may_be_rating(node: Node) -> bool:
         return node.text[:1] in _GLYPHS
     if len(node.raw) > MAX_PARTS * 2:
         return False
-    if _is_named(element) or any(_STAR_WORD.search(element.attr(name) or "") for name in _LABELS[:3]):
+    if _is_named(element) or any(map(_STAR_WORD.search, filter(None, map(element.attr, _LABELS[:3])))):
         return True
     first = element.select_one(":scope > *")
     return (first is not None and (_is_named(first) or _is_golden(first))) or node.text[:1] in _GLYPHS
@@ -162,12 +163,22 @@ def _names(element: Any) -> str:
     """Its classes, and the name of the picture or the symbol that it shows."""
     source = element.attr("src") or element.attr("xlink:href") or (element.tag == "use" and element.attr("href")) or ""
     fill = "empty" if element.tag == "svg" and element.attr("fill") == "none" and element.attr("stroke") else ""
+    return _spelled_out(element.attr("class") or "", source, element.attr("data-icon") or "", fill)
+
+
+@lru_cache(maxsize=4096)
+def _spelled_out(classes: str, source: str, icon: str, fill: str) -> str:
     picture = re.sub(r"\.[a-z]+$", "", re.split("[/#]", source.partition("?")[0])[-1][:60])
-    return _HUMP.sub("-", f"{element.attr('class') or ''} {picture} {element.attr('data-icon') or ''} {fill}").lower()
+    return _HUMP.sub("-", f"{classes} {picture} {icon} {fill}").lower()
+
+
+@lru_cache(maxsize=4096)
+def _has_rating_word(names: str) -> bool:
+    return bool(_RATING_WORD.search(names))
 
 
 def _is_named(element: Any) -> bool:
-    return bool(_RATING_WORD.search(_names(element))) or any(element.attr(name) for name in _NUMBERS[:3])
+    return _has_rating_word(_names(element)) or any(map(element.attr, _NUMBERS[:3]))
 
 
 def _is_golden(icon: Any) -> bool:

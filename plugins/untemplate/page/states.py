@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from untemplate.model.tree import LINE, Node
@@ -59,12 +60,18 @@ def icon_meaning(node: Node) -> str | None:
     parts = [icons[0], *icons[0].select("svg, use, i, img, title")[:4]]
     labels = (each.text if each.tag == "title" else _label(each) for each in parts)
     label = next((text for each in labels if (text := " ".join(each.split()))), "")
-    for names in (label, " ".join(map(_names, parts))):
+    unnamed = label if 0 < len(label) <= MAX_LABEL and icons[0].tag != "img" else None
+    return _yes_or_no(label, " ".join(map(_names, parts))) or unnamed
+
+
+@lru_cache(maxsize=4096)
+def _yes_or_no(label: str, classes: str) -> str | None:
+    for names in (label, classes):
         words = re.findall(r"[^\W\d_]+", _SPACING.sub("", _HUMP.sub("-", names).lower()))
         meanings = {_ICON_WORDS[word] for word in words if word in _ICON_WORDS}
         if len(meanings) == 1 and (names is not label or len(words) <= 2):
             return NO if "not" in words and meanings == {YES} else meanings.pop()
-    return label if 0 < len(label) <= MAX_LABEL and icons[0].tag != "img" else None
+    return None
 
 
 def _is_icon(element: Any) -> bool:

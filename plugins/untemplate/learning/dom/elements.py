@@ -10,13 +10,15 @@ from untemplate.model.template import Element, Field, LabelPlace, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.page import drawn, ratings
 from untemplate.page.field_values import LINK_ATTRIBUTES, PICTURE_ATTRIBUTES, image_address, link_address
-from untemplate.templates.dom.cues import shares
+from untemplate.templates.dom.cues import markup, shares
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
 MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
 MAX_PHRASE = 120
 MAX_KEY = 60
-MAX_DESCRIBED = 60  # nodes enough to know a place's cues
+MAX_DESCRIBED = 60  # nodes enough to know a place
+MAX_ALIKE = 12  # for its cues, where all have the same markup
+MAX_PASSED = 6  # where it holds no data
 _PROSE_TAGS = frozenset({"p", LINE, "br", "ul", "ol", "blockquote", "h2", "h3", "h4"})
 _VALUE_ATTRIBUTES = ("href", "alt", "title", "content", "datetime")
 _NEVER_VALUES = frozenset({"style", "src", "srcset", "target", "rel"})
@@ -63,7 +65,7 @@ class Describer:
             ways += [(name, None) for name in self._attributes(some, bool(readers))] if tag != TEXT else []
         return Element(
             tag or nodes[0].tag,
-            shares(some),
+            shares(_for_cues(some) if data else _spread(some, MAX_PASSED)),
             label[1] if label else None,
             label[0] if label else "start",
             fixed[:MAX_COMPOSITE_TEXT] if fixed else None,
@@ -79,14 +81,20 @@ class Describer:
         if "href" not in names and not names.isdisjoint(LINK_ATTRIBUTES) and any(map(link_address, nodes)):
             found.append("href")
         found += [name for name in _VALUE_ATTRIBUTES if name in names]
-        is_blank = not any(node.text for node in nodes) and (
-            self._every_attribute or not (is_read or _is_star(nodes[0]))
-        )
-        if is_blank and len({node.attr("class") for node in nodes}) > 1:
+        is_state = not any(node.text for node in nodes) and len({node.attr("class") for node in nodes}) > 1
+        if is_state and (self._every_attribute or not (is_read or _is_star(nodes[0]))):
             found.append("class")  # a state that only a style sheet draws
         if self._every_attribute:
             found += sorted(name for name in names - {*found, "class"} - _NEVER_VALUES if not name.startswith("on"))
         return found
+
+
+def _for_cues(nodes: Sequence[Node]) -> Sequence[Node]:
+    return _spread(nodes, MAX_ALIKE) if len(nodes) > MAX_ALIKE and len(set(map(markup, nodes))) == 1 else nodes
+
+
+def _spread(nodes: Sequence[Node], count: int) -> Sequence[Node]:
+    return nodes if len(nodes) <= count else [nodes[at * len(nodes) // count] for at in range(count)]
 
 
 def _are_keys(nodes: Sequence[Node]) -> bool:
