@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from untemplate.engine.layouts import extended, layout_of
 from untemplate.engine.reader import Reader
 from untemplate.engine.repair import repair
-from untemplate.engine.revision import MAX_LAYOUTS, PAGES_COMPARED, SURE, Revision, listed, recover, rows_of
+from untemplate.engine.revision import MAX_LAYOUTS, PAGES_COMPARED, Revision, is_sure, listed, recover, rows_of
 from untemplate.engine.tally import spread
 from untemplate.learning.column_profile import words_of
 from untemplate.model.induction import Draft
@@ -123,7 +123,7 @@ def _add_sources(revision: Revision, lost: list[str], numbers: list[int], good: 
     drafts = {
         draft.column: draft
         for draft in candidate.drafts
-        if draft.column and draft.column in lost and candidate.score_parts[draft.column] >= SURE
+        if draft.column and draft.column in lost and is_sure(candidate, draft.column)
     }
     if not (drafts := {name: draft for name, draft in drafts.items() if holds(name, draft)}):
         return

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from untemplate.engine.layouts import fitted, layout_of
 from untemplate.engine.reader import PageResult
-from untemplate.engine.revision import MAX_LAYOUTS, PAGES_COMPARED, SURE, Revision, listed, recover, rows_of
+from untemplate.engine.revision import MAX_LAYOUTS, PAGES_COMPARED, Revision, is_sure, listed, recover, rows_of
 from untemplate.engine.tally import Tally, spread
 from untemplate.learning.column_profile import profile_of, site_of
 from untemplate.learning.page_clusters import by_template
@@ -24,7 +24,7 @@ BYTES_LEARNED_FROM = 800_000
 MAX_ATTEMPTS = 4  # each is an induction
 OFTEN_FILLED = 0.5
 MANY_COLUMNS = 5  # of a wide table, found surely; a redesign may well drop all the others
-LEAST_MEAN = 3.5  # of the columns' scores: each may pass narrowly, but not all
+LIKELY = 0.75  # the mean of the columns' probabilities: each may pass narrowly, but not all
 SAME_WORDS = 0.5  # for a list's column that is left alone of two
 MOST_COLUMNS = 0.7  # for a few odd pages among good ones to count as a design of their own
 
@@ -124,8 +124,8 @@ def _is_enough(candidate: Candidate, table: Table, is_odd: bool, is_foreign: boo
     known = [each for each in table.columns if each.id in table.layouts[0].sources]
     usual = [each for each in known if each.profile.fill >= OFTEN_FILLED] or known
     scores = [candidate.score_parts[each.id] for each in usual if each.id in candidate.score_parts]
-    sure = sum(score >= SURE for score in scores)
-    if sum(scores) < LEAST_MEAN * len(scores):
+    sure = sum(is_sure(candidate, each.id) for each in usual)
+    if sum(scores) < LIKELY * len(scores):
         return False
     if is_odd or is_foreign:
         return (sure if is_foreign else len(scores)) >= MOST_COLUMNS * len(usual)

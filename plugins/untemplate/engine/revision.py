@@ -24,7 +24,8 @@ from untemplate.stages.defaults import FOR_REPAIR
 
 PAGES_COMPARED = 4  # of those that passed, to see that a change leaves them alone
 MAX_LAYOUTS = 8
-SURE = 7.0  # a column's score that takes a label, a name or known values
+SURE = 0.85  # a column's probability
+TIED = 2.0  # log odds, which take a label, a name or known values
 
 
 @dataclass
@@ -71,7 +72,8 @@ def recover(revision: Revision, table: Table, pages: Sequence[Page]) -> Candidat
     defaults = own.model_copy(update={"induce": None, "rich_block": None})
     for keys in (own, defaults)[: 1 + (own != defaults)]:
         try:
-            candidates = propose(keys, dataclasses.replace(task_for(keys, pages), previous=table), FOR_REPAIR)
+            task = dataclasses.replace(task_for(keys, pages), previous=table, vocabulary=keys.vocabulary)
+            candidates = propose(keys, task, FOR_REPAIR)
         except PluginError:
             raise
         except (RunError, PageError):
@@ -79,6 +81,12 @@ def recover(revision: Revision, table: Table, pages: Sequence[Page]) -> Candidat
         if found := [each for each in candidates if any(draft.column for draft in each.drafts)]:
             return found[0]
     return None
+
+
+def is_sure(candidate: Candidate, column_id: str) -> bool:
+    """Whether a recovered column is probable, and for more than the look of its values."""
+    parts = candidate.score_parts
+    return parts.get(column_id, 0.0) >= SURE and parts.get(f"{column_id} ties", TIED) >= TIED
 
 
 def rows_of(results: Sequence[PageResult]) -> list[list[Row]]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from untemplate.model.page import Page
 from untemplate.model.records import Value, texts
@@ -96,6 +96,7 @@ class Induction:
     previous: Table | None = None  # the table to repair
     record_text: str | None = None  # the records are the list that shows this text
     record_path: str | None = None  # the records are the list at this path of the pages' JSON
+    vocabulary: Mapping[str, Any] = field(default_factory=dict)  # the concepts that the spec adds
 
     @property
     def guided(self) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from untemplate.engine.repair import LEAST_MEAN
+from untemplate.engine.repair import LIKELY
 from untemplate.engine.revision import SURE
 from untemplate.engine.typed_rows import label
 from untemplate.model.wrapper import Column, Layout, Table, Wrapper
@@ -24,7 +24,8 @@ METHODS = {
     "sg_wram": "in a repair, by finding the old columns in the new design",
 }
 _ATTRIBUTES = {"href": "the address of a link", "src": "the address of a picture"}
-_SCORED = re.compile(r"score (-?[\d.]+): (.*)")
+_SCORED = re.compile(r"(probability|score) (-?[\d.]+): (.*)")
+_SCALES = {"probability": (SURE, LIKELY), "score": (7.0, 3.5)}  # format 1 has scores
 _TERM = re.compile(r"([^,]+) ([+-])[\d.]+")
 
 
@@ -114,10 +115,10 @@ def evidence(stored: str) -> Evidence | None:
     scored = _SCORED.fullmatch(stored)
     if scored is None:
         return Evidence("", stored) if stored else None
-    score, terms = float(scored[1]), _TERM.findall(scored[2])
+    (sure, likely), score, terms = _SCALES[scored[1]], float(scored[2]), _TERM.findall(scored[3])
     sides = {side: [name.strip() for name, sign in terms if sign == side] for side in "+-"}
     told = (f"{word}: {', '.join(sides[side])}." for side, word in (("+", "For"), ("-", "Against")) if sides[side])
-    return Evidence("sure" if score >= SURE else "likely" if score >= LEAST_MEAN else "weak", " ".join(told))
+    return Evidence("sure" if score >= sure else "likely" if score >= likely else "weak", " ".join(told))
 
 
 def changes(old: Wrapper, new: Wrapper) -> list[Change]:

@@ -116,7 +116,7 @@ def resemblance(old: Profile, new: Profile) -> dict[str, float]:
     same_format = sum(min(share, new.formats.get(form, 0.0)) for form, share in old.formats.items())
     telling = sum(share for form, share in old.formats.items() if "9" in form)
     support = min(old.count * old.fill, new.count * new.fill)
-    repeats = abs(_repeats(old) - _repeats(new)) if support > 1.5 else 0.0
+    repeats = abs(repetition(old) - repetition(new)) if support > 1.5 else 0.0
     return {
         "format": same_format * (0.5 + 1.5 * telling + min(1.0, 0.25 * (len(old.samples) - 1))),
         "length": max(-6.0, 1.0 - 0.5 * apart * min(apart, 3.0)),
@@ -127,7 +127,7 @@ def resemblance(old: Profile, new: Profile) -> dict[str, float]:
     }
 
 
-def _repeats(profile: Profile) -> float:
+def repetition(profile: Profile) -> float:
     """0 where all values differ, and 1 where all are the same."""
     filled = profile.count * profile.fill
     return min(1.0, (1 - profile.variety) * filled / (filled - 1))

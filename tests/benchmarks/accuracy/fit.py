@@ -18,7 +18,7 @@ from score import summarise
 
 from untemplate.learning import fitted
 
-HELPERS = {"__init__", "studies", "column_labels", "made_up", "estimators", "folds"}
+HELPERS = {"__init__", "studies", "column_labels", "made_up", "estimators", "folds", "redesigns", "softmax"}
 GROUPS = sorted(path.stem for path in (Path(__file__).parent / "fitting").glob("*.py") if path.stem not in HELPERS)
 
 

@@ -134,7 +134,7 @@ function revisionView(revision) {
       revision.commands.map(commandLine)),
     panes.length && h("div.beside", null, panes.map((pane) => pane.element)),
     changes.some((change) => change.evidence?.strength) && h("p.soft", null,
-      badge("sure", "sure"), " takes a label, a name or values seen before. ", badge("likely", "likely"),
+      badge("sure", "sure"), " is very probably the same column. ", badge("likely", "likely"),
       " is enough for a repair as a whole. ", badge("weak", "weak"), " passed only beside surer columns: check it."),
     changes.length ? list : h("p.soft", null, "No column changed its place, name or type."));
 }

@@ -1,16 +1,18 @@
 """Block configuration: gives each column its item, for each way to divide the pages into records, and takes the best.
 
-A column is placed only if its item scores well and no other arrangement comes close.
+A column is placed only if its item is probable, against both the column's being gone and the next best arrangement.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import log
+from math import exp, inf, log
+from typing import NamedTuple
 
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.record_divisions import pools
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.json_template import EACH, JsonTemplate
 from untemplate.model.page import Page
@@ -24,7 +26,8 @@ from untemplate.templates.dom import records as dom_records
 from untemplate.templates.rows import shaped
 from untemplate.values.profiles import value_key
 
-MIN_LEAD = 1.0  # over any other arrangement
+PROBABLE = 0.6
+FAR_BEHIND = 8.0  # in log odds; such a rival leaves the probability as it is
 VARIED = 0.8
 WIDE_TABLE = 20  # so many learned columns were the worthiest drafts, and are sought among those alone
 CONTENDERS = 40
@@ -35,6 +38,7 @@ MORE_RECORDS = 0.3  # of two lists that fit, the longer is the whole, and the sh
 class Blocks:
     base: Candidate
     placed: list[Recovery] = field(default_factory=list)
+    probabilities: dict[str, float] = field(default_factory=dict)  # by column id
     doubts: list[str] = field(default_factory=list)
 
     @property
@@ -46,11 +50,23 @@ class Blocks:
         return sum(each.score for each in self.placed) * max(size, MORE_RECORDS) + self.base.score
 
 
+class Weighed(NamedTuple):
+    """One division into records."""
+
+    base: Candidate
+    ranked: dict[str, list[Recovery]]  # by column id, the likeliest first
+    weigher: Weigher
+
+
 def configure_blocks(task: Induction, table: Table) -> Blocks | None:
+    found = (_arranged(each, table) for each in weighed(task, table))
+    return max(found, key=lambda blocks: blocks.score, default=None)
+
+
+def weighed(task: Induction, table: Table, most: int | None = CONTENDERS) -> Iterator[Weighed]:
     is_list = table.layouts[0].templates[0].is_list
     former = _former_values(table, task.pages)
     columns = [column for column in table.columns if column.profile.length]
-    found = []
     for base, drafts in pools(task):
         if base.template.is_list == is_list:
             if is_list and all(_told_records_apart(column) for column in columns):
@@ -58,22 +74,22 @@ def configure_blocks(task: Induction, table: Table) -> Blocks | None:
             if len(columns) > WIDE_TABLE and not any(column.definition for column in columns):
                 drafts = [draft for draft in drafts if draft.worth or (draft.standing > 1 and not draft.whole)]
             shapes = Shapes(drafts, task.pages)
-            weigher = Weigher(shapes.items, columns, former, is_list)
+            weigher = Weigher(shapes.items, columns, former, is_list, vocabulary(task.vocabulary))
             ranked = {
                 column.id: sorted(
                     (weigher.weigh(column, item) for item in shapes.for_column(column, table)),
-                    key=lambda each: -each.score,
-                )[:CONTENDERS]
+                    key=lambda each: each.rank,
+                )[:most]
                 for column in columns
             }
-            found.append(_arranged(base, table, ranked, weigher))
-    return max(found, key=lambda blocks: blocks.score, default=None)
+            yield Weighed(base, ranked, weigher)
 
 
-def _arranged(base: Candidate, table: Table, ranked: Mapping[str, list[Recovery]], weigher: Weigher) -> Blocks:
+def _arranged(division: Weighed, table: Table) -> Blocks:
+    base, ranked, weigher = division
     chosen: dict[str, Recovery] = {}
-    for each in sorted((each for found in ranked.values() for each in found), key=lambda each: -each.score):
-        is_free = each.score >= weigher.needed and each.column.id not in chosen and not _holders(each, chosen)
+    for each in sorted((each for found in ranked.values() for each in found), key=lambda each: each.rank):
+        is_free = each.score > 0 and each.column.id not in chosen and not _holders(each, chosen)
         if not is_free or _is_scrap(each, chosen.values(), table):
             continue
         if not (_told_records_apart(each.column) and _is_the_pages(each.item.all_values(), base)):
@@ -81,10 +97,13 @@ def _arranged(base: Candidate, table: Table, ranked: Mapping[str, list[Recovery]
     chosen = {name: each for name, each in chosen.items() if not _is_scrap(each, chosen.values(), table)}
     blocks = Blocks(base)
     for each in (chosen[column_id] for column_id in ranked if column_id in chosen):
-        lead, doubt = min(_leads(each, chosen, ranked, weigher), default=(MIN_LEAD, ""))
-        if lead >= MIN_LEAD:
+        lead, doubt = min(_leads(each, chosen, ranked, weigher), default=(inf, ""))
+        probability = 1 / (1 + exp(-each.score) + exp(-lead))
+        if probability >= PROBABLE:
             blocks.placed.append(each)
+            blocks.probabilities[each.column.id] = round(probability, 3)
         else:
+            doubt = doubt if lead < each.score else f"that is only {probability:.0%} probable"
             blocks.doubts.append(f"{each.column.name} may be {_shown(each)}, but {doubt}")
     blocks.placed = _in_step(_with_their_wholes(blocks.placed, table))
     return blocks
@@ -122,13 +141,13 @@ def _leads(
 ) -> Iterator[tuple[float, str]]:
     """What the whole would lose if the column took another item, or another column took this one."""
     for rival in ranked[own.column.id]:
-        if own.score - rival.score >= MIN_LEAD + max(each.score for each in chosen.values()):
+        if own.score - rival.score >= FAR_BEHIND + max(each.score for each in chosen.values()):
             break
         if not rival.item.overlaps(own.item):
             holders = [each for each in chosen.values() if each is not own and each.item.overlaps(rival.item)]
             if holders and rival.item.draft.source.pattern and not holders[0].item.repeats(rival.item):
                 continue  # a scrap of another column's text
-            loss = sum(each.score - max(weigher.needed, weigher.weigh(each.column, own.item).score) for each in holders)
+            loss = sum(each.score - max(0.0, weigher.weigh(each.column, own.item).score) for each in holders)
             yield own.score - rival.score + max(0.0, loss), f"{_shown(rival)} fits as well"
     for column_id, found in ranked.items():
         for rival in found if column_id not in chosen else ():

@@ -21,7 +21,7 @@ from untemplate.model.wrapper import Column, Source, Table
 from untemplate.templates.dom.labels import start_label
 from untemplate.templates.rows import shaped
 from untemplate.values.patterns import squeezed
-from untemplate.values.profiles import measure, value_key
+from untemplate.values.profiles import format_of, measure, value_key
 
 MAX_COMPARED = 60  # records, spread over the pages
 MAX_PLACES = 5  # so few like siblings may be several fields, and no list
@@ -40,7 +40,7 @@ class Item:
     pages: Sequence[Page]
     whole: Item | None = None  # the item that it is cut from
     step: Source | None = None  # the cut
-    assumed: float = 0.0  # what the cut takes for granted
+    cut: str = ""  # its kind, which is a feature
 
     @cached_property
     def measured(self) -> Profile:
@@ -67,6 +67,10 @@ class Item:
             label and label.explicit and squeezed(label.text) == squeezed(node.text)
             for label, node in zip(labels, nodes, strict=True)
         )
+
+    @cached_property
+    def first_texts(self) -> tuple[str, ...]:
+        return tuple(self.draft.texts[:MAX_PLACES])
 
     @cached_property
     def keys(self) -> set[str]:
@@ -123,13 +127,13 @@ class Shapes:
             draft = item.draft
             if draft.many and not is_list and draft.source.item is None and not draft.source.separator:
                 for place in range(round(item.measured.size) if item.measured.size <= MAX_PLACES else 1):
-                    yield from self._cut(item, Source("", item=place), 1.0 if place else 0.7, False)
+                    yield from self._cut(item, Source("", item=place), _item_kind(item, place), False)
             if draft.source.pattern is None and item.measured.length <= MAX_CUT_LENGTH * (5 if is_list else 1):
-                for step, assumed in steps:
+                for step, kind in steps:
                     if not (step.separator and draft.many):
-                        yield from self._cut(item, step, assumed, draft.many or step.separator is not None)
+                        yield from self._cut(item, step, kind, draft.many or step.separator is not None)
 
-    def _cut(self, item: Item, step: Source, assumed: float, many: bool) -> list[Item]:
+    def _cut(self, item: Item, step: Source, kind: str, many: bool) -> list[Item]:
         if (item, step) not in self._cuts:
             draft = item.draft
             values = [shaped(value, step, many) for value in draft.values]
@@ -142,8 +146,15 @@ class Shapes:
             nodes = draft.nodes if step.item is None else _of_one_item(draft, step.item)
             cut = replace(draft, source=source, values=values, many=many, nodes=nodes)
             is_new = cut.texts != draft.texts and 2 * sum(map(bool, values)) > sum(map(bool, draft.values))
-            self._cuts[item, step] = Item(cut, item.full, item.pages, item, step, assumed) if is_new else None
+            self._cuts[item, step] = Item(cut, item.full, item.pages, item, step, kind) if is_new else None
         return [found] if (found := self._cuts[item, step]) else []
+
+
+def _item_kind(item: Item, place: int) -> str:
+    """Siblings that all differ in format are fields that lack markup, and to take one of them is no cut of a list."""
+    first = next(filter(None, map(texts, item.draft.values)))
+    kinds = {format_of(text) if re.search(r"\d", text) else "" for text in first}
+    return "" if len(kinds) == len(first) > 2 else "later_item" if place else "first_item"
 
 
 def _of_one_item(draft: Draft, place: int) -> list[Node]:
@@ -151,20 +162,20 @@ def _of_one_item(draft: Draft, place: int) -> list[Node]:
     return [node for node in draft.nodes if node.text in wanted]
 
 
-def _steps(column: Column, table: Table) -> Iterator[tuple[Source, float]]:
-    """The cuts worth trying for a column, each with what it assumes."""
+def _steps(column: Column, table: Table) -> Iterator[tuple[Source, str]]:
+    """The cuts worth trying for a column, each with its kind."""
     for layout in table.layouts:
         if (old := layout.sources.get(column.id)) and (old.pattern or old.separator):
-            yield Source("", pattern=old.pattern, separator=old.separator), 0.5
+            yield Source("", pattern=old.pattern, separator=old.separator), "old_cut"
     if column.many:
-        yield from ((Source("", separator=mark), 1.0) for mark in (",", r"[;|•·]"))
+        yield from ((Source("", separator=mark), "split") for mark in (",", r"[;|•·]"))
     elif column.profile.attribute is None:
         if not any(re.match(BYLINE, text) for text in column.profile.samples):
-            yield Source("", pattern=BYLINE), -0.3
+            yield Source("", pattern=BYLINE), "byline"
         if column.profile.digits < WORDY:
-            yield from ((Source("", pattern=each), 1.0) for each in _LESS_CODES)
+            yield from ((Source("", pattern=each), "new_cut") for each in _LESS_CODES)
         if expression := _format_of(column.profile):
-            yield Source("", pattern=rf"(?<![\w.,/-])({expression})(?![.,/-]?\w)"), 1.5
+            yield Source("", pattern=rf"(?<![\w.,/-])({expression})(?![.,/-]?\w)"), "new_cut"
 
 
 def _format_of(profile: Profile) -> str | None:
