@@ -60,7 +60,7 @@ class Date(ColumnType):
 
     def read_span(self, type: ValueType, text: str) -> Range | None:
         first = None if type.format else _first_of_month(text, type.locale or type.language)
-        return first and Range(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]))
+        return Range(first, first.replace(day=calendar.monthrange(first.year, first.month)[1])) if first else None
 
     def in_order(self, type: ValueType, ends: Range) -> Range:
         """With the year of the start for an end that has none."""
