@@ -112,7 +112,7 @@ class Columns:
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
         nameless = [at for at in kept if self._is_nameless(at, names[drafts[at]])]
         named = set(kept) - set(nameless)
-        left_out |= {at: "nothing on the pages says what it is" for at in nameless if not self._stays(at, named)}
+        left_out |= {at: "nothing on the pages says what it is" for at in nameless if not self._stays(at, named, kept)}
         kept = [at for at in kept if at not in left_out] or ranked[:1]
         self._dissolve_groups(kept)
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
@@ -169,30 +169,36 @@ class Columns:
         is_extra = any(traits.get(name) for name in ("link_address", "image_address", "tooltip"))
         if is_fixed or (is_extra and at not in self.concepts and not traits.get("column_heading")):
             return WANTED_SPARE
-        return WANTED_LABELLED if self.is_labelled(at) else WANTED
+        is_member = traits.get("in_struct") and traits.get("schema_org")
+        return WANTED_LABELLED if is_member or self.is_labelled(at) else WANTED
 
     def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
-        """The lines that say no more than their parts."""
+        """The lines that say no more than their parts. A piece that nothing names is no better than its line."""
         cells = {at: self.facts[at].evidence.cells for at in kept}
+        parts = {at for at in kept if at in self.concepts or not self._is_bare_piece(at)}
         lines = (at for at in kept if at not in self.concepts and not self.is_typed(at) and not self.is_labelled(at))
         return {
             at: "its parts are columns"
             for at in lines
-            if adds_nothing(cells[at], [cells[part] for part in self.facts[at].parts if part in cells])
+            if adds_nothing(cells[at], [cells[part] for part in self.facts[at].parts if part in parts])
         }
+
+    def _is_bare_piece(self, at: int) -> bool:
+        return bool(self.facts[at].traits.get("piece")) and all(vote.score < 0.4 for vote in self._votes[at])
 
     def _is_nameless(self, at: int, name: Name) -> bool:
         is_own = any(column_name(vote.name) == name.name for vote in self.study.proposals[self.study.drafts[at]])
         return bool(_NAMELESS.search(name.name)) and not (is_own and (self.is_labelled(at) or self.is_typed(at)))
 
-    def _stays(self, at: int, named: Collection[int]) -> bool:
+    def _stays(self, at: int, named: Collection[int], kept: Collection[int]) -> bool:
         """Whether a nameless value is likely to be wanted, and no column with a name has it or stands for it."""
         facts = self.facts[at]
         if self.is_typed(at):
             return True
         kinds = facts.looks.keys() & {"url", "image"}
         holders = (other for other in facts.holders if self.wanted[other] >= self.wanted[at] or other in self.concepts)
-        if any(other in named for other in holders) or any(kinds & self.facts[other].looks.keys() for other in named):
+        wholes = kept if self._is_bare_piece(at) else named
+        if any(other in wholes for other in holders) or any(kinds & self.facts[other].looks.keys() for other in named):
             return False
         if not self.is_labelled(at):
             return self.wanted[at] >= WANTED_NAMELESS

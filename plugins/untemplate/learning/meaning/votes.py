@@ -9,6 +9,7 @@ from untemplate.learning.meaning.evidence import CLUE_SOURCES
 from untemplate.learning.meaning.facts import Facts
 from untemplate.learning.meaning.study import Study
 from untemplate.learning.vocabulary import Vocabulary
+from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Proposal
 
 MAIN = ("title", "price")  # they lead a table
@@ -18,6 +19,7 @@ FIRST, LAST = 2.0, 0.3
 AGAINST, TAKEN = -0.9, -1.5  # the first defeats a class, a property or a format, and the second a label too
 EXPLICIT = 0.88  # of a label with a colon or a tag of its own
 SURE_LABEL = 0.7  # more than any fixed text before a value has
+KNOWN = 0.6  # of a class that commonly names data
 STYLE = 0.25  # of a class that no labeller knows
 IS_DATA = 0.15  # the probability that a draft is wanted, for its texts to be no labels
 
@@ -50,9 +52,16 @@ def credible_votes(
 
 
 def keeps_own_name(concept: str, votes: Sequence[Proposal], vocabulary: Vocabulary) -> bool:
-    """Whether the page's label goes before the concept's name. "Station:" says more than `title`."""
+    """Whether the page's word goes before the concept's name. "Station:" says more than `title`."""
     if concept == "title":
         return any(vote.source in CLUE_SOURCES and vote.score >= 0.95 * EXPLICIT for vote in votes)
+    words = (vocabulary.meaning(vote.name).concepts for vote in votes if vote.score >= KNOWN)
+    if concept not in PLAIN and max((each.get(concept, 0) for each in words), default=0) == WEAK:
+        return True  # an "origin" need not be a country
+    if concept not in PLAIN and any(
+        vote.source == "key" and vote.name.isalpha() and vote.score > EXPLICIT for vote in votes
+    ):
+        return True  # `stock` is as plain as `availability`, but `ratingValue` is a `rating`
     labels = [vote for vote in votes if vote.source in CLUE_SOURCES and concept not in PLAIN]
     saying = (vote for vote in labels if vote.source == "label" and concept in vocabulary.meaning(vote.name).concepts)
     return any(saying) or any(vote.score >= SURE_LABEL for vote in labels)
