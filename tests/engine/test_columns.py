@@ -94,3 +94,15 @@ def test_a_fact_that_a_page_lacks_is_not_taken_from_a_fact_that_the_sample_lacke
     reading = wrapper.extract(page(7, "Width", "Drawer depth", "Leg"))
     assert [(each["width"], each["total_height"]) for each in reading.records] == [("35 cm", None)]
     assert not reading.doubts
+
+
+def test_like_numbers_in_a_fact_and_in_the_facts_beside_it_raise_no_doubt():
+    def page(number, model, *more):
+        facts = [("Model", model), *more, ("Colour", ["red", "blue", "green"][number % 3]), ("Zoom", f"{number}x")]
+        items = "".join(f"<li><b>{label}</b>: {value}</li>" for label, value in facts)
+        return f"<body><h1>Camera {'ABCDEFGH'[number]}</h1><ul>{items}</ul></body>"
+
+    wrapper = untemplate.learn([page(n, f"K{n}20") for n in range(1, 7)], types=False)
+    reading = wrapper.extract(page(7, "K720 B2", ("Battery", "NP45")))
+    assert [each["model"] for each in reading.records] == ["K720 B2"]
+    assert not reading.doubts

@@ -30,6 +30,7 @@ from untemplate.templates.rows import bind
 
 OK = Verdict()
 FEW_VALUES = 2  # a notice's heading and its text can fill so many columns
+MANY_VALUES = 12  # with the site's frame around it, it fills no more than these
 _IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*\0", b"MM\0*", b"\0\0\0", b"\0\0\1\0")
 _ARCHIVES = (b"%PDF-", b"PK\3\4", b"\x1f\x8b")
 
@@ -262,7 +263,7 @@ def _is_doubtful(reading: Reading) -> bool:
     lacking = len(reading.lacking)
     if lacking and 2 * lacking >= len(reading.usual):
         return True
-    if len(row) > FEW_VALUES and not lacking:
+    if len(row) > (MANY_VALUES if lacking else FEW_VALUES):
         return False
     return any(notices.may_be_notice(text) for value in row.values() for text in texts(value)[:1])
 

@@ -13,19 +13,17 @@ from untemplate.engine.accounting.intrusions import pieces_of, strip_badges, tex
 from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, magnitude, numbers_in
 from untemplate.engine.accounting.places import (
     Stand,
-    elements_in,
     has_text,
     is_short,
     is_within,
     marks,
-    short_signature,
     siblings_like,
     signature,
     stand_of,
     text_leaves,
     vicinity,
 )
-from untemplate.engine.accounting.scopes import scope_of, scope_without, stand_in
+from untemplate.engine.accounting.scopes import at_end_of, own_line, scope_of, scope_without, stand_in
 from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
@@ -136,7 +134,9 @@ class CellCheck:
         if stand.chain[0].children and self._mend_pieces(entry, stand):
             return
         value = " ".join(texts(entry.row[self._column.id]))
-        found = lookalikes(scope_of(entry, stand, self._known is not None), spot.formats)
+        is_fact = self._known is None and self._expected.is_fact and self._expected.is_familiar(stand)
+        scope = own_line(stand) if is_fact else scope_of(entry, stand, self._known is not None)
+        found = lookalikes(scope, spot.formats)
         origins = entry.origins[self._column.id] if len(texts(entry.row[self._column.id])) > 1 else []
         own = [each for each in found if is_within(each.node, [stand.node, *origins]) or each.node in stand.chain]
         is_plain = bool(expression(spot.formats).fullmatch(stand.node.text)) and not origins
@@ -149,7 +149,7 @@ class CellCheck:
             rivals = [each for lookalike in own if (each := self._rival(entry, lookalike))]
             if not any(each.weight.objection or each.weight.is_current for each in rivals):
                 # The text of a range, or of several values, says what it is. A value that is cut from it doesn't.
-                is_cut = self._expected.source.pattern is not None and stand.node.text != value
+                is_cut = self._expected.source.pattern is not None and any(each.text not in value for each in own)
                 rivals = rivals if is_cut else []
         else:
             rivals = []
@@ -301,9 +301,7 @@ class CellCheck:
         return bool(spot.formats) or not (spot.labels and stand.label) or stand.label in spot.labels
 
     def _where_it_stood(self) -> list[Node]:
-        holders = [self._page.root] if self._spot.way else []
-        for step in self._spot.way:
-            holders = [each for node in holders for each in elements_in(node) if short_signature(each) == step]
+        holders = at_end_of(self._page, self._spot.way)
         holders = holders if len(holders) <= MAX_HOLDERS else []
         return [each for node in holders for each in node.children if is_short(each)]
 

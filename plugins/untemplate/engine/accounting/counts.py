@@ -16,8 +16,9 @@ from untemplate.page.json.blocks import block, blocks
 MIN_RECORDS = 3  # a shorter list has the right length by chance
 MAX_VISITED = 3000
 MAX_DEPTH = 8
+# It opens with a digit and then looks back, so that a search skips all other characters at once.
 _RANGE = re.compile(
-    r"(?<![\d.,])(\d{1,6})\s*([-–—~]|[^\W\d]{1,7})\s*(\d{1,6})\s*(/|[^\W\d]{1,8}(?:\s+[^\W\d]{1,9}){0,2})"
+    r"(\d(?<![\d.,]\d)\d{0,5})\s*([-–—~]|[^\W\d]{1,7})\s*(\d{1,6})\s*(/|[^\W\d]{1,8}(?:\s+[^\W\d]{1,9}){0,2})"
     r"\s*(\d(?:[,.]?\d)*)"
 )
 

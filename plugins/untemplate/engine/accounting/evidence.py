@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ from untemplate.model.baseline import Spot
 from untemplate.model.doubt import Cause
 from untemplate.model.tree import HEADINGS, Node
 from untemplate.model.wrapper import Column, Source
+from untemplate.page.currencies import SHARED_SIGNS, SIGNS
 from untemplate.templates.dom.cues import stem
 
 MARKED_PLACE = 4.0  # where the sample's values stood, with a class or a label
@@ -27,6 +29,8 @@ CURRENT = 2.0  # "now", "special"
 ANOTHERS_PLACE = -3.0
 STRANGE_WORD = -1.5
 CONTRADICTED = -9.0  # more than all that can speak for a value
+_CURRENCY = re.compile(rf"¤|(?<![^\W\d])(?:{'|'.join(map(re.escape, (*SIGNS, *SHARED_SIGNS)))})(?![^\W\d])", re.I)
+_CENTS = re.compile(r"^[\d.,' ]*\d[.,]\d\d$")
 
 
 @dataclass
@@ -90,6 +94,15 @@ class Expectation:
     @cached_property
     def _is_named_by_marks(self) -> bool:
         return sense_of(self._vocabulary, self.spot.marks).shares(self._name)
+
+    @cached_property
+    def is_fact(self) -> bool:
+        """Whether its label says which number it is. A price may keep its label when another is the one to pay."""
+        return bool(self.spot.labels) and not any(map(_CURRENCY.search, self.spot.formats)) and not self._is_money
+
+    @property
+    def _is_money(self) -> bool:
+        return self.column.type.name == "money" or any(_CENTS.search(each) for each in self.column.profile.samples)
 
     def is_familiar(self, stand: Stand) -> bool:
         return stand.place in self.spot.places and (not self.spot.labels or stand.label in self.spot.labels)

@@ -52,8 +52,13 @@ def signature(node: Node) -> str:
 
 def short_signature(node: Node) -> str:
     """With the first class alone, since the later ones often tell of one record."""
-    first = (node.attr("class") or "").split()[:1]
-    return (node.element.tag if node.element else node.tag) + "".join(f".{stem(each)}" for each in first)
+    element = node.element
+    return node.tag if element is None else _short_signature(element.tag, element.attr("class"))
+
+
+@lru_cache(maxsize=8192)
+def _short_signature(tag: str, classes: str | None) -> str:
+    return tag + "".join(f".{stem(each)}" for each in (classes or "").split()[:1])
 
 
 def holder_of(node: Node) -> Node | None:
@@ -128,6 +133,9 @@ def _chain(node: Node, roots: Collection[Node]) -> list[Node]:
 
 def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str, bool]:
     top = chain[-1]
+    before = None if top in roots else text_before(top)
+    if before is not None and top.tag == TEXT and top.text[:1] in (":", "："):  # as in "<b>Model</b>: X1"
+        return plain_label(before.text), True
     if (
         value
         and value in chain[0].text
@@ -135,7 +143,6 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
         and len(lead) <= MAX_LABEL_LENGTH
     ):
         return plain_label(lead), lead[-1] in ":："
-    before = None if top in roots else text_before(top)
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
         return plain_label(before.text), True
     for node in (top, top.parent, top.parent and top.parent.parent):

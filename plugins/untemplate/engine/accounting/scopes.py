@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
-from untemplate.engine.accounting.places import Stand, is_within, narrowed, short_signature, stand_of, vicinity
+from untemplate.engine.accounting.places import (
+    Stand,
+    elements_in,
+    is_within,
+    narrowed,
+    short_signature,
+    stand_of,
+    vicinity,
+)
+from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import LINE, Node
 
@@ -27,6 +36,12 @@ def scope_of(entry: Entry, stand: Stand, is_list: bool) -> list[Node]:
     return list(vicinity(stand.chain[-1], entry.nodes))
 
 
+def own_line(stand: Stand) -> list[Node]:
+    """The value with what stands beside it under the same label."""
+    top = stand.chain[-1]
+    return [top.parent if top.parent is not None and top.parent.tag == LINE else top]
+
+
 def scope_without(entry: Entry) -> list[Node]:
     """Where a list's record may show a value that it seems to lack."""
     if not (parts := _parts_if_wide(entry)):
@@ -47,3 +62,13 @@ def _parts_if_wide(entry: Entry) -> list[Node]:
 
 def way_to(node: Node) -> tuple[str, ...]:
     return tuple(short_signature(each) for each in reversed([*node.ancestors()]) if each.tag != LINE)[1:]
+
+
+def at_end_of(page: Page, way: tuple[str, ...]) -> list[Node]:
+    """Where such a way leads on another page. Many columns share most of theirs."""
+    key = at_end_of, way
+    if way and key not in page.memo:
+        above = at_end_of(page, way[:-1]) if way[1:] else [page.root]
+        page.memo[key] = [each for node in above for each in elements_in(node) if short_signature(each) == way[-1]]
+    found: list[Node] = page.memo.get(key, [])
+    return found

@@ -10,6 +10,7 @@ from untemplate.engine.accounting.places import elements_in, has_text, holder_of
 from untemplate.model.page import Page
 from untemplate.model.tree import HEADINGS, Node
 from untemplate.page.frame import FRAME_TAGS, MASTHEAD
+from untemplate.templates.dom.node_memo import noted
 
 LEVELS = 2  # above the list's holders, that have more than the way to them
 MAX_HEADING = 80
@@ -65,11 +66,16 @@ def nodes_matching(page: Page, css: str, known: Sequence[Node]) -> list[Node]:
         way = [element, *element.ancestors]
         node = None if elements.intersection(way) else page.root
         for step in reversed(way[: way.index(page.root.element)] if page.root.element in way else []):
-            node = node and next((each for each in elements_in(node) if each.element == step), node)
+            node = node and _by_element(node).get(step, node)
         if node is not None and node.element == element and has_text(node):
             found.append(node)
     around = {above for node in known for above in node.ancestors()} if found else set()
     return [node for node in found if node not in around]
+
+
+@noted
+def _by_element(parent: Node) -> dict[object, Node]:
+    return {each.element: each for each in reversed(elements_in(parent))}
 
 
 def heading_of(first: Node, roots: Collection[Node]) -> str:

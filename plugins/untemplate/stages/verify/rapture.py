@@ -59,7 +59,8 @@ def verify(reading: Reading) -> Verdict | None:
     for column in columns:
         if found[column.id] and _gained_label(column, found[column.id][0]):
             return Verdict("mismatch", f"{_changed(column, found[column.id])}, with its label")
-    if len(rows) < ENOUGH_VALUES:  # among many single values some look like another column's by chance
+    is_single, is_wide = len(rows) < ENOUGH_VALUES, len(columns) > MAIN_COLUMNS
+    if is_single:  # among many single values some look like another column's by chance
         columns = [each for at, each in enumerate(columns) if at < MAIN_COLUMNS or each.definition]
     odd = [each for each in columns if found[each.id] and _is_odd(each.profile, found[each.id], columns)]
     if not odd:
@@ -67,7 +68,7 @@ def verify(reading: Reading) -> Verdict | None:
     for column in odd:
         if reason := _of_another_kind(column, columns, found):
             return Verdict("mismatch", reason)
-    is_single = len(rows) < ENOUGH_VALUES
+    odd = [each for each in odd if each.definition or not (is_single and is_wide)]
     crowd = CHANCE * log2(max(1.0, len(columns) / FEW_COLUMNS)) * is_single
     findings = _trades(odd, reading.rows[: 5 * GLANCE], 1 if is_single else ENOUGH_VALUES, crowd)
     return next((Verdict("mismatch", finding.message) for finding in findings), None)

@@ -14,7 +14,7 @@ from untemplate.model.template import LabelPlace
 from untemplate.model.tree import FORMATTING, INLINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.dom.labels import column_label, first_word, label_at, may_hold, may_open_with, start_label
-from untemplate.templates.dom.slots import Loop, Slot
+from untemplate.templates.dom.slots import CONTENT_UNSEEN, Loop, Slot
 
 # A node's slot among its siblings' slots, and the set of which it begins a further item, if any.
 Step = tuple[Node, int, Loop | None]
@@ -162,9 +162,13 @@ def choices(parent: Slot, node: Node) -> list[tuple[int, float]]:
     numbers, settled = parent.open_to(node.tag, markup(node))
     if len(numbers) > 1 and (label := column_label(node)):
         numbers = parent.under_heading(node.tag, markup(node), label.key)
+    is_open = bool(numbers)
     for where in parent.label_places.get(node.tag, ()):
-        if (where != "start" or may_open_with(node, parent.labels)) and (label := label_at(node, where)):
+        if (where != "start" or first_word(node) in parent.label_starts) and (label := label_at(node, where)):
             numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
+    if len(numbers) == 1 and not is_open and parent.is_fact(only := slots[numbers[0]]) and node.tag not in INLINE:
+        by_markup = max(0.0, only.likeness.markup_score(markup(node)))
+        return [*settled, (numbers[0], LABEL_FITS + CONTENT_UNSEEN + by_markup)]
     found = settled + [(number, score) for number in numbers if (score := fit(slots[number], node)) is not None]
     if node.tag != TEXT and node.tag in INLINE and _may_run_on(node):
         found += [(number, PART_OF_TEXT) for number in by_tag.get(TEXT, ()) if slots[number].element.text is None]

@@ -6,7 +6,7 @@ Equal values alone don't make a copy, since two records may be equal. The markup
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
@@ -112,20 +112,22 @@ def _holder(item: Record) -> Node | None:
 
 def _loop_ends(items: Sequence[Record], run: Sequence[int]) -> list[int]:
     """A looping carousel shows its last slides again before the first, and as many of its first after the last."""
+    first = items[run[0]].nodes[0]
+    if not any(re.search("slide|carousel|swiper|marquee|ticker", _names(n)) for n in (first, *first.ancestors())):
+        return []
     said = [_text(items[at]) for at in run]
     slides = len(set(said))
     extra, odd = divmod(len(run) - slides, 2)
     if odd or not 0 < extra <= slides or slides < MIN_LOOP or said[slides:] != said[:-slides]:
         return []
-    first = items[run[0]].nodes[0]
-    is_slider = any(re.search("slide|carousel|swiper|marquee|ticker", _names(n)) for n in (first, *first.ancestors()))
-    return [*run[:extra], *run[-extra:]] if is_slider else []
+    return [*run[:extra], *run[-extra:]]
 
 
 def _repeated_runs(items: Sequence[Record], runs: Sequence[Sequence[int]]) -> Iterator[int]:
     """A block that holds the same records as an earlier one, in the same order, and under no heading of its own."""
     seen: dict[object, Record] = {}
-    for run in runs:
+    lengths = Counter(map(len, runs))
+    for run in (each for each in runs if lengths[len(each)] > 1 < len(each)):
         said = tuple((_text(items[at]), _links(items[at])) for at in run)
         if len(set(said)) > 1 and (first := seen.setdefault(said, items[run[0]])) is not items[run[0]]:
             ours, theirs = items[run[0]].nodes[0], first.nodes[0]

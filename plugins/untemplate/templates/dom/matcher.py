@@ -12,7 +12,7 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.tree import TEXT, Node
 from untemplate.templates.dom.alignment import Aligner, Step, align
 from untemplate.templates.dom.items import Item, Match
-from untemplate.templates.dom.search import seek, seek_fact
+from untemplate.templates.dom.search import Search, seek_fact
 from untemplate.templates.dom.shortcuts import Shortcuts
 from untemplate.templates.dom.slots import Loop, Slot
 
@@ -104,16 +104,17 @@ def _sought(slot: Slot, node: Node, steps: list[Step], lost: list[Slot]) -> Iter
     """The nodes further down for the slots that none of the children took."""
     wanted = {child for child, at, _ in steps if slot.slots[at].wanted}
     others = [child for child in node.children if child not in wanted]
-    unplaced = None
+    anywhere = unplaced = None
     for each in lost:
         # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
         if any(mark.startswith(".#") for mark in each.likeness.marks):
-            yield from seek(each, others)
+            anywhere = anywhere or Search(others)
+            yield from anywhere.seek(each)
         elif slot.is_fact(each):
             yield from seek_fact(each, others)
         else:
-            unplaced = _unplaced(slot, node) if unplaced is None else unplaced
-            yield from seek(each, unplaced)
+            unplaced = unplaced or Search(_unplaced(slot, node) if others else [])
+            yield from unplaced.seek(each)
 
 
 def _unplaced(slot: Slot, node: Node) -> list[Node]:

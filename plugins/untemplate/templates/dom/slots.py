@@ -87,8 +87,9 @@ class Slot:
         return found
 
     @cached_property
-    def labels(self) -> frozenset[str]:
-        return frozenset(label for _, _, label in self.labelled)
+    def label_starts(self) -> frozenset[str]:
+        """What a node's first word must be for it to have one of those labels."""
+        return frozenset(label[:end] for _, _, label in self.labelled for end in range(len(label) + 1))
 
     @cached_property
     def label_places(self) -> dict[str, list[LabelPlace]]:
