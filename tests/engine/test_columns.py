@@ -102,7 +102,7 @@ def test_like_numbers_in_a_fact_and_in_the_facts_beside_it_raise_no_doubt():
         items = "".join(f"<li><b>{label}</b>: {value}</li>" for label, value in facts)
         return f"<body><h1>Camera {'ABCDEFGH'[number]}</h1><ul>{items}</ul></body>"
 
-    wrapper = untemplate.learn([page(n, f"K{n}20") for n in range(1, 7)], types=False)
-    reading = wrapper.extract(page(7, "K720 B2", ("Battery", "NP45")))
-    assert [each["model"] for each in reading.records] == ["K720 B2"]
+    wrapper = untemplate.learn([page(n, f"K{n}20" + "X" * (n % 2)) for n in range(1, 7)], types=False)
+    reading = wrapper.extract(page(7, "K720KB2", ("Battery", "NP45")))
+    assert [each["model"] for each in reading.records] == ["K720KB2"]
     assert not reading.doubts

@@ -149,7 +149,7 @@ class CellCheck:
             rivals = [each for lookalike in own if (each := self._rival(entry, lookalike))]
             if not any(each.weight.objection or each.weight.is_current for each in rivals):
                 # The text of a range, or of several values, says what it is. A value that is cut from it doesn't.
-                is_cut = self._expected.source.pattern is not None and any(each.text not in value for each in own)
+                is_cut = self._expected.source.pattern is not None and any(each.value not in value for each in rivals)
                 rivals = rivals if is_cut else []
         else:
             rivals = []
