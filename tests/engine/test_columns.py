@@ -106,3 +106,16 @@ def test_like_numbers_in_a_fact_and_in_the_facts_beside_it_raise_no_doubt():
     reading = wrapper.extract(page(7, "K720KB2", ("Battery", "NP45")))
     assert [each["model"] for each in reading.records] == ["K720KB2"]
     assert not reading.doubts
+
+
+def test_a_text_that_a_list_of_facts_lacks_is_null_with_no_doubt():
+    def page(number, *labels):
+        kinds = ["Throw", "Cushion", "Blanket", "Rug", "Runner", "Quilt", "Sheet", "Towel"]
+        facts = (f'<dt class="f">{it}</dt><dd class="f">{kinds[(number + len(it)) % 8]}</dd>' for it in labels)
+        care = f'<dt class="f">Care</dt><dd class="f">{"Wash it cold, and only by hand. " * 2}</dd>' * (number > 6)
+        return f"<body><h1>Linen {'ABCDEFGH'[number]}</h1><dl>{care}{care.join(facts)}</dl></body>"
+
+    wrapper = untemplate.learn([page(n, "Type", "Range", "Goes with") for n in range(1, 7)], types=False)
+    reading = wrapper.extract(page(7, "Range", "Goes with", "Shelf"))
+    assert [each["type"] for each in reading.records] == [None]
+    assert not reading.doubts

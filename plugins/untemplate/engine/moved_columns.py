@@ -23,6 +23,7 @@ from untemplate.values.patterns import squeezed
 from untemplate.values.profiles import measure, resemblance
 
 WIDE_TABLE = 20  # of more columns, nearly every page lacks one, and each run would pay for an induction
+NEARLY_ALL = 0.8  # of the pages, which must lack such a column for it to be looked for
 MAX_LOOKALIKES = 40
 ALIKE = 2.0  # the right length and wording, and something of the format
 OWN_SHARE = 0.2
@@ -41,7 +42,7 @@ def rescue(revision: Revision, lacking: Mapping[str, list[int]], passed: list[in
         numbers = spread(lacking[column.id], PAGES_COMPARED)
         share = len(lacking[column.id]) / len(passed)
         is_minor = not column.definition and len(revision.table.columns) > WIDE_TABLE
-        if share <= 2 * (1 - column.profile.fill) or (is_minor and share <= 0.5):
+        if share <= 2 * (1 - column.profile.fill) or (is_minor and share < NEARLY_ALL):
             continue
         if share <= 0.5 or is_minor or column.id not in revision.table.layouts[0].sources:
             numbers = _promising(revision, column, numbers, partial(having, [column.id]))

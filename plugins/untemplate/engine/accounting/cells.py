@@ -298,7 +298,9 @@ class CellCheck:
         spot = self._spot
         if stand.place in spot.places:
             return self._expected.is_familiar(stand) and bool(spot.marks or spot.labels)
-        return bool(spot.formats) or not (spot.labels and stand.label) or stand.label in spot.labels
+        if spot.formats or not spot.labels or stand.label in spot.labels:
+            return True
+        return not stand.label and len(siblings_like(stand.chain[-1])) < 2
 
     def _where_it_stood(self) -> list[Node]:
         holders = at_end_of(self._page, self._spot.way)
