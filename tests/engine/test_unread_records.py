@@ -114,3 +114,18 @@ def test_a_page_that_is_cut_anywhere_in_its_list_is_an_error(taught):
 )
 def test_a_whole_page_may_end_in_a_new_way(ending):
     assert shop("examples").extract(listing(TODAY).removesuffix("</body></html>") + ending).outcome == "ok"
+
+
+def test_a_record_elsewhere_is_noticed_though_the_records_class_is_on_much_else():
+    def card(number):
+        inside = f'<h2>Post {"ABCDEFGHIJ"[number]}{number % 3}x</h2><p class="pay">${number + 11}.50</p>'
+        return f'<div class="box"><article class="job">{inside}<a href="/{number}">See</a></article></div>'
+
+    def page(numbers, elsewhere=""):
+        frame = '<footer><div class="box"><i>Help</i></div></footer>' * 40
+        deep = f"<section><p>More</p><div><p>Also</p><div><p>Jobs</p><main>{''.join(map(card, numbers))}</main>"
+        return f"<body>{deep}</div></div></section><section>{elsewhere}</section>{frame}</body>"
+
+    wrapper = untemplate.learn([page(range(5)), page(range(3, 9))], types=False)
+    assert not wrapper.extract(page(range(1, 7))).doubts
+    assert [each.cause for each in wrapper.extract(page(range(1, 7), card(9))).doubts] == ["unread"]

@@ -15,6 +15,7 @@ from untemplate.engine.accounting.intrusions import ends_of, pieces_of
 from untemplate.engine.accounting.lookalikes import formats_of, lookalikes
 from untemplate.engine.accounting.places import (
     Stand,
+    elements_in,
     holder_of,
     is_struck,
     marks,
@@ -40,6 +41,7 @@ from untemplate.templates.kinds import kind_of
 
 MAX_CELLS = 6000  # that are looked at, over all columns
 MIN_RECORDS = 60  # however many columns there are
+MAX_STRANGERS = 20  # in the records' markup, beyond one for each record
 MAX_KEPT = 60  # places or names of one column
 MAX_PLACES = 300
 MAX_LABELS = 6
@@ -203,7 +205,7 @@ def _with_surroundings(baseline: ListBaseline, sample: Sampled, expectations: di
     baseline = replace(
         baseline,
         forms=tuple(sorted({surroundings.form_of(node) for nodes in firsts for node in nodes}))[:MAX_PLACES],
-        selector=_selector([node for nodes in firsts for node in nodes]),
+        selector=_telling(_selector([node for nodes in firsts for node in nodes]), firsts, sample[0][0].page),
         holders=max(map(len, parts)),
         headings=tuple(sorted(headings - {""}))[:MAX_KEPT],
     )
@@ -222,6 +224,17 @@ def _with_surroundings(baseline: ListBaseline, sample: Sampled, expectations: di
         )
     known = dict(sorted(around.items())[:MAX_PLACES])
     return replace(baseline, forms=tuple(sorted(forms)), ignored=tuple(sorted(ignored))[:MAX_PLACES], around=known)
+
+
+def _telling(selector: str, firsts: Sequence[Sequence[Node]], page: Page) -> str:
+    """Classes that only style a block are on much else too. Then the records must be told by their first child."""
+    own = {node.element for node in firsts[0]}
+    children = [each for nodes in firsts for node in nodes for each in elements_in(node)[:1]]
+    inner = _selector(children) if len(children) == sum(map(len, firsts)) else ""
+    for css in (selector, inner and f"{selector}:has(> {inner})") if selector else ():
+        if css and sum(each not in own for each in page.document.select(css)) <= MAX_STRANGERS + len(own):
+            return css
+    return ""
 
 
 def _selector(roots: Sequence[Node]) -> str:

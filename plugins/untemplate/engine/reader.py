@@ -11,7 +11,7 @@ from untemplate.engine import defaults
 from untemplate.engine.accounting import endings
 from untemplate.engine.accounting.account import Account, Accountant
 from untemplate.engine.accounting.entries import Entry, entries_of
-from untemplate.engine.trails import Trails
+from untemplate.engine.trails import MAX_COLUMNS, Trails
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.doubt import Doubt
 from untemplate.model.errors import PageError
@@ -119,6 +119,8 @@ class Reader:
 
     def _trails_of(self, layout: Layout) -> Trails | None:
         if layout.artefacts or layout.baseline is None or any(each.is_list for each in layout.templates):
+            return None
+        if sum(kind_of(layout.templates[each.template]).by_markup for each in layout.sources.values()) > MAX_COLUMNS:
             return None
         trails = Trails(layout, self._accountant(self.table, layout).expectations)
         kinds = {layout.templates[at].kind for at in trails.templates}

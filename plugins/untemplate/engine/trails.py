@@ -177,7 +177,7 @@ class Trails:
             for name, each in expectations.items()
             if name in self._needed and each.column.group is None
         }
-        self._credit = PATIENCE if len(self._needed) == len(self._columns) <= MAX_COLUMNS else -1
+        self._credit = PATIENCE if len(self._needed) == len(self._columns) else -1
 
     def follow(self, page: Page) -> dict[str, Cell]:
         """By column id."""

@@ -9,8 +9,7 @@ from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
 from untemplate.engine.accounting.text_kinds import TextKinds, kind_of_cell
 from untemplate.model.page import Page
-from untemplate.model.tree import Node
-from untemplate.templates.dom.skeletons import skeleton_of
+from untemplate.templates.dom.skeletons import element_around, skeleton_of
 
 MAX_KNOWN = 5000
 PATIENCE = 200  # where records are new so much more often than known, each is simply checked
@@ -49,14 +48,7 @@ class Routine:
         for name, expected in self._expectations.items():
             nodes, value = entry.origins.get(name), entry.row.get(name)
             if nodes and value:
-                first, path = _element_around(nodes[0])
-                key += (name, len(nodes), path, elements.index(first) if first in elements else None)
+                first, path = element_around(nodes[0])
+                key += (name, len(nodes), path, elements.index(first.element) if first.element in elements else None)
                 key.append(kind_of_cell(nodes[0], value, expected.spot))
         return tuple(key) if entry.nodes else None
-
-
-def _element_around(node: Node) -> tuple[object, tuple[int, ...]]:
-    path: tuple[int, ...] = ()
-    while node.element is None and node.parent is not None:
-        node, path = node.parent, (node.index, *path)
-    return node.element, path

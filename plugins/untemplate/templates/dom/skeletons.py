@@ -45,6 +45,14 @@ def is_own(node: Node) -> bool:
     return node.tag not in INLINE or node.element.select_one("br") is None
 
 
+def element_around(node: Node, top: Node | None = None) -> tuple[Node, tuple[int, ...]]:
+    """The nearest node that is all of an element, and the children that lead from there to this one."""
+    path: tuple[int, ...] = ()
+    while node is not top and not is_own(node) and node.parent is not None:
+        node, path = node.parent, (node.index, *path)
+    return node, path
+
+
 @noted
 def _spans_rows(node: Node) -> bool:
     return node.element is None or node.element.select_one(_SPANS_ROWS) is not None
@@ -103,9 +111,7 @@ class Places:
         return node
 
     def place_of(self, node: Node) -> Place:
-        path: tuple[int, ...] = ()
-        while node is not self.top and node.parent is not None and not is_own(node):
-            node, path = node.parent, (node.index, *path)
+        node, path = element_around(node, self.top)
         if node is self.top or node.element is None:
             return Place(-1, 0, path)
         return Place(self._elements.index(node.element), node.depth - self.top.depth, path)
