@@ -22,6 +22,7 @@ from untemplate.templates.rows import shaped
 
 ASKED = 1.8  # log odds: a field that a user asks for is likelier to be there than just any concept
 LIKELY = 0.5  # with less, a field stays null
+LIKELY_TITLE = 0.3  # its rivals are mostly other forms of it
 COPY = 0.8  # of the odds of a draft with the same values, so that the better of the two goes first
 OTHER_FORM = 0.5  # of the odds of its whole or its piece, which mostly say the same
 SURE = 0.9  # with as much, a draft answers a field though it answers another too
@@ -86,6 +87,10 @@ def model_for(pairing: Pairing) -> fitted.Model:
     return found
 
 
+def is_likely(guess: Guess) -> bool:
+    return guess.probability >= (LIKELY_TITLE if guess.pairing.features.get("seeks_title") else LIKELY)
+
+
 def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -> dict[str, Answer]:
     """By field. The surest field chooses first, so that a price that is taken is not the old price too."""
     chosen: dict[str, Guess] = {}
@@ -98,7 +103,7 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
             rest = 1 - guess.probability
             others = [each._replace(probability=min(each.probability / rest, guess.probability)) for each in others]
             waiting |= {name: others} if others else {}
-        elif guess.probability >= LIKELY:
+        elif is_likely(guess):
             chosen[name] = guess
             taken |= {guess.place, *table[guess.place].evidence.twins}
     return {name: Answer(chosen.get(name), _others(found, chosen.get(name), table)) for name, found in ranked.items()}

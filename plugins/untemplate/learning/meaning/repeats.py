@@ -47,7 +47,7 @@ def repeats(
                 found[at] = REPEATS
                 continue
             is_long = table[at].traits["length"] > LONG
-            is_own = at in sure or (wanted[at] >= OWN_VERSION and table[at].traits["length"] < PROSE)
+            is_own = at in sure or (wanted[at] >= OWN_VERSION and _is_short_text(table[at]))
             if is_long and not is_own and any(is_version(keys, theirs) for theirs in long):
                 found[at] = "it is another version of a column"
                 continue
@@ -56,6 +56,10 @@ def repeats(
             for record in filled:
                 kept.setdefault((record, keys[record]), []).append((at, keys))
     return found
+
+
+def _is_short_text(facts: Facts) -> bool:
+    return facts.traits["length"] < PROSE and not any(map(facts.traits.get, ("tooltip", "title_tag", "meta_content")))
 
 
 def _are_two_facts(*facts: Facts) -> bool:

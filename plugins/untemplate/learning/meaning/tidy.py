@@ -9,7 +9,7 @@ from functools import cached_property
 
 from untemplate.learning import fitted
 from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
-from untemplate.learning.meaning.answers import ASKED, LIKELY, Guess, guesses
+from untemplate.learning.meaning.answers import ASKED, Guess, guesses, is_likely
 from untemplate.learning.meaning.facts import Facts, facts_of
 from untemplate.learning.meaning.field_features import FITS, VAGUE
 from untemplate.learning.meaning.overlaps import adds_nothing
@@ -149,7 +149,8 @@ class Columns:
         said = max(features.get("named", 0), features.get("copy_is_named", 0))
         is_evident = concept.usual and features["has_the_look"] >= FITS
         is_telling = is_evident and (name == "title" or concept.looks[0] not in (*VAGUE, "parties"))
-        return (is_evident or said > 0) and guess.probability >= (LIKELY if said > WEAK or is_telling else UNSAID)
+        is_said = said > WEAK and (features["has_a_look"] >= FITS or not concept.looks)
+        return is_likely(guess) if is_said or is_telling else (is_evident or said > 0) and guess.probability >= UNSAID
 
     def _best_form(self, name: str, guess: Guess) -> Guess:
         """Of the drafts that share their probability with it."""
