@@ -77,7 +77,7 @@ def test_a_listings_links_and_its_heading_are_columns():
         return f"<h1>Index of {folder}</h1><pre>File             Size\n{lines}</pre>"
 
     rows = site(listing("east", WORDS[:7]), listing("west", WORDS[7:])).rows(listing("north", ["oak", "willow"]))
-    assert [(row["file"], row["size"], row["link"]) for row in rows] == [
+    assert [(row["file"], row["size"], row["url"]) for row in rows] == [
         ("oak.txt", "333", "https://library.test/oak.txt"),
         ("willow.txt", "666", "https://library.test/willow.txt"),
     ]
