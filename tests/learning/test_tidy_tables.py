@@ -40,6 +40,24 @@ def test_keep_brings_in_a_column_that_was_left_out_until_it_is_taken_out(tmp_pat
     assert "page_title" not in run(tmp_path, pages)[1][0]
 
 
+def test_a_field_is_the_plain_column_and_not_a_structs_member_of_its_name(tmp_path):
+    def card(n):
+        offers = (
+            f"<li><b class=seller>{MAKERS[n - k]}</b>, <i class=price>${n + k + 2}.10</i>" for k in range(1 + n % 3)
+        )
+        return f"<li><h2>{NAMES[n]}</h2><p class=price>{PRICES[n]}</p><ol class=offers>{''.join(offers)}</ol>"
+
+    pages = [framed(f"<ul>{''.join(map(card, range(8)))}</ul>")]
+    first = run(tmp_path, pages)[1][0]
+    assert any("price" in value[0] for value in first.values() if isinstance(value, list))
+    assert [row["price"] for row in run(tmp_path, pages, fields=["price"])[1]] == PRICES
+
+
+def test_a_button_before_a_value_is_not_its_name():
+    cards = (f"<li><h2>{NAMES[n]}</h2><div><span>Read more</span><span>{CODES[n]}</span></div>" for n in range(8))
+    assert "read_more" not in learned(framed(f"<ul>{''.join(cards)}</ul>"))[0]
+
+
 def test_an_unknown_name_to_keep_gets_the_nearest():
     _, warnings = table(details(("Price", PRICES)), keep=["page_titel"])
     assert "page_title" in warnings[0]

@@ -125,7 +125,7 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
     given = learner.keys.fields
     wanted = learner.keys.wanted()
     table = _under_new_names(old, wanted) if old else Table(learner.round, (), (), learner.round)
-    stored = {column.name: column for column in (*table.dropped, *table.columns)}
+    stored = _by_name(table)
     taught = [each for each in wanted if each.examples or each.css or each.xpath]
     fresh = [f for f in taught if f.name not in stored or stored[f.name].definition != _definition(given[f.name])]
     if fresh:
@@ -139,7 +139,7 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
         learned = learner.named(bare, (*table.columns, *table.dropped), is_list)
         if learned.layouts:
             table = replace(_added(table, learned, names, stays), left_out=learned.left_out)
-    stored = {column.name: column for column in (*table.dropped, *table.columns)}
+    stored = _by_name(table)
     ids = free_ids(stored.values())
     columns = [
         stored.get(each.name) or Column(next(ids), each.name, ValueType(given[each.name].type or "text"), each.many)
@@ -159,6 +159,12 @@ def _with_fields(learner: TableLearner, old: Table | None) -> Table:
         f"`keep` has no effect beside `fields`; add {n!r} to those" for n in learner.keys.keep if n not in named
     ]
     return replace(table, columns=tuple(columns), dropped=dropped)
+
+
+def _by_name(table: Table) -> dict[str, Column]:
+    """A plain column goes before a struct's member of the same name."""
+    columns = sorted((*table.dropped, *table.columns), key=lambda column: column.group is None)
+    return {column.name: column for column in columns}
 
 
 def _under_new_names(table: Table, wanted: Sequence[WantedField]) -> Table:
