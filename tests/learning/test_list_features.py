@@ -7,7 +7,7 @@ import pytest
 from tests.learning.sites import NAMES, framed
 from untemplate.engine.given_pages import pages_from
 from untemplate.engine.induction import propose, task_for
-from untemplate.learning.fitted import model
+from untemplate.learning.fitted import Model, model, using
 from untemplate.spec.table import TableSpec
 
 ITEM = "<li><b>{name}</b><p>Made of wood number {n}{n}</p>{more}</li>"
@@ -113,7 +113,7 @@ def test_a_sign_of_one_record(name):
 
 
 def test_every_weight_has_a_tested_feature():
-    given_by_inducers = {"list", "page", "challenger", "json"}
+    given_by_inducers = {"list", "page", "challenger", "same_records", "json"}
     assert model("records").weights.keys() <= {*SIGNS_OF_A_LIST, *SIGNS_OF_ONE_RECORD, *given_by_inducers}
 
 
@@ -125,3 +125,19 @@ def test_a_forms_labels_are_no_values():
 def test_a_part_that_has_a_sidebar_is_not_one():
     beside, within = (listing(around=f"<ul class={it}>{{}}</ul>{ESSAY}") for it in ("has-sidebar", "sidebar"))
     assert feature("in_frame", beside, "list") < feature("in_frame", within, "list")
+
+
+def test_an_odd_row_of_a_long_table_is_no_labelled_value():
+    def table(rows):
+        body = "".join(f"<tr><td>{at} May<td>{{name}} {at}<td>{{n}}{at} kg" for at in range(rows))
+        return details(f"<table><tr class=last><td colspan=3>Last order: {{n}} June{body}</table>", 2)
+
+    assert feature("labelled", table(30), "page") < feature("labelled", table(10), "page")
+
+
+def test_a_challenger_says_when_it_has_found_the_same_records():
+    spec = TableSpec(records="list", induce=["fivatech", "dela"])
+    with using({"records": Model()}):  # sure of nothing, so the challenger runs
+        found = propose(spec, task_for(spec, list(pages_from(PLAIN))))
+    lists = [each for each in found if len(each.record_pages) == len(NAMES)]
+    assert {each.inducer: "same_records" in each.score_parts for each in lists} == {"fivatech": False, "dela": True}

@@ -31,6 +31,7 @@ _CONTROLS = "select, input:not([type=hidden])"
 ENOUGH_LABELS = 8
 FEW_VALUES, ENOUGH_VALUES = 6, 30
 CONTROL_TEXT = 200  # characters, of a form's field with its label
+LONG_TABLE, WIDE_ROW = 25, 3  # rows and cells
 PARAGRAPH = 80  # characters
 PAGES_SEEN = 5  # for what each page says by itself
 
@@ -50,6 +51,7 @@ def one_record_features(candidate: Candidate, task: Induction) -> dict[str, floa
     ]
     holders = {outer for draft in shown for outer in places[draft.source.field].within}
     single = [draft for draft in shown if not draft.many and 2 * len(draft.texts) > len(pages)]
+    single = [draft for draft in single if not _is_in_long_table(draft.nodes[0])]
     scalars = [draft for draft in single if draft.source.field not in holders and not _is_in_control(draft.nodes[0])]
     labelled = {tuple(draft.texts) for draft in scalars if _has_own_label(draft, places[draft.source.field])}
     some = pages[:PAGES_SEEN]
@@ -85,6 +87,20 @@ def _is_in_control(node: Node) -> bool:
     """The labels and choices of a search form are no values."""
     near = [each.element for each in (node, *islice(node.ancestors(), 3)) if len(each.text) <= CONTROL_TEXT]
     return any(each is not None and each.select_one(_CONTROLS) is not None for each in near)
+
+
+def _is_in_long_table(node: Node) -> bool:
+    """Such a row is one of a list's, though the template has a place of its own for it."""
+    row = next((each for each in (node, *islice(node.ancestors(), 5)) if each.tag == "tr"), None)
+    if row is None or row.parent is None or len(row.parent.children) < LONG_TABLE:
+        return False
+    near = row.parent.children[max(0, row.index - 2) : row.index + 3]
+    return 2 * sum(map(_is_row_of_values, near)) > len(near)
+
+
+def _is_row_of_values(row: Node) -> bool:
+    cells = [cell for cell in row.children if squeezed(cell.text)]
+    return len(cells) >= WIDE_ROW and not any(cell.tag == "th" or cell.text.endswith(":") for cell in cells)
 
 
 def _prose(page: Page, sample: Sample) -> float:

@@ -18,6 +18,7 @@ from untemplate.learning.dom.elements import Describer
 from untemplate.learning.dom.side_parts import SideParts
 from untemplate.learning.dom.tokens import Level, Speller
 from untemplate.learning.sample import Sample
+from untemplate.learning.table_score import score_of
 from untemplate.model.induction import Candidate, Induction
 from untemplate.model.template import Element, Option, Part, Set, walk
 from untemplate.model.tree import LINE, TEXT, Node
@@ -49,6 +50,10 @@ def candidates(inducer: str, method: Method, task: Induction) -> list[Candidate]
     share = min(best.score * best.score_parts.get("coverage", 1.0), ALWAYS_TRIED) / 2
     root = grower.grow(roots, 0.0 if task.guided else share * Sample.of(task).total)
     found = tabulate(inducer, root, dataclasses.replace(task, records="list"), challenger=1.0)
+    for each in found:
+        if each.score_parts and any(each.record_nodes == other.record_nodes for other in task.earlier):
+            each.score_parts["same_records"] = 1.0  # it has only its columns to offer
+            each.score = score_of(each.score_parts)
     return [each for each in found if best.score < SURELY_THE_LIST or not _is_part_of(each, best)]
 
 

@@ -33,7 +33,7 @@ AS_GOOD = 0.97  # of the best candidate's F1
 USABLE = 0.6
 FREEDOM = 3.0
 ASIDES = ("facets", "carousel")
-LONG_ASIDE = 0.65
+LONG_ASIDE, LONG_TEXT = 0.65, 0.9
 LONE_RECORD = 0.3  # users seldom give just one page that is one record, though the samples do for each such site
 PAIRS = 2.0  # what a sample's pairs weigh, against its candidates alone
 
@@ -41,7 +41,7 @@ PAIRS = 2.0  # what a sample's pairs weigh, against its candidates alone
 AGAINST = {
     *("few_records", "one_column", "nested", "lopsided", "in_frame", "aside_words", "only_links", "facets", "labels"),
     *("paragraphs", "challenger", "pager", "results_title", "odd_record", "left_between", "late", "carousel"),
-    "few_scalars",
+    *("few_scalars", "same_records"),
 }
 EITHER_WAY = {"list", "page", "several_pages", "json", "text"}
 
@@ -104,6 +104,7 @@ def _by_count(found: list[Candidate], count: int) -> list[float]:
 def fit(sites: list[Samples]) -> dict[str, fitted.Model]:
     found = [each for samples in sites for sample in samples for each in _examples(sample)]
     found += [each for samples in sites for sample in samples[:1] for each in _with_long_asides(sample)]
+    found += [each for samples in sites for sample in samples[:1] for each in _with_long_texts(sample)]
     left_out: set[str] = set()
     while True:
         kept = [each._replace(features={n: v for n, v in each.features.items() if n not in left_out}) for each in found]
@@ -135,6 +136,15 @@ def _with_long_asides(sample: list[Rated]) -> list[Example]:
     shrunk = Rated(right.features | coverage(right.features.get("coverage", 0.0) * (1 - LONG_ASIDE)), 1.0)
     grown = [Rated(each.features | coverage(LONG_ASIDE), 0.0) for each in asides]
     return [example for each in grown for example in _examples([shrunk, each])]
+
+
+def _with_long_texts(sample: list[Rated]) -> list[Example]:
+    """Few of its sites have pages that are one record and nearly all paragraphs, so these are imagined too."""
+    right = max(sample, key=lambda each: each.quality, default=None)
+    if right is None or right.quality < USABLE or "several_pages" not in right.features:
+        return []
+    texts = [each for each in sample if all(each.features.get(n, 0) > 0.7 for n in ("paragraphs", "one_column"))]
+    return [it for each in texts for it in _examples([right, Rated(each.features | coverage(LONG_TEXT), 0.0)])]
 
 
 def _difference(one: Rated, other: Rated) -> dict[str, float]:
