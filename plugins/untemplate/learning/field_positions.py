@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
 from untemplate.model.memo import per_template
 from untemplate.model.template import DomTemplate, Element, Part, Set, inner
+
+Names = tuple[str, ...]
 
 LABEL_REACH = 4  # levels below a label that it still speaks for
 SIBLINGS = "#siblings"  # the tag of the element that stands for a set's whole item
@@ -24,22 +27,43 @@ class FieldPlace:
 @per_template
 def field_places(template: DomTemplate) -> dict[str, FieldPlace]:
     """By field id, in page order."""
+    return _places_under(_Root(template.root))
+
+
+@dataclass(frozen=True, eq=False)
+class _Root:
+    """The candidates from one template share its root, and with it their places."""
+
+    element: Element
+
+    def __hash__(self) -> int:
+        return id(self.element)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Root) and other.element is self.element
+
+
+@lru_cache(maxsize=2)
+def _places_under(root: _Root) -> dict[str, FieldPlace]:
     found: dict[str, FieldPlace] = {}
 
-    def visit(part: Part, around: FieldPlace, label_reach: int) -> None:
+    def visit(part: Part, sets: Names, within: Names, identity: Names, label_reach: int) -> None:
         if isinstance(part, Set):
-            around = replace(around, element=Element(SIBLINGS), sets=(*around.sets, part.id))
+            sets = (*sets, part.id)
         elif isinstance(part, Element):
+            if not part.fields and not part.children:
+                return
             label_reach = LABEL_REACH if part.label is not None else label_reach - 1
-            around = replace(around, element=part, identity=_identity(part, around.identity), labelled=label_reach > 0)
+            identity = _identity(part, identity)
         if isinstance(part, Set | Element) and part.fields:
-            for field in part.fields:
-                found.setdefault(field.id, replace(around, attribute=field.attribute))
-            around = replace(around, within=(*around.within, *(each.id for each in part.fields if not each.attribute)))
+            element = part if isinstance(part, Element) else Element(SIBLINGS)
+            for each in part.fields:
+                found.setdefault(each.id, FieldPlace(element, each.attribute, sets, within, identity, label_reach > 0))
+            within = (*within, *(each.id for each in part.fields if not each.attribute))
         for child in inner(part):
-            visit(child, around, label_reach)
+            visit(child, sets, within, identity, label_reach)
 
-    visit(template.root, FieldPlace(template.root, None, (), (), (), False), 0)
+    visit(root.element, (), (), (), 0)
     return found
 
 

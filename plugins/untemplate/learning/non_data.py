@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean
 
+from untemplate.learning.dom.side_parts import BREADCRUMBS
 from untemplate.learning.field_positions import SIBLINGS, FieldPlace
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Candidate, Draft
@@ -29,6 +30,8 @@ NEARLY_ALL = 0.9
 EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark"})
 MAX_LINES = 3  # of a block that is one value
 FEW_RECORDS = 5  # so few may share a value by chance
+MANY_DRAFTS = 200
+RARE = 0.3  # of the records
 SHORT = 60  # characters of a value that a label or a title can vouch for
 _RATING = re.compile(r"star|rat(?:e|ing)|score|status", re.I)
 _TRACKING = re.compile(r"^[\w-]{24,}$|doubleclick|/(?:pixel|beacon|track(?:ing)?)\b", re.I)
@@ -56,6 +59,7 @@ class Screen:
     def __init__(self, candidate: Candidate, places: dict[str, FieldPlace], sample: Sample) -> None:
         self._places, self._sample, self._is_list = places, sample, candidate.template.is_list
         self._between = _between_cards(candidate.record_nodes) if self._is_list else set()
+        self._is_crowded = not self._is_list and len(candidate.drafts) > MANY_DRAFTS
         self._cards = {nodes[0] for nodes in candidate.record_nodes if len(nodes) == 1}
         self._parts: dict[str, list[Draft]] = {}
         for draft in candidate.drafts:
@@ -88,6 +92,18 @@ class Screen:
         if not draft.attribute and (not self._sentences.isdisjoint(place.within[-1:]) or _lacks_cents(draft)):
             return False
         return (varies(draft) or self._is_fixed_value(draft, place)) and not self._only_holds_values(draft, place)
+
+    def is_hopeless(self, draft: Draft) -> bool:
+        """Among a large page's many values: one that is rare, fixed or in the frame, with nothing to vouch for it."""
+        node = draft.nodes[0]
+        if not self._is_crowded or self._is_labelled(draft) or self._sample.near_title(node):
+            return False
+        filled, count = sum(map(bool, draft.values)), len(draft.values)
+        is_rare = (filled == 1 and count > 2) or filled < RARE * count
+        if not (is_rare or (filled > 1 and distinct(draft) == 1) or self._sample.in_frame(node)):
+            return False
+        holder = next(each.element for each in (node, *node.ancestors()) if each.element is not None)
+        return holder.closest(f"head, {BREADCRUMBS}") is None
 
     def _is_advert(self, draft: Draft) -> bool:
         return bool(self._between) and not self._between.isdisjoint((draft.nodes[0], *draft.nodes[0].ancestors()))

@@ -38,7 +38,7 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
             raw.worth = float(has_content(raw) and (varies(raw) or bool(raw.json_path)))
         else:
             raw.standing = screen.standing(raw)
-            raw.worth = float(screen.passes(raw))
+            raw.worth = float((task.guided or not screen.is_hopeless(raw)) and screen.passes(raw))
         if raw.attribute not in (None, "content", "title") or not (raw.worth or task.guided):
             drafts.append(raw)
             continue

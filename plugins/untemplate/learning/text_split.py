@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
@@ -32,6 +33,8 @@ MAX_PIECES = 9
 NAME_LENGTH = 45
 MAX_FORMAT_WORDS = 4
 PROSE_LENGTH = 140
+LONGEST_CUT = 1000  # characters; a longer text is an article, whatever marks it has
+END_LENGTH = 100  # no label or unit is longer
 ENOUGH_VALUES = 5  # with fewer, a shared comma or word is chance
 
 _MONTH = r"[^\W\d_]{3,9}\.?"
@@ -66,7 +69,7 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
     values = _studied(draft)
     if not values or draft.source.pattern:
         return draft
-    rows = [_TOKEN.findall(value) for value in values]
+    rows = [_tokens(_ends_of(value)) for value in values]
     start = _shared_start(rows)
     start = start[: _label_length(start, values, label)]
     end = _shared_start([row[len(start) :][::-1] for row in rows])[::-1]
@@ -88,6 +91,15 @@ def without_label(draft: Draft, label: str | None = None) -> Draft:
         + (rf"\s*(?:{_literal(end)})?$" if end else "$")
     )
     return replace(_cut(draft, pattern), prefix=_spelled(start), suffix=suffix, whole=None)
+
+
+@lru_cache(maxsize=2 * MAX_STUDIED)
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def _ends_of(text: str) -> str:
+    return text if len(text) <= 2 * END_LENGTH else f"{text[:END_LENGTH]} {text[-END_LENGTH:]}"
 
 
 def _label_length(start: list[str], values: Sequence[str], label: str | None) -> int:
@@ -124,7 +136,9 @@ def pieces(draft: Draft, whole: Draft) -> list[Draft]:
     values = _studied(draft)
     if len(values) < 2 or draft.source.pattern:
         return []
-    rows = [_TOKEN.findall(value) for value in values]
+    if fmean(map(len, values)) > LONGEST_CUT:
+        return []
+    rows = list(map(_tokens, values))
     if max(map(len, rows)) < 2 or _are_single(values):
         return []
     cuts = [*_between_delimiters(values, rows)]

@@ -139,6 +139,7 @@ class Run:
         extractor.extract(batch)
         return len(extractor.batches[batch])
 
+    @collector_paused()
     def judge(self, round: str = MAIN_TABLE) -> list[int]:
         """Widens or repairs, once. Gives the batches to extract again: all or none, so one wrapper makes all rows."""
         if self._published():

@@ -15,6 +15,8 @@ from untemplate.model.tree import Node
 LARGE, LARGE_IN_ITEM, HUGE = 12, 40, 150  # elements
 LARGE_ON_ONE_PAGE = 25
 SEVERAL_PAGES = 4
+FEW_PAGES = 5  # so few may share a value by chance
+CROWDED = 2000  # nodes of a page; among so many, such a value needs a label all the same
 LITTLE_DATA = 0.03  # of the sample's; a list that only bears a frame's name has more
 LITTLE_OF_A_PAGE = 0.15
 MOST_DATA = 0.5
@@ -22,7 +24,7 @@ MOSTLY_LINKS, ONLY_LINKS = 0.5, 0.9  # of a part's text
 FEW_LABELS = 3
 LONGEST_SEARCHED = 20_000  # characters
 _NEVER_PASSED = frozenset({"html", "head", "body"})
-_TRAIL = "[class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [itemtype*=breadcrumb i]"
+BREADCRUMBS = "[class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [itemtype*=breadcrumb i]"
 _LABEL_END = re.compile(r"[^\W\d] ?[:：](?!/)")
 
 
@@ -44,12 +46,25 @@ class SideParts:
             return self._is_menu(nodes, LARGE_IN_ITEM if is_in_item else LARGE)
         return len(nodes) == 1 and self._pages >= SEVERAL_PAGES and not is_in_item and self._is_one_off(nodes[0])
 
+    def holds_fixed(self, nodes: Sequence[Node]) -> bool:
+        """For a place that is the same on every page that has it: whether nothing says that it may be a value."""
+        node, element = nodes[0], nodes[0].element
+        if not self._passes or not 1 < len(nodes) <= self._pages or element is None:
+            return False
+        if self._pages <= FEW_PAGES and self._sample.size < CROWDED * self._pages:
+            return False
+        if self._sample.holds_title(node) or self._sample.near_title(node) or _LABEL_END.search(node.text):
+            return False
+        if element.closest(f"head, [itemprop], {BREADCRUMBS}") or node.tag in ("html", "body", "meta", "th", "dt"):
+            return False
+        return element.select_one(f"th, dt, meta, [itemprop], {BREADCRUMBS}") is None
+
     def _is_menu(self, nodes: Sequence[Node], large: int) -> bool:
         fullest = max(nodes, key=lambda node: len(node.text))
         element = fullest.element
         if element is None or (size := len(element.select("*"))) < large:
             return False
-        if element.matches(_TRAIL) or element.select_one(f"h1, {_TRAIL}") or element.closest(_TRAIL):
+        if element.select_one(f"h1, {BREADCRUMBS}") or element.closest(BREADCRUMBS):
             return False
         links = sum(len("".join(link.text.split())) for link in element.select("a"))
         linked = links / max(1, len(fullest.text) - fullest.text.count(" "))

@@ -89,11 +89,20 @@ def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
     if _counts_up(texts):
         yield "rank", 0.4, "values that count up"
     for name, score, fits in _FORMATS:
-        if sum(len(text) < 500 and bool(fits(text)) for text in studied) >= SHARED * len(studied):
+        if _most_fit(fits, studied):
             yield name, score, f"values such as {studied[0][:40]!r}"
             return
     if fmean(len(text.split()) for text in studied) >= PROSE_WORDS:
         yield "paragraphs" if draft.many else "description", 0.3, "values that are prose"
+
+
+def _most_fit(fits: Callable[[str], object], texts: list[str]) -> bool:
+    left = len(texts)
+    for text in texts:
+        left -= len(text) >= 500 or not fits(text)
+        if left < SHARED * len(texts):
+            return False
+    return True
 
 
 def _is_drawn_rating(draft: Draft) -> bool:

@@ -12,6 +12,7 @@ from untemplate.templates.dom.cues import NO_MARKUP, Likeness, all_cues, markup,
 
 SAME_SYMBOL = 1.0
 SAME_CELL = 3.0  # in full rows the column decides, since tables kept by hand have classes at random
+WIDE_ROW = 16  # cells
 CERTAIN = 6.0  # the same label, or the same repeat
 
 
@@ -64,11 +65,7 @@ def align_rows(rows: Sequence[Row]) -> list[Column]:
         return columns
     alike: dict[Hashable, list[int]] = {}
     for number, row in enumerate(rows):
-        ambiguous = len({(unit.tag, unit.anchor, markup(unit.node)) for unit in row}) < len(row)
-        key = tuple(
-            (u.symbol, markup(u.node), text_format(u.node) if ambiguous or u.tag[0] == "#" else None) for u in row
-        )
-        alike.setdefault(key, []).append(number)
+        alike.setdefault(_form_of(row), []).append(number)
     columns = []
     lengths = Counter(len(row) for row in rows)
     # Full rows of a common length go first: they show the places that the others partly fill.
@@ -81,6 +78,14 @@ def align_rows(rows: Sequence[Row]) -> list[Column]:
             for column, unit in zip(taken, rows[number], strict=True):
                 column.add(number, unit, learn=rank < 4)
     return _without_moves(columns)
+
+
+def _form_of(row: Row) -> Hashable:
+    """Rows of one form are aligned once. In a wide table the columns decide, or each row would cost its square."""
+    if len(row) > WIDE_ROW and row[0].tag in ("td", "th") and len({unit.symbol for unit in row}) == len(row):
+        return tuple(unit.symbol for unit in row)
+    ambiguous = len({(unit.tag, unit.anchor, markup(unit.node)) for unit in row}) < len(row)
+    return tuple((u.symbol, markup(u.node), text_format(u.node) if ambiguous or u.tag[0] == "#" else None) for u in row)
 
 
 def _are_in_step(rows: Sequence[Row]) -> bool:

@@ -101,7 +101,7 @@ class Peers:
         other_tag, other_marks, other_children, other_cells = self._shapes[second]
         if tag != other_tag:
             return 0.0
-        key = (min(first, second), max(first, second))
+        key = (first, second) if first < second else (second, first)
         if key not in self._scores:
             content = self._children_matching(children, other_children)
             if cells != other_cells:
@@ -121,5 +121,10 @@ class Peers:
     def _children_matching(self, children: frozenset[int], others: frozenset[int]) -> float:
         if not children or not others:
             return float(children == others)
-        scores = [[self.tree_matching(child, other) for other in sorted(others)] for child in sorted(children)]
-        return (sum(map(max, scores)) + sum(map(max, zip(*scores, strict=True)))) / (len(children) + len(others))
+        total = 2.0 * len(children & others)
+        for ones, partners in ((children, others), (others, children)):
+            for child in sorted(ones - partners):
+                tag = self._shapes[child][0]
+                kin = [self.tree_matching(child, other) for other in partners if self._shapes[other][0] == tag]
+                total += max(kin, default=0.0)
+        return total / (len(children) + len(others))

@@ -20,6 +20,7 @@ LONE_RECORD = 0.7  # and a node that doesn't repeat more still
 LINES = 0.85  # any two lines of text are rather alike
 MAX_COMPARED = 4
 MAX_KINDS = 8
+LEAST_SHARE = 0.01  # of the sample's data, in the weightiest set of a kind
 
 
 @dataclass(eq=False)
@@ -40,7 +41,7 @@ def kinds(sites: Sequence[Site], peers: Peers, sample: Sample) -> list[list[Site
     left = sorted((site for site in sites if volumes[site] and _is_rich(site, sample)), key=lambda site: -volumes[site])
     groups = []
     for leader in [site for site in left if not isinstance(site.part, Element)][:MAX_KINDS]:
-        if leader not in left:
+        if leader not in left or volumes[leader] < LEAST_SHARE * sample.total:
             continue
         group = [leader]
         for site in left:

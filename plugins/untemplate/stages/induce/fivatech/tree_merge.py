@@ -14,6 +14,7 @@ from untemplate.learning.dom.anchors import Anchor, find_anchors
 from untemplate.learning.dom.elements import Describer
 from untemplate.learning.dom.inline_text import running_text
 from untemplate.learning.dom.side_parts import SideParts
+from untemplate.learning.field_positions import LABEL_REACH
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Induction
 from untemplate.model.template import Choice, Element, Option, Part
@@ -48,6 +49,7 @@ class _Scope(NamedTuple):
 
     most: int  # instances to look at
     is_in_item: bool = False
+    label_reach: int = 0  # the levels for which a label above still speaks
 
 
 class _Merger:
@@ -75,9 +77,13 @@ class _Merger:
         if self._side_parts.holds(nodes, scope.is_in_item):
             return self._describer.element(nodes, label=anchor, data=False)
         nodes = self._some(nodes, scope.most)
+        scope = scope._replace(label_reach=LABEL_REACH if anchor else scope.label_reach - 1)
+        are_copies = _are_copies(nodes)
+        if are_copies and not scope.is_in_item and scope.label_reach <= 0 and self._side_parts.holds_fixed(nodes):
+            return self._describer.element(nodes, data=False)
         if all(map(_is_plain_text, nodes)):
             return self._describer.element(nodes, (), anchor)
-        inside = nodes[:COPIES] if _are_copies(nodes) else nodes
+        inside = nodes[:COPIES] if are_copies else nodes
         rows = self._rows([node.children for node in inside], nodes[0].tag)
         plain = all(unit.tag == TEXT for row in rows for unit in row)
         children = () if plain else self._parts(rows, scope)
@@ -91,7 +97,7 @@ class _Merger:
         if outer.is_in_item or items <= 2 * self._pages:
             return outer
         is_minor = not self._is_guided and self._sample.share(nodes) < MINOR_LIST
-        return _Scope(MINOR_INSTANCES if is_minor else outer.most, True)
+        return outer._replace(most=MINOR_INSTANCES if is_minor else outer.most, is_in_item=True)
 
     def _some(self, nodes: Sequence[Node], most: int) -> Sequence[Node]:
         step = 1 + len(nodes) // most
@@ -194,7 +200,7 @@ def _is_plain_text(node: Node) -> bool:
 
 def _are_copies(nodes: Sequence[Node]) -> bool:
     first = nodes[0]
-    if len(nodes) <= COPIES or first.tag == LINE or first.element is None or any(n.text != first.text for n in nodes):
+    if len(nodes) < 2 or first.tag == LINE or first.element is None or any(n.text != first.text for n in nodes):
         return False
     written = first.element.html
     return all(node.element is not None and node.element.html == written for node in nodes[1:])
