@@ -3,6 +3,8 @@ PORT ?= 8080
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable
 
+# The tests start many short processes, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: install demo test lint airflow test-package test-floors test-warehouses test-distributed
@@ -12,8 +14,9 @@ install: .venv/base.installed
 demo: .venv/base.installed
 	@$(BIN)/python -m examples.demo.story
 
+# In the folders' order, Airflow's long group starts first and the quickest tests come last.
 test: .venv/dev.installed
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

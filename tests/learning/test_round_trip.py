@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.learning.sites import columns, framed, rows
+from tests.learning.sites import columns, framed, learned
 
 SYLLABLES = ["ba", "cor", "del", "fi", "gan", "hol", "jin", "ku", "lor", "mep", "nor", "pa", "ril", "sto", "tav"]
 
@@ -60,12 +60,12 @@ class Site:
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_data_comes_back(tmp_path, seed):
+def test_the_data_comes_back(seed):
     rng = random.Random(seed)
     site = Site(rng)
     sizes = [1] * 10 if site.form == "pages" else [rng.randint(5, 9) for _ in range(rng.randint(2, 3))]
     pages = [[site.record() for _ in range(size)] for size in sizes]
-    table = columns(rows(tmp_path, *map(site.page, pages)))
+    table = columns(learned(*map(site.page, pages)))
     for at, field in enumerate(site.fields):
         values = [record[at] for records in pages for record in records]
         wanted = [(each if max(field[-1]) > 1 else "".join(each)) or None for each in values]

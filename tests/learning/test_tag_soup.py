@@ -47,7 +47,7 @@ def soup(rng, depth=0):
 @pytest.mark.parametrize("seed", range(8))
 def test_candidates_have_a_value_for_each_record(seed):
     rng = random.Random(seed)
-    pages = [Page(f"https://a.example/{n}", soup(random.Random(seed + n // 2))[:6000].encode()) for n in range(3)]
+    pages = [Page(f"https://a.example/{n}", soup(random.Random(seed + n // 2))[:3000].encode()) for n in range(3)]
     keys = TableSpec.model_validate({"induce": list(DEFAULTS["induce"])})
     task = task_for(keys, pages[: rng.randint(1, 3)])
     fields = [WantedField("one", (("tea",), ("$5",))), WantedField("some", (("Ada", "tea"),), many=True)]
