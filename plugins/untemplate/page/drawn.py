@@ -21,6 +21,7 @@ _CENTS = re.compile(rf"[.,€]?\d\d(?: ?{SYMBOL})?")
 _CENTS_NAME = re.compile(r"(?<![a-z])(?:cents?|centimes?|fraction|decimals?|dec|pence)(?![a-z])", re.IGNORECASE)
 _OPENS = frozenset({*SIGNS, *SHARED_SIGNS, "(", "($", "$(", "-$"})
 _CLOSES = frozenset({*SIGNS, *SHARED_SIGNS, ")", "%", ")%", "%)"})
+_BESIDE = _OPENS | _CLOSES
 
 
 def amount(node: Node) -> str:
@@ -30,6 +31,10 @@ def amount(node: Node) -> str:
         return text
     while node.parent is not None and node.tag not in ("td", "th") and len(node.parent.children) == 1:
         node = node.parent
+    if not any(
+        each.text in _BESIDE or (_CENTS.fullmatch(each.text) and each.tag != "td") for each in _neighbours(node)
+    ):
+        return text
     row = [each for each in (node.parent.children if node.parent else ()) if each is node or not each.hidden]
     at = row.index(node) if row else 0
     if at + 1 < len(row) and _WHOLE.fullmatch(text) and _is_cents(row[at + 1], text):
@@ -51,6 +56,13 @@ def amount(node: Node) -> str:
     if after in _CLOSES and (after[0] in ")%" or signs_follow):
         text = f"{text}{' ' * (after[0] not in ')%')}{after}"
     return text
+
+
+def _neighbours(node: Node) -> list[Node]:
+    """The shown siblings on either side, found without a look at the rest of a wide row."""
+    row = node.parent.children if node.parent else [node]
+    sides = (range(node.index - 1, -1, -1), range(node.index + 1, len(row)))
+    return [near for side in sides if (near := next((row[at] for at in side if not row[at].hidden), None))]
 
 
 def _is_cents(node: Node, whole: str) -> bool:
