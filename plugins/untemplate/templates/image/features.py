@@ -212,7 +212,9 @@ class Evidence:
             is_named = any(roles.is_ornament(roles.names(box)) for box in above[:3])
             return _store(sighting.address) in stores and not cards.isdisjoint(above) and not is_named
 
-        further = (place for place, group in self._groups.items() if all(map(is_further, group.values())))
+        further = (
+            place for place, group in self._groups.items() if 2 * sum(map(is_further, group.values())) > len(group)
+        )
         return {self._main_list, *further}
 
     @cached_property
