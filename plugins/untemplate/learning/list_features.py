@@ -180,6 +180,9 @@ def _log_share(count: float, most: float) -> float:
 
 
 def _has_checkbox(node: Node) -> bool:
+    """Under a column's heading it is a value, or selects its row."""
+    if node.tag == "tr" and any(map(column_label, node.children)):
+        return False
     boxes = "input[type=checkbox], input[type=radio]"
     return len(node.text) < 60 and node.element is not None and node.element.select_one(boxes) is not None
 
