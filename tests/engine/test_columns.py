@@ -119,3 +119,14 @@ def test_a_text_that_a_list_of_facts_lacks_is_null_with_no_doubt():
     reading = wrapper.extract(page(7, "Range", "Goes with", "Shelf"))
     assert [each["type"] for each in reading.records] == [None]
     assert not reading.doubts
+
+
+def test_a_usual_field_under_its_label_stays_though_the_sample_has_one_value_for_it():
+    def page(number, brand):
+        facts = [("Brand", brand), ("Weight", f"{number * 37} g"), ("Zoom", f"{number + 1}x")]
+        rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts)
+        return f'<body><h1>{brand} Camera {"ABCDEFGH"[number]}</h1><p class="price">${number}9.00</p><table>{rows}'
+
+    wrapper = untemplate.learn([page(n, "Lumar") for n in range(1, 7)], types=False)
+    (record,) = wrapper.extract(page(7, "Optika")).records
+    assert record["brand"] == "Optika"

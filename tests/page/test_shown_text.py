@@ -93,11 +93,11 @@ def feed(doctype="", extra=""):
     )
 
 
-def test_a_feed_is_a_table_under_its_own_names():
+def test_a_feed_is_a_table():
     found = {name: values[0] for name, values in columns(feed()).items()}
     assert {
         "title": "Assam & milk",
-        "creator": "Grower Assam",
+        "author": "Grower Assam",
         "description": "All about Assam",
     }.items() <= found.items()
     assert "https://shop.example/Assam" in found.values()
@@ -119,7 +119,8 @@ def test_selectors_use_the_names_of_the_xml():
 def test_no_entity_is_expanded_or_fetched(tmp_path):
     (file := tmp_path / "note.txt").write_text("private")
     doctype = f'<!DOCTYPE rss [<!ENTITY a "expanded"><!ENTITY b SYSTEM "{file.as_uri()}">]>'
-    assert columns(feed(doctype, " &a; &b; &eacute;"))["creator"][0] == "Grower Assam &a; &b; é"
+    found = columns(feed(doctype, " &a; &b; &eacute;"), records={"css": "item"}, fields={"by": {"css": "dc_creator"}})
+    assert found["by"][0] == "Grower Assam &a; &b; é"
 
 
 def test_xml_that_is_cut_short_is_refused():

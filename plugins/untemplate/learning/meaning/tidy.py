@@ -162,13 +162,30 @@ class Columns:
         wanted = self.wanted[at]
         if concept := self.concepts.get(at):
             wanted += concept[1].probability * wanted**0.5 + (concept[0] in MAIN)
-        return max(wanted, WANTED_SPARE) if self.is_typed(at) else wanted
+        return max(wanted, WANTED_SPARE) if self.is_typed(at) or at in self._steady_facts else wanted
+
+    @cached_property
+    def _steady_facts(self) -> set[int]:
+        """A sample is often of one brand or one town. A usual field under its own label will differ on later pages."""
+        owned = {name for name, _ in self.concepts.values()}
+        usual = (name for name, each in self.vocabulary.concepts.items() if each.usual and name not in owned)
+        firsts = (each for name in usual for each in self.guesses.get(name, ())[:1] if self._is_fixed(each.place))
+        return {
+            each.place
+            for each in firsts
+            if self.is_labelled(each.place)
+            and each.probability >= DOUBTED
+            and each.pairing.features.get("named", 0) > WEAK
+        }
+
+    def _is_fixed(self, at: int) -> bool:
+        cells = self.facts[at].evidence.cells
+        return len(cells) >= VARIED and len(set(cells) - {()}) == 1
 
     def _least(self, at: int) -> float:
-        traits, cells = self.facts[at].traits, self.facts[at].evidence.cells
-        is_fixed = len(cells) >= VARIED and len(set(cells) - {()}) == 1
+        traits = self.facts[at].traits
         is_extra = any(traits.get(name) for name in ("link_address", "image_address", "tooltip"))
-        if is_fixed or (is_extra and at not in self.concepts and not traits.get("column_heading")):
+        if self._is_fixed(at) or (is_extra and at not in self.concepts and not traits.get("column_heading")):
             return WANTED_SPARE
         is_member = traits.get("in_struct") and traits.get("schema_org")
         return WANTED_LABELLED if is_member or self.is_labelled(at) else WANTED
