@@ -205,7 +205,7 @@ def _with_surroundings(baseline: ListBaseline, sample: Sampled, expectations: di
     baseline = replace(
         baseline,
         forms=tuple(sorted({surroundings.form_of(node) for nodes in firsts for node in nodes}))[:MAX_PLACES],
-        selector=_telling(_selector([node for nodes in firsts for node in nodes]), firsts, sample[0][0].page),
+        selector=_telling_selector(firsts, sample[0][0].page),
         holders=max(map(len, parts)),
         headings=tuple(sorted(headings - {""}))[:MAX_KEPT],
     )
@@ -226,15 +226,20 @@ def _with_surroundings(baseline: ListBaseline, sample: Sampled, expectations: di
     return replace(baseline, forms=tuple(sorted(forms)), ignored=tuple(sorted(ignored))[:MAX_PLACES], around=known)
 
 
-def _telling(selector: str, firsts: Sequence[Sequence[Node]], page: Page) -> str:
+def _telling_selector(firsts: Sequence[Sequence[Node]], page: Page) -> str:
     """Classes that only style a block are on much else too. Then the records must be told by their first child."""
-    own = {node.element for node in firsts[0]}
-    children = [each for nodes in firsts for node in nodes for each in elements_in(node)[:1]]
-    inner = _selector(children) if len(children) == sum(map(len, firsts)) else ""
-    for css in (selector, inner and f"{selector}:has(> {inner})") if selector else ():
-        if css and sum(each not in own for each in page.document.select(css)) <= MAX_STRANGERS + len(own):
-            return css
-    return ""
+    roots, own = [node for nodes in firsts for node in nodes], {node.element for node in firsts[0]}
+
+    def tells(css: str) -> bool:
+        return sum(each not in own for each in page.document.select(css)) <= MAX_STRANGERS + len(own)
+
+    selector = _selector(roots)
+    if not selector or tells(selector):
+        return selector
+    children = [each for node in roots for each in elements_in(node)[:1]]
+    inner = _selector(children) if len(children) == len(roots) else ""
+    narrower = f"{selector}:has(> {inner})"
+    return narrower if inner and tells(narrower) else ""
 
 
 def _selector(roots: Sequence[Node]) -> str:

@@ -133,9 +133,9 @@ def _chain(node: Node, roots: Collection[Node]) -> list[Node]:
 
 def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str, bool]:
     top = chain[-1]
-    before = None if top in roots else text_before(top)
-    if before is not None and top.tag == TEXT and top.text[:1] in (":", "："):  # as in "<b>Model</b>: X1"
-        return plain_label(before.text), True
+    opens_with_colon = top.tag == TEXT and top.text[:1] in (":", "：")  # as in "<b>Model</b>: X1"
+    if opens_with_colon and top not in roots and (name := text_before(top)) is not None:
+        return plain_label(name.text), True
     if (
         value
         and value in chain[0].text
@@ -143,6 +143,7 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
         and len(lead) <= MAX_LABEL_LENGTH
     ):
         return plain_label(lead), lead[-1] in ":："
+    before = None if top in roots else text_before(top)
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
         return plain_label(before.text), True
     for node in (top, top.parent, top.parent and top.parent.parent):

@@ -127,7 +127,7 @@ def _repeated_runs(items: Sequence[Record], runs: Sequence[Sequence[int]]) -> It
     """A block that holds the same records as an earlier one, in the same order, and under no heading of its own."""
     seen: dict[object, Record] = {}
     lengths = Counter(map(len, runs))
-    for run in (each for each in runs if lengths[len(each)] > 1 < len(each)):
+    for run in (each for each in runs if len(each) > 1 and lengths[len(each)] > 1):
         said = tuple((_text(items[at]), _links(items[at])) for at in run)
         if len(set(said)) > 1 and (first := seen.setdefault(said, items[run[0]])) is not items[run[0]]:
             ours, theirs = items[run[0]].nodes[0], first.nodes[0]
