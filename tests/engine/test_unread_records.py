@@ -100,6 +100,15 @@ def test_fewer_records_than_the_page_says_it_has_are_a_doubt(page, amount):
     assert "9, and 5 were found" in doubt.reason
 
 
+def test_numbers_in_a_script_say_nothing_of_the_records():
+    def page(found, key):
+        return listing(found, after=f'<script>sign("{key}")</script>')
+
+    sample = [page(teas(seed), f"1s{len(teas(seed))}qgb77") for seed in (1, 2)]
+    wrapper = untemplate.learn(sample, types=False, **fields_for("examples", teas(1)))
+    assert wrapper.extract(page(TODAY, "1s40qgb77")).doubts == []
+
+
 @TAUGHT
 def test_a_page_that_is_cut_anywhere_in_its_list_is_an_error(taught):
     page = listing(TODAY)

@@ -165,6 +165,18 @@ def test_a_repair_gives_the_same_rows_at_any_batch_size(tmp_path):
         ]
 
 
+def test_a_repair_that_failed_is_tried_again_only_for_other_markup(tmp_path):
+    shop = Shop(tmp_path, induce="fivatech", publish={"max_rejected": 1.0})
+    shop.publish(*stock(4))
+    told = []
+    for day, odd in enumerate(["<p>Our story, {}</p>"] * 3 + ["<p class=lead>Our story, {}</p>"]):
+        result = shop.publish(*stock(4), f"<title>About</title><h1>About us</h1>{odd.format(day) * 20}".encode())
+        (warning,) = (each for each in result.warnings if each.startswith("no repair was made"))
+        told.append("earlier run" in warning)
+    assert told == [False, True, True, False]
+    assert shop.publish(*stock(4), redesigned(stock(5)[4])).pages == {"ok": 5}
+
+
 def test_a_repair_under_review_counts_once_it_is_approved(tmp_path):
     shop = Shop(tmp_path, induce="fivatech")
     shop.publish(*stock(2))

@@ -7,6 +7,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from untemplate.model.page import Page
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -17,6 +19,16 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def free(page: Page) -> None:
+    """Takes apart the tree of a page whose nodes nobody needs any more. That costs a quarter of a collection."""
+    page.memo.clear()
+    if document := page.__dict__.pop("document", None):
+        nodes = [document.root, *document.root._early.values()]
+        for node in nodes:
+            nodes += node._children or ()
+            node.parent = node.memo = node._children = node._early = None
 
 
 def collect_last_page() -> None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.metadata import version
 
+from untemplate.engine.accounting import novelty
 from untemplate.engine.moved_columns import rescue
 from untemplate.engine.new_columns import widen
 from untemplate.engine.repair import repair
@@ -20,6 +22,8 @@ from untemplate.spec.rounds import downloading_inducers, table_spec
 from untemplate.spec.site import Spec
 from untemplate.templates.kinds import kind_of
 
+MAX_ODD_PAGES = 50
+
 
 @dataclass
 class Judgement:
@@ -28,6 +32,7 @@ class Judgement:
     sample: list[int] = field(default_factory=list)  # the pages that it was learned from
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    unrepaired: list[str] = field(default_factory=list)  # digests of the odd pages that no repair could read
 
 
 def judge(
@@ -37,8 +42,9 @@ def judge(
     load: Callable[[int], Page],
     round: str = MAIN_TABLE,
     widens: bool = True,
+    unrepaired: Collection[str] = (),
 ) -> Judgement:
-    """Unless it `widens`, the table keeps just the columns that it has."""
+    """Unless it `widens`, the table keeps just the columns that it has. `unrepaired` is the last judgement's."""
     revision = Revision(spec, wrapper, round, load)
     is_download = round in downloading_inducers(spec)
     if not spec.repair or is_download or kind_of(revision.table.layouts[0].templates[0]).fits_any_page:
@@ -55,18 +61,31 @@ def judge(
         repair(revision, silent, [])
         if not revision.sample:
             return Judgement()
-    repair(revision, tally.mismatched, passed)
+    odd = _odd_pages(revision, tally.mismatched, passed)
+    if odd and all(each in unrepaired for each in odd):
+        url = revision.load(tally.mismatched[0]).url
+        revision.warnings.append(f"no repair was made for {url}: one for the same markup failed in an earlier run")
+    else:
+        repair(revision, tally.mismatched, passed)
     if passed:
         with suppress(PageError):  # a page may be readable on the way to its fields, and nowhere else
             rescue(revision, tally.lacking, passed)
             if widens:
                 widen(revision, tally)
     if not revision.sample:
-        return Judgement(warnings=revision.warnings)
+        return Judgement(warnings=revision.warnings, unrepaired=odd)
     if spec.repair == "review":
         waits = f"a {revision.wrapper.reason} wrapper waits for review; see `untemplate wrappers diff {spec.name}`"
         return Judgement(revision.wrapper, True, sorted(revision.sample), warnings=[waits])
     return Judgement(revision.wrapper, False, sorted(revision.sample), warnings=revision.warnings)
+
+
+def _odd_pages(revision: Revision, mismatched: list[int], passed: list[int]) -> list[str]:
+    """Most large sites have a few pages that no layout reads, and each run would pay for an induction."""
+    if not 0 < len(mismatched) < min(len(passed), MAX_ODD_PAGES):
+        return []
+    conditions = version("untemplate"), revision.wrapper.version, revision.round
+    return sorted({novelty.digest(revision.load(number), *conditions) for number in mismatched})
 
 
 def check(spec: Spec, wrapper: Wrapper, tally: Tally, round: str = MAIN_TABLE) -> tuple[list[str], list[str]]:

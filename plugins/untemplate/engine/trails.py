@@ -128,7 +128,7 @@ class ColumnTrails:
         has_twin = any(each.tag == top.tag and mark_of(each) == mark for each in (*before, *after))
         words = string_before(top).strip()
         labels = map(self._words.key, (words, *skeleton.texts))
-        return mark, kinds.of_skeleton(top.tag, skeleton), has_twin, is_label, kinds.of_text(words, is_label), *labels
+        return mark, kinds.of_skeleton(top, skeleton), has_twin, is_label, kinds.of_text(words, is_label), *labels
 
     def _rivals(self, top: Element, reach: int) -> set[object]:
         """What may hold a number in the column's format, each with its count among its like."""
@@ -141,7 +141,7 @@ class ColumnTrails:
                 if not is_larger(each, MAX_ELEMENTS) and may_be_in(each, formats) and is_short_text(each.text):
                     skeleton = flattened(each, mark_of)
                     if any(may_be_number(kinds.of_text(text, False)) for text in skeleton.texts):
-                        found.append((level, mark_of(each), kinds.of_skeleton(each.tag, skeleton)))
+                        found.append((level, mark_of(each), kinds.of_skeleton(each, skeleton)))
             top = parent if isinstance(parent, Element) else top
         return {(rival, number) for rival, count in Counter(found).items() for number in range(count)}
 

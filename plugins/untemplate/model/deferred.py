@@ -8,23 +8,23 @@ from __future__ import annotations
 import re
 
 import turbohtml
-from turbohtml import Comment, Element, Node, Text
+from turbohtml import Comment, Element, Node, Text, XPath
 
 _PLACEHOLDER_ID = re.compile(r"(.*)([BP]):([0-9a-f]+)")
-_MARKUP_IN_COMMENT = re.compile(r"!--\s*<(?:div|table|section)\b")
+_TABLE_IN_COMMENT = XPath("descendant::comment()[contains(., '</table>')][ancestor::body]")
+_OPENS_BLOCK = re.compile(r"\s*<(?:div|table|section)\b")
 _AWAITS_CONTENT = re.compile(r"placeholder|lazy|defer|commented|loading|skeleton|spinner", re.IGNORECASE)
 _BOUNDARY_STARTS = frozenset({"$", "$?", "$!", "$~"})
 MIN_ROWS = 3
 MAX_HEADING_TEXT = 200  # a box with more text of its own is not waiting for its content
 
 
-def put_in_place(root: Element, html: str) -> None:
+def put_in_place(root: Element) -> None:
     if templates := root.select("template"):
         _place_segments(root, templates)
         for template in reversed(templates):  # the inner ones first
             _flatten_shadow(template)
-    if _MARKUP_IN_COMMENT.search(html):
-        _open_comments(root)
+    _open_comments(root)
 
 
 def _place_segments(root: Element, templates: list[Element]) -> None:
@@ -89,12 +89,12 @@ def _slot_of(node: Node) -> str | None:
 
 
 def _open_comments(root: Element) -> None:
-    comments = root.xpath("//body//comment()[contains(., '</table>')]")
+    comments = _TABLE_IN_COMMENT(root)
     assert isinstance(comments, list)
     waiting = []
     for comment in comments:
         assert isinstance(comment, Comment)
-        if comment.data.lstrip().startswith("<") and isinstance(box := comment.parent, Element):
+        if _OPENS_BLOCK.match(comment.data) and isinstance(box := comment.parent, Element):
             content = turbohtml.parse_fragment(comment.data, positions=False, scripting=True)
             if len(content.select("tr:has(> * + *)")) >= MIN_ROWS and _awaits(box, root, content):
                 waiting.append((comment, content))

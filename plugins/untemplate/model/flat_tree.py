@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from turbohtml import Element, Text, XPath
 
 from untemplate.model.hidden_text import is_blank
 from untemplate.model.tags import HIDDEN, TEXT
 
-__all__ = ["Element", "Skeleton", "XPath", "elements_under", "first_strings", "flattened", "is_larger", "string_before"]
+__all__ = [
+    "Element", "Skeleton", "XPath", "elements_under", "first_strings", "flattened", "holders_of", "is_larger",
+    "string_before", "text_less_code", "ways_to",
+]  # fmt: skip
+
+_NO_CODE = XPath("descendant::text()[not(parent::script or parent::style)]")
 
 
 class Skeleton(NamedTuple):
@@ -28,6 +33,31 @@ def is_larger(element: Element, size: int) -> bool:
 
 def elements_under(element: Element) -> list[Element]:
     return [child for child in element.children if type(child) is Element and child.tag not in HIDDEN]
+
+
+def text_less_code(element: Element) -> str:
+    """All of its text as it is written, less scripts and styles, which are most of a modern page."""
+    return "".join(cast("list[str]", _NO_CODE(element)))
+
+
+def ways_to(elements: Iterable[Element]) -> set[Element]:
+    """These, and all that are around them."""
+    found: set[Element] = set()
+    for each in elements:
+        step: object = each
+        while isinstance(step, Element) and step not in found:
+            found.add(step)
+            step = step.parent
+    return found
+
+
+def holders_of(root: Element, is_wanted: Callable[[str], bool]) -> Iterator[Element]:
+    """The elements that have such a text of their own."""
+    for each in root.descendants:
+        if type(each) is Text and not each.data.isspace():
+            holder = each.parent
+            if type(holder) is Element and holder.tag not in HIDDEN and is_wanted(each.data):
+                yield holder
 
 
 def string_before(element: Element) -> str:

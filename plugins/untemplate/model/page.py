@@ -92,7 +92,8 @@ class Page:
     def base_url(self) -> str:
         """What its links are relative to. A saved page may say where it came from."""
         own = self.url if self.url.startswith(_WEB) else self.stated_address() or self.url
-        return self.document.base_url(own) if _BASE.search(self.text) else own
+        is_parsed = "document" in self.__dict__  # a tree is searched many times faster than its source
+        return self.document.base_url(own) if is_parsed or _BASE.search(self.text) else own
 
     def absolute(self, address: str) -> str | None:
         """A link's address as a browser resolves it, or None if it is none.

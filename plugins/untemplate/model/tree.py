@@ -188,7 +188,7 @@ class Document:
         else:
             self._html = xml_tree.as_html(self._xml)
         if not as_written and self._xml is None:
-            deferred.put_in_place(self._html, html)
+            deferred.put_in_place(self._html)
         self.root = Node("html", self._html)
         self.root._early = {}
         self.root._visibility = None if as_written else Visibility(self._html, html)

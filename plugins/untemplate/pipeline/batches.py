@@ -9,7 +9,7 @@ import msgspec
 import pyarrow as pa
 
 from untemplate.engine import reader
-from untemplate.engine.gc_pause import collect_last_page, collector_paused
+from untemplate.engine.gc_pause import collect_last_page, collector_paused, free
 from untemplate.engine.reader import Reader, unfit
 from untemplate.engine.table_writer import OWN_COLUMNS, TableWriter
 from untemplate.engine.tally import Tally
@@ -60,6 +60,7 @@ class Extractor:
                 writers[name].add(number, page, rows)
             for name, doubts in result.doubts.items():
                 summary.doubts += [DoubtRow(name, number, page.url, each) for each in doubts]
+            free(page)
             del page, result
             collect_last_page()
         name = _name(self.round, batch, self.again)

@@ -32,6 +32,7 @@ class Outcome:
     lost_columns: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    unrepaired: list[str] = field(default_factory=list)
     complete: bool = True
     whole_rounds: set[str] = field(default_factory=set)  # those in which a record that is absent is really gone
 
@@ -62,6 +63,7 @@ class Outcome:
         self.pages += pages
         self.add_fetch(state, round, gaps)
         self.failures += state.judged(round).failures
+        self.unrepaired += state.judged(round).unrepaired
         self.warnings += [*state.learned(round).warnings, *state.judged(round).warnings]
         self._check_pages(state, round, pages)
         self._check_doubts(state, round, doubts)

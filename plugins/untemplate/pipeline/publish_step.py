@@ -128,6 +128,7 @@ def _commit(state: State, outcome: Outcome) -> RunResult:
                 result.wrapper_version,
                 begun.pages_of,
                 dict(outcome.rows) if wrapper else {},
+                unrepaired=outcome.unrepaired,
             )
             before = published.paths()
             _add(writer, published, entry, spec.publish, keys)

@@ -42,6 +42,7 @@ class Decision(msgspec.Struct):
     failures: list[str] = []
     warnings: list[str] = []
     pending: bool = False
+    unrepaired: list[str] = []  # see `Judgement`
 
 
 class State:

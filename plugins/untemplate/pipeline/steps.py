@@ -17,7 +17,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from untemplate.engine import judgement, learner
-from untemplate.engine.gc_pause import collector_paused
+from untemplate.engine.gc_pause import collector_paused, free
 from untemplate.engine.tally import Tally
 from untemplate.model.errors import RunError, SpecError
 from untemplate.model.wrapper import MAIN_TABLE, Wrapper
@@ -125,6 +125,8 @@ class Run:
             decision.wrapper = self._numbered(learned.wrapper)
             decision.sample, decision.warnings = list(sample), learned.warnings
             decision.scores = [{"round": round, **score} for score in learned.scores]
+            for page in sample.values():
+                free(page)
         state.put(f"{round}/learn", decision)
         self._extractors.clear()
         return list(range(len(state.batches(round))))
@@ -151,8 +153,12 @@ class Run:
             tally = Tally()
             for summary in batches.summaries(state, round, again=False):
                 tally.merge(summary.tally)
-            found = judgement.judge(self.spec, wrapper, tally, partial(state.page, round), round)
-            decision = Decision(failures=list(found.failures), warnings=list(found.warnings), pending=found.pending)
+            last = next(manifest.load(self.home, self.spec.name).newest_first(), None) if tally.mismatched else None
+            load, tried = partial(state.page, round), last.unrepaired if last else ()
+            found = judgement.judge(self.spec, wrapper, tally, load, round, unrepaired=tried)
+            decision = Decision(
+                failures=found.failures, warnings=found.warnings, pending=found.pending, unrepaired=found.unrepaired
+            )
             if found.wrapper and found.pending:
                 candidate = replace(found.wrapper, version=max(wrapper.version + 1, state.begun.next_version))
                 state.store.propose(wrappers.files_of(candidate, {round: [state.page(round, n) for n in found.sample]}))

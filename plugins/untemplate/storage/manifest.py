@@ -47,6 +47,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     ledger: str | None = None
     count: int = 1  # of runs
     since: datetime | None = None  # a pack's first `as_of`
+    unrepaired: list[str] = []  # digests of the odd pages for which a repair has been tried in vain
 
 
 class Mark(msgspec.Struct, frozen=True):

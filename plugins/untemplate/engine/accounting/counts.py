@@ -9,6 +9,7 @@ from typing import Any
 
 from untemplate.model.baseline import ListBaseline
 from untemplate.model.doubt import Doubt
+from untemplate.model.flat_tree import text_less_code
 from untemplate.model.page import Page
 from untemplate.model.records import Row
 from untemplate.page.json.blocks import block, blocks
@@ -25,7 +26,7 @@ _RANGE = re.compile(
 
 def statements(page: Page) -> Iterator[tuple[str, int, str]]:
     """Each range on the page: its words, the number of records in it, and its text."""
-    for found in _RANGE.finditer(page.root.element.text if page.root.element else ""):
+    for found in _RANGE.finditer(text_less_code(page.root.element) if page.root.element else ""):
         first, last, total = int(found[1]), int(found[3]), int(re.sub(r"\D", "", found[5])[:12])
         if 0 < first <= min(last, total):
             words = f"9 {found[2]} 9 {found[4].split()[0]} 9".casefold()

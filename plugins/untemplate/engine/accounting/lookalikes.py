@@ -98,8 +98,7 @@ def _within(node: Node, formats: tuple[str, ...]) -> list[Lookalike]:
     pattern, whole_only = expression(formats), "9" in formats
     if node.tag == TEXT:
         return _in_text(node, pattern, whole_only) if len(node.text) <= MAX_LENGTH else []
-    shown = (child for child in node.children if node.hidden or not child.hidden)
-    found = [each for child in shown for each in _within(child, formats)]
+    found = [each for child in node.children for each in _within(child, formats) if not child.hidden or node.hidden]
     if len(found) == 1 and found[0].node.text == node.text:
         return found
     if len(found) > 1 and all(re.search(SYMBOL, each.text) for each in found):

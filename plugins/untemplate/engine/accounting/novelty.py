@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from hashlib import sha256
 from itertools import pairwise
 from zlib import crc32
 
@@ -46,6 +47,11 @@ def grown(pages: Mapping[int, Page], is_list: bool, known: bytes) -> list[int]:
     counts = Counter(sign for signs in new.values() for sign in signs)
     least = 1 if is_list or len(pages) < FEW_PAGES else COMMON * len(pages)
     return [number for number, signs in new.items() if any(counts[sign] >= least for sign in signs)]
+
+
+def digest(page: Page, *conditions: object) -> str:
+    """The same for a page that has only other data, while the conditions are the same."""
+    return sha256(repr((conditions, sorted(_signs(page, False)))).encode()).hexdigest()[:16]
 
 
 def _signs(page: Page, is_list: bool) -> set[str]:

@@ -122,12 +122,12 @@ def _less_teasers(parts: list[list[Entry]], loose: set[Entry], baseline: ListBas
     headings = [new_heading(part) for part in parts] if len(parts) > 1 else [""] * len(parts)
     kept = dict(enumerate(parts))
     for at in sorted(kept, key=lambda at: (not headings[at], len(parts[at]))):
-        others = {_identity(each) for other, part in kept.items() if other != at for each in part}
-        is_suspect = headings[at] or (is_grown and baseline.holders == 1) or loose.issuperset(parts[at])
-        is_repeat = is_suspect and all(_identity(each) in others for each in parts[at])
-        if is_repeat or (others and surroundings.is_teasers_heading(headings[at])):
-            del kept[at]
-    read = {_identity(each) for part in kept.values() for each in part if each not in loose}
+        if headings[at] or (is_grown and baseline.holders == 1) or loose.issuperset(parts[at]):
+            others = {_identity(each) for other, part in kept.items() if other != at for each in part}
+            is_repeat = all(_identity(each) in others for each in parts[at])
+            if is_repeat or (others and surroundings.is_teasers_heading(headings[at])):
+                del kept[at]
+    read = {_identity(each) for part in kept.values() for each in part if loose and each not in loose}
     return [[each for each in part if each not in loose or _identity(each) not in read] for part in kept.values()]
 
 

@@ -41,9 +41,9 @@ class Routine:
         key: list[object] = []
         elements: list[object] = []
         for node in entry.nodes:
-            if (skeleton := skeleton_of(node)) is None:
+            if node.element is None or (skeleton := skeleton_of(node)) is None:
                 return None
-            key += self._kinds.of_skeleton(node.tag, skeleton)
+            key += self._kinds.of_skeleton(node.element, skeleton)
             elements += (node.element, *skeleton.elements)
         for name, expected in self._expectations.items():
             nodes, value = entry.origins.get(name), entry.row.get(name)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import repeat
 
 from untemplate.engine.accounting.lookalikes import MAX_LENGTH, expression
 from untemplate.engine.accounting.places import plain_label
 from untemplate.model.baseline import Spot
-from untemplate.model.flat_tree import Skeleton
+from untemplate.model.flat_tree import Element, Skeleton
 from untemplate.model.records import Value
 from untemplate.model.tree import Node
 from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH
@@ -17,6 +18,7 @@ from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH
 MAX_REMEMBERED = 1024
 SIGN = 3  # characters; so short a text may be a piece of an amount
 NUMBER = "\0"  # stands for a text in a column's format
+_LABELS = ", ".join(sorted(LABEL_TAGS))
 _DIGITS = re.compile(r"\d+")
 
 
@@ -29,9 +31,9 @@ class TextKinds:
         self._numbers = [expression(formats) for formats in {spot.formats for spot in known if spot.shown} if formats]
         self.of_text = lru_cache(MAX_REMEMBERED)(self._of_text)
 
-    def of_skeleton(self, tag: str, skeleton: Skeleton) -> tuple[object, ...]:
-        has_labels = tag in LABEL_TAGS or not LABEL_TAGS.isdisjoint([each.tag for each in skeleton.elements])
-        return (tag, skeleton.form, *[self.of_text(text, has_labels) for text in skeleton.texts])
+    def of_skeleton(self, top: Element, skeleton: Skeleton) -> tuple[object, ...]:
+        has_labels = top.tag in LABEL_TAGS or top.select_one(_LABELS) is not None
+        return (top.tag, skeleton.form, *map(self.of_text, skeleton.texts, repeat(has_labels)))
 
     def _of_text(self, text: str, may_be_label: bool) -> str:
         """As it is, but for its digits, if it may be a label or a rival."""

@@ -150,7 +150,7 @@ def fit(slot: Slot, node: Node) -> float | None:
             return LABEL_FITS + max(0.0, slot.likeness.score(node))
         if label is not None or slot.element.label_place != "column":
             return None
-    score = slot.likeness.score(node)
+    score: float = (slot.shortcuts or slot.likeness).score(node)
     if slot.tag == TEXT:
         return max(score, PART_OF_TEXT)
     return score

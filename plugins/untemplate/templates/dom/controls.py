@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from untemplate.model.records import Record
-from untemplate.templates.dom.cues import jaccard, markup, shape
+from untemplate.templates.dom.cues import NO_MARKUP, jaccard, markup, shape
 
 MAX_AT_AN_END = 3
 MAX_TEXT = 160  # a longer item has something of its own to say
 MAX_BESIDE_LINKS = 25  # characters; a pager is little but links
+MIN_VALUES = 3  # fewer may be a pager's
 NEIGHBOURS = 4
 SAME_LOOK = 0.75
 _STEP = (
@@ -45,7 +46,7 @@ def controls(items: Sequence[Record]) -> Iterator[int]:
             if _is_toolbar(items[at]) or (end.step < 0 and _repeats_the_top(items[at], items[0])):
                 yield at
                 continue
-            if not _speaks_of_list(items[at]):
+            if _is_full(items[at], middle) or not _speaks_of_list(items[at]):
                 break
             others = [each for each in middle if not _speaks_of_list(each)]
             if 2 * len(others) < len(middle) or _is_like(items[at], others):
@@ -55,9 +56,20 @@ def controls(items: Sequence[Record]) -> Iterator[int]:
 
 def _is_toolbar(item: Record) -> bool:
     """Several links, each of which sorts, folds or turns the list."""
+    first = item.nodes[0].element
+    link = next(filter(None, (" ".join(each.text.split()) for each in first.select("a, button"))), "") if first else ""
+    if link and not (_VIEW_LINK.search(link[:MAX_TEXT]) or _STEP_LINK.search(link[:MAX_TEXT])):
+        return False  # which is known without building its nodes
     links = [text for text in _links(item) if text] if len(_text(item)) <= MAX_TEXT else []
     is_bare = len(_text(item)) - sum(map(len, links)) <= MAX_BESIDE_LINKS
     return is_bare and len(set(links)) > 1 and all(_VIEW_LINK.fullmatch(t) or _STEP_LINK.fullmatch(t) for t in links)
+
+
+def _is_full(item: Record, others: Sequence[Record]) -> bool:
+    """Whether it has a record's classes, and as many values as one."""
+    own = markup(item.nodes[0])
+    alike = [len(each.values) for each in others if markup(each.nodes[0]) == own is not NO_MARKUP]
+    return bool(alike) and len(item.values) >= max(MIN_VALUES, min(alike))
 
 
 def _links(item: Record) -> list[str]:
@@ -66,8 +78,9 @@ def _links(item: Record) -> list[str]:
 
 def _repeats_the_top(item: Record, first: Record) -> bool:
     """Whether it says just what stands above the list, as headings and controls do that are shown again below it."""
-    top, text = first.nodes[0], _text(item)
+    top = first.nodes[0]
     above = top.parent.children[max(0, top.index - NEIGHBOURS) : top.index] if top.parent else []
+    text = _text(item) if above else ""
     return " " in text and len(text) <= MAX_TEXT and any(node.text == text for node in above)
 
 

@@ -164,7 +164,11 @@ RICH_SHAPE = 6  # a shape of this many cues has its full weight
 @noted
 def by_family(node: Node) -> tuple[Cues, ...]:
     """All but the labels, which few places ask for."""
-    return tuple([read(node) for key, (read, _, _) in FAMILIES.items() if key not in _WORDS])
+    return _with_shape(node, shape(node))
+
+
+def _with_shape(node: Node, own: Cues) -> tuple[Cues, ...]:
+    return markup(node), own, layout(node), column(node), opening(node), text_format(node)  # as in `FAMILIES`
 
 
 def all_cues(node: Node) -> Iterator[str]:
@@ -227,8 +231,8 @@ class Likeness:
         self._markup = self._families[0][1] if "." in known else None
         self.marks: Cues = frozenset(cue for cue, share in known.get(".", {}).items() if share > 0.5)
 
-    def score(self, node: Node) -> float:
-        cues = by_family(node)
+    def score(self, node: Node, known_shape: Cues | None = None) -> float:
+        cues = by_family(node) if known_shape is None else _with_shape(node, known_shape)
         total = SAME_TAG
         for at, family in self._families:
             total += family[cues[at]]

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from untemplate.model.flat_tree import is_larger
+from untemplate.model.flat_tree import Skeleton, is_larger
 from untemplate.model.template import Element, Field, walk
 from untemplate.model.tree import Node
 from untemplate.templates.dom.alignment import Aligner, Step, align_and_tell
-from untemplate.templates.dom.cues import Cues, text_format
+from untemplate.templates.dom.cues import Cues, shape, text_format
 from untemplate.templates.dom.items import Item, Match
 from untemplate.templates.dom.labels import LabelWords
 from untemplate.templates.dom.skeletons import Place, Places, skeleton_of
@@ -48,13 +48,12 @@ class Shortcuts:
     def __init__(self, slot: Slot) -> None:
         self._slot = slot
         self._cases: dict[object, Case] = {}
+        self._shapes: dict[object, Cues] = {}
         self._credit = PATIENCE
 
     def take(self, node: Node, item: Item, found: Match, match: Callable[[Slot, Node, Aligner], Match]) -> bool:
         """Adds the node's fields to the item, unless there is no shortcut. `match` matches a node in full."""
-        if self._credit < 0 or node.element is None or is_larger(node.element, self._largest):
-            return False
-        if (skeleton := skeleton_of(node)) is None:
+        if (skeleton := self._skeleton(node)) is None:
             return False
         key = (skeleton.form, *map(self._words.key, skeleton.texts)) if self._words else skeleton.form
         case, at = self._cases.get(key), _Places(node, skeleton)
@@ -64,6 +63,20 @@ class Shortcuts:
         at.fill(item, plan)
         found.visits.append(_Visits(at, placed))
         return True
+
+    def score(self, node: Node) -> float:
+        """How well a node fits the slot. Its skeleton gives its shape, for which two levels of nodes would be built."""
+        skeleton, likeness = self._skeleton(node), self._slot.likeness
+        if skeleton is None:
+            return likeness.score(node)
+        known = self._shapes.get(skeleton.form) or shape(node)
+        if len(self._shapes) < MAX_CASES:
+            self._shapes[skeleton.form] = known
+        return likeness.score(node, known)
+
+    def _skeleton(self, node: Node) -> Skeleton | None:
+        is_worth_it = self._credit >= 0 and node.element is not None and not is_larger(node.element, self._largest)
+        return skeleton_of(node) if is_worth_it else None
 
     def _learn(
         self, key: object, at: _Places, match: Callable[[Slot, Node, Aligner], Match]

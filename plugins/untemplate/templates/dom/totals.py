@@ -11,8 +11,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from untemplate.model.records import Record
-from untemplate.model.tree import TEXT, Node, span
+from untemplate.model.tree import Node, span
 from untemplate.templates.dom.cues import markup
+from untemplate.templates.dom.node_memo import noted
 
 MIN_SUMMED = 2  # rows
 MIN_SUMMED_UNNAMED = 3  # 1 + 2 = 3 is too easily chance
@@ -75,13 +76,16 @@ def _has_word(label: str) -> bool:
 
 
 def _is_total(row: Node, groups: Sequence[Sequence[Node]], at_end: bool) -> bool:
-    others = groups[-1]
-    if len(others) < MIN_SUMMED or len(row.text) > MAX_ROW_TEXT or not (own := _amounts(row)):
+    others, cells = groups[-1], _cells(row).values()
+    length = len(" ".join(cells))
+    if len(others) < MIN_SUMMED or length > MAX_ROW_TEXT or not (own := _amounts(row)):
         return False
-    label = next((text for text in _cells(row).values() if re.search(r"[^\W\d]", text)), "")
+    label = next((text for text in cells if re.search(r"[^\W\d]", text)), "")
     label = "" if _AMOUNT.fullmatch(label) else label
     is_named = _has_word(label)
-    if not is_named and row.tag != "tr" and len(row.text) > MAX_LINE_TEXT:
+    if not is_named and row.tag != "tr" and length > MAX_LINE_TEXT:
+        return False
+    if not is_named and not _may_be_sum(own, groups[0][-NEIGHBOURS:]):
         return False
     stands_out = _stands_out(row, others)
     if not is_named and not stands_out and (len(own) < 2 or not _exceeds(own, others[-NEIGHBOURS:])):
@@ -92,6 +96,13 @@ def _is_total(row: Node, groups: Sequence[Sequence[Node]], at_end: bool) -> bool
         return 2 * sums >= len(own) and sums + stands_out >= 2
     # The total of a list of many pages is no sum of this page's rows, but it is more than each.
     return sums > 0 or (bool(_ONLY_WORD.fullmatch(label)) and (stands_out or (at_end and _exceeds(own, others, 1.0))))
+
+
+def _may_be_sum(own: Amounts, rows: Sequence[Node]) -> bool:
+    """In half of its columns, of rows among which these are the last."""
+    theirs = [_amounts(row) for row in rows]
+    parts = {at: [each[at][0] for each in theirs if at in each] or [0.0] for at in own}
+    return 2 * sum(min(own[at][0], *parts[at]) < 0 or own[at][0] >= max(parts[at]) for at in own) >= len(own)
 
 
 def _exceeds(own: Amounts, rows: Sequence[Node], share: float = 0.5) -> bool:
@@ -105,10 +116,11 @@ def _cells(row: Node) -> dict[int, str]:
     if row.tag == "tr" and row.children:
         width = row.children[-1].column + span(row.children[-1], "colspan")
         return {width - cell.column - span(cell, "colspan"): cell.text for cell in row.children}
-    found = [node.text for node in row.walk() if node.tag == TEXT]
+    found = [*map(row.tidied, row.first_strings(MAX_ROW_TEXT))]
     return {len(found) - 1 - at: text for at, text in enumerate(found)}
 
 
+@noted
 def _amounts(row: Node) -> Amounts:
     """Marks before three digits are taken for groups. That misreads 1.250 kg, but all of its column alike."""
     found = {}

@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 
 from w3lib.html import get_base_url
 
+from untemplate.model.flat_tree import holders_of, ways_to
 from untemplate.model.json_template import JsonField, JsonTemplate, Path
 from untemplate.model.memo import per_page
 from untemplate.model.page import Page
@@ -55,7 +56,7 @@ def records(template: JsonTemplate, page: Page) -> list[Record]:
 def _anchored(found: list[Record], marks: list[Value], by_link: bool, page: Page) -> list[Record]:
     """The records that have a mark of their own, each with the first node that shows it."""
     nodes: dict[str | None, Node] = {}
-    for node in page.root.walk():
+    for node in _towards({mark for mark in marks if isinstance(mark, str)}, by_link, page):
         if by_link and (address := node.attr("href")):
             nodes.setdefault(page.absolute(address), node)
         elif not by_link and node.tag == TEXT:
@@ -66,6 +67,22 @@ def _anchored(found: list[Record], marks: list[Value], by_link: bool, page: Page
         for record, mark in zip(found, marks, strict=True)
         if isinstance(mark, str) and counts[mark] == 1 and mark in nodes
     ]
+
+
+def _towards(marks: set[str], by_link: bool, page: Page) -> Iterator[Node]:
+    """In page order, the nodes of the branches that may show a mark. No other branch is built."""
+    root, starts = page.root, "".join("\n" + mark for mark in marks)
+    assert root.element is not None
+    if by_link:
+        ways = ways_to(
+            each for each in root.element.select("[href]") if page.absolute(each.attr("href") or "") in marks
+        )
+    else:  # a comment may cut a text in two
+        ways = ways_to(holders_of(root.element, lambda text: "\n" + root.tidied(text) in starts))
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += [each for each in reversed(node.children) if each.element is None or each.element in ways]
 
 
 def _subject(page: Page, path: Path) -> Any:
