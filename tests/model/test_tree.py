@@ -26,6 +26,12 @@ def test_text_is_what_a_reader_sees(html, text):
     assert body(html).text == text
 
 
+def test_an_element_of_white_space_divides_words_whatever_was_built_first():
+    root = Page("file:///page", b"<p><span>from</span><span> </span><span>$5</span></p>").root
+    assert all(root.walk())
+    assert root.text == "from $5"
+
+
 def test_a_break_inside_an_inline_element_ends_the_line():
     lines = body("a <b>b<br>c</b> d").children
     assert [(line.tag, line.text) for line in lines] == [(LINE, "a b"), (LINE, "c d")]

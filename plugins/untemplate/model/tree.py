@@ -138,7 +138,7 @@ class Node:
         """The visible text with its own white space, and a line break after each line."""
         if self._raw is None:
             element = self.element
-            if self._children is None and element is not None and next(element.iter_elements(), None) is None:
+            if not self._children and element is not None and next(element.iter_elements(), None) is None:
                 self._raw = element.text
             else:
                 self._raw = joined(self.children)

@@ -6,6 +6,7 @@ cost, and any node may be left out. It takes time in proportion to nodes times s
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
@@ -187,13 +188,12 @@ def _best_path(parent: Slot, nodes: Iterable[tuple[Node, list[tuple[int, float]]
     # best[n] is the best score of a path whose last node went to slot n - 1, and trails[n] its steps, last first.
     best = [0.0] + [_NO_PATH] * len(slots)
     trails: list[tuple[Step, object] | None] = [None] * len(best)
+    # For each slot, the best state to move on from, and the earliest of equals: its worth, and minus its number.
+    reach = [(0.0, 0)] * len(best)
     for node, options in nodes:
-        if not options:
-            continue
-        reach = _running_best(best, before)
         updates = []
         for number, score in options:
-            state = reach[number]
+            state = -reach[number][1]
             top, again = best[state] + before[state] - before[number], None
             for loop in reversed(slots[number].loops):
                 entry = before[number] - before[loop.first] + before[loop.last + 1] + NEW_ITEM
@@ -208,23 +208,14 @@ def _best_path(parent: Slot, nodes: Iterable[tuple[Node, list[tuple[int, float]]
                 updates.append((number + 1, top + score, ((node, number, again), trails[state])))
         for state, total, longer in updates:
             best[state], trails[state] = total, longer
+            end = bisect_left(reach, worth := (total + before[state], -state), state)
+            reach[state:end] = [worth] * (end - state)
     steps = []
-    link: object = trails[_running_best(best, before)[-1]]
+    link: object = trails[-reach[-1][1]]
     while isinstance(link, tuple):
         step, link = link
         steps.append(step)
     return steps[::-1]
-
-
-def _running_best(best: list[float], before: list[float]) -> list[int]:
-    """For each slot, the earlier state from which it is best to move on to it."""
-    found = []
-    top, top_state = _NO_PATH, 0
-    for state, total in enumerate(best):
-        if total + before[state] > top:
-            top, top_state = total + before[state], state
-        found.append(top_state)
-    return found
 
 
 def with_moved_labels(parent: Slot, nodes: list[Node], steps: list[Step]) -> list[Step]:

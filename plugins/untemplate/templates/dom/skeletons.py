@@ -16,6 +16,7 @@ from untemplate.templates.dom.node_memo import noted
 MAX_ELEMENTS = 400
 _AS_WRITTEN = ("colspan", "rowspan", "align", "color", "size", "hidden")
 _TELLING = frozenset({"class", "id", "style", *NAMING_ATTRIBUTES, *_AS_WRITTEN})
+_BESIDE_CLASS = (_TELLING - {"class"}) | {"name"}
 _TELLING_STYLE = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+|line-through|none|hidden|-\d{4}", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
@@ -65,8 +66,16 @@ def _headings(table: Node) -> tuple[Node | None, str]:
 
 
 def mark_of(element: Element) -> str:
-    names = _telling(*element.attrs.keys())
+    attributes = element.attrs
+    if _BESIDE_CLASS.isdisjoint(attributes):  # as most are
+        return _plain_mark(element.tag, element.attr("class"), bool(attributes))
+    names = _telling(*attributes)
     return _mark(element.tag, names, *map(element.attr, names))
+
+
+@lru_cache(maxsize=8192)
+def _plain_mark(tag: str, classes: str | None, has_attributes: bool) -> str:
+    return _mark(tag, ("class",), classes) if has_attributes else tag
 
 
 @lru_cache(maxsize=1024)

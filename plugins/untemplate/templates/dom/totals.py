@@ -145,7 +145,10 @@ def _summed_columns(own: Amounts, rows: Sequence[Node]) -> int:
 
 def _stands_out(row: Node, others: Sequence[Node]) -> bool:
     """Whether it has a mark that the rows beside it lack: a class that says so, bold print, or a gap in its cells."""
-    return bool(_marks(row).difference(*map(_marks, (*others[:2], *others[-2:]))))
+    own = _marks(row)
+    for other in (*others[:2], *others[-2:]):
+        own = own and own - _marks(other)
+    return bool(own)
 
 
 def _marks(row: Node) -> set[object]:
