@@ -59,6 +59,17 @@ def test_one_record_with_words_and_numbers_exchanged_is_rejected():
     assert shop.verdict(OLD.detail(book | {"price": "Call for price"})).outcome == "ok"
 
 
+def test_a_number_with_a_long_note_after_it_rejects_no_page():
+    def flat(title, rooms):
+        return framed(f"<h1>{title}</h1><dl><dt>Layout</dt><dd>{rooms}</dd></dl>")
+
+    flats = {"Flat 2 on the Quay, with a view of the sea": "2BR", "Cottage in Mill Lane with its own well": "3BR"}
+    fields = {"title": {"examples": [*flats]}, "rooms": {"examples": [*flats.values()]}}
+    agent = Learned(*(flat(*each) for each in flats.items()), fields=fields)
+    assert agent.verdict(flat("House on the Green", "4BR, of which one is a loft or a box room")).outcome == "ok"
+    assert agent.verdict(flat("House on the Green", "Cottage on the Quay with a view of the sea")).outcome == "mismatch"
+
+
 def test_a_column_that_is_seldom_filled_now_is_reported():
     shop = shop_with("price")
     shop.run(

@@ -88,6 +88,12 @@ def test_examples_that_only_different_places_give_are_reported(second, contradic
     assert ["parts: its examples contradict each other" in each for each in wrapper.warnings] == [True] * contradicts
 
 
+def test_an_example_on_a_page_with_a_wrong_charset_is_told_why_it_is_not_found():
+    page = shop(["杉の箱と丸い盆", *NAMES[1:]]).replace("charset=utf-8", "charset=shift_jis").encode()
+    fields = {"title": {"examples": ["杉の箱と丸い盆"]}, "price": {"examples": ["$3.50"]}}
+    assert "see that it declares the right charset" in untemplate.learn([page], fields=fields).warnings[0]
+
+
 def test_a_required_example_found_nowhere_fails_the_run(tmp_path):
     fields = {"name": {"examples": ["Alder"]}, "maker": {"examples": ["Nobody at all"], "required": True}}
     result, _ = run(tmp_path, [shop()], fields=fields)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -29,6 +30,7 @@ from untemplate.engine.accounting.places import (
 from untemplate.engine.accounting.records import call_over, key_of
 from untemplate.engine.accounting.scopes import scope_of, scope_without, stand_in, way_to
 from untemplate.engine.reader import Reader
+from untemplate.engine.spares import Spare
 from untemplate.model.baseline import Baseline, ListBaseline, Spot
 from untemplate.model.errors import PageError
 from untemplate.model.page import Page
@@ -84,6 +86,9 @@ def _measured(reader: Reader, table: Table, layout: Layout, pages: Sequence[Page
     is_list = layout.templates[0].is_list
     for column in (each for each in table.columns if each.id in sources and each.id not in spots):
         spots[column.id] = _spot(column, sources[column.id], some, is_list, reader)
+        if spares := sources[column.id].spares:
+            measured = tuple(_with_spot(reader, Spare.of(column, each), pages) for each in spares)
+            layout = replace(layout, sources=layout.sources | {column.id: replace(sources[column.id], spares=measured)})
     signs = b""
     if kind_of(layout.templates[0]).finds_strays and (old.signs or not layout.baseline):
         signs = novelty.remembered((reading.page for reading, _ in sample), is_list, old.signs)
@@ -95,6 +100,18 @@ def _measured(reader: Reader, table: Table, layout: Layout, pages: Sequence[Page
         expectations = expectations_of(table, layout, baseline, reader.vocabulary)
         baseline = replace(baseline, list=_of_list(baseline.list, sample, expectations))
     return replace(layout, baseline=baseline)
+
+
+def _with_spot(reader: Reader, spare: Spare, pages: Sequence[Page]) -> Layout:
+    (column,), (layout,) = spare.table.columns, spare.table.layouts
+    if layout.baseline:
+        return layout
+    entries: list[Entry] = []
+    for page in pages:
+        with suppress(PageError):
+            entries += reader.entries(page, spare.table, layout)[1]
+    spot = _spot(column, layout.sources[column.id], entries, False, reader)
+    return replace(layout, baseline=Baseline({column.id: spot}))
 
 
 def _read(reader: Reader, table: Table, pages: Sequence[Page]) -> Iterable[tuple[Reading, list[Entry]]]:

@@ -26,6 +26,8 @@ def _warning(table: str, found: list[tuple[str, Doubt]]) -> str:
         what = f"{table}: {count} {blocks} not read"
     elif first.withholds:
         what = f"{table}.{first.column}: {count} {'value is' if count == 1 else 'values are'} in doubt, and null"
+    elif first.cause == "spare":
+        what = f"{table}.{first.column}: {count} {'value is' if count == 1 else 'values are'} not in the usual place"
     else:
         what = f"{table}.{first.column}: {count} {'record has' if count == 1 else 'records have'} a further value"
     where = url + (f" and {pages - 1} more" if pages > 1 else "")

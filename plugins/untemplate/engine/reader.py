@@ -11,6 +11,7 @@ from untemplate.engine import defaults
 from untemplate.engine.accounting import endings
 from untemplate.engine.accounting.account import Account, Accountant
 from untemplate.engine.accounting.entries import Entry, entries_of
+from untemplate.engine.spares import Spares
 from untemplate.engine.trails import MAX_COLUMNS, Trails
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.doubt import Doubt
@@ -43,6 +44,7 @@ class PageResult:
     reading: Reading | None = None  # by that layout
     doubts: dict[str, list[Doubt]] = field(default_factory=dict)  # by table
     account: Account | None = None  # of that reading
+    spared: tuple[str, ...] = ()  # the ids of the columns that the reading lacks, and the rows have from a spare place
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Reader:
         self._accountants: dict[tuple[int, int], Accountant] = {}
         self.vocabulary = partial(vocabulary, keys.vocabulary)
         self._trails = self._trails_of(table.layouts[0])
+        self._spares = Spares(table, lambda page, own: self._accounted(page, own, own.layouts[0])[1])
 
     def read(self, page: Page) -> PageResult:
         if verdict := _failed(page):
@@ -78,6 +81,7 @@ class Reader:
             if result.reading is None or _is_doubtful(result.reading):
                 result = self._reconsidered(page, result)
             if result.reading is not None:
+                result = self._with_spares(result, result.reading)
                 for table in self._further:
                     further = self.read_table(page, table)
                     result.rows.update(further.rows)
@@ -115,7 +119,17 @@ class Reader:
 
     def reading(self, page: Page, table: Table, layout: Layout) -> Reading:
         """As the layout's templates read the page, with nothing settled or withheld."""
-        return self._entries(page, table, layout)[0]
+        return self.entries(page, table, layout)[0]
+
+    def _with_spares(self, result: PageResult, reading: Reading) -> PageResult:
+        name, (row, *others) = self.table.name, reading.rows
+        if others or len(row) == len(self.table.columns):
+            return result
+        found, doubts = self._spares.fill(reading.page, row, result.doubts.get(name, ()))
+        if not found:
+            return result
+        rows = defaults.marked(self.table, reading.layout, [row | found], doubts)
+        return replace(result, rows={name: rows}, doubts={name: doubts} if doubts else {}, spared=tuple(found))
 
     def _trails_of(self, layout: Layout) -> Trails | None:
         if layout.artefacts or layout.baseline is None or any(each.is_list for each in layout.templates):
@@ -133,7 +147,7 @@ class Reader:
             self._accountants[key] = Accountant(table, layout, self.vocabulary)
         return self._accountants[key]
 
-    def _entries(
+    def entries(
         self, page: Page, table: Table, layout: Layout, trails: Trails | None = None
     ) -> tuple[Reading, list[Entry]]:
         page = page.as_written if layout.as_written else page
@@ -153,7 +167,7 @@ class Reader:
         self, page: Page, table: Table, layout: Layout, trails: Trails | None = None
     ) -> tuple[Reading, Account]:
         """The verifiers are shown the values in doubt too, since many of them are a sign of a new design."""
-        reading, entries = self._entries(page, table, layout, trails)
+        reading, entries = self.entries(page, table, layout, trails)
         account = self._accountant(table, layout).account(reading, entries)
         rows = [each.row for each in account.entries]
         return replace(reading, rows=rows, set_aside=frozenset(account.roll.set_aside)), account

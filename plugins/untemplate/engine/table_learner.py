@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from untemplate.engine import named_fields
+from untemplate.engine import example_pages, named_fields
 from untemplate.engine.induction import propose, task_for
 from untemplate.engine.layouts import column_of, free_ids, layout_of
 from untemplate.learning.column_names import Name, name_drafts
@@ -111,10 +111,12 @@ class TableLearner:
 
     def fields(self, wanted: Sequence[WantedField], beside: Collection[Column], is_list: bool | None) -> Table:
         """A table of these fields, with a layout for each template on whose pages their examples are."""
-        found: list[tuple[Candidate, Induction, list[Candidate]]] = []
         refusals: list[RunError] = []
-        for pages in by_template(self.pages):
-            task = dataclasses.replace(task_for(self.keys, pages), fields=wanted)
+
+        def answer(pages: list[Page]) -> list[tuple[Candidate, Induction, list[Candidate]]]:
+            others = [page for page in self.pages if page not in pages]
+            shown = example_pages.as_shown(wanted, pages, others)
+            task = dataclasses.replace(task_for(self.keys, pages), fields=shown, vocabulary=self.keys.vocabulary)
             if is_list is not None and task.records == "auto":
                 task = dataclasses.replace(task, records="list" if is_list else "page")
             try:
@@ -123,9 +125,16 @@ class TableLearner:
                 raise
             except RunError as error:  # a selector need not match on a stray page
                 refusals.append(error)
-                continue
-            if answers := [each for each in candidates if _answered(each) or each.inducer in FOR_FIELDS]:
-                found.append((max(answers, key=lambda each: (_answered(each), each.score)), task, candidates))
+                return []
+            answers = [each for each in candidates if _answered(each) or each.inducer in FOR_FIELDS]
+            return [(max(answers, key=lambda each: (_answered(each), each.score)), task, candidates)] if answers else []
+
+        clusters, found = by_template(self.pages), []
+        if len(shown := example_pages.with_own_examples(clusters, wanted)) > 1:
+            together = answer([page for page in self.pages if any(page in each for each in shown)])
+            if together and example_pages.serves_all(together[0][0], shown, wanted):
+                clusters, found = [each for each in clusters if each not in shown], together
+        found += [each for pages in clusters for each in answer(pages)]
         if not found:
             raise refusals[0] if refusals else RunError(self._no_data())
         found.sort(key=lambda entry: -_answered(entry[0]))

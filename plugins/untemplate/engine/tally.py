@@ -43,6 +43,7 @@ class Tally(msgspec.Struct):
         if result.reading is not None and result.layout is not None:
             self.passed.setdefault(result.layout, []).append(number)
             self._add_rows(number, result.reading, result.account.touched if result.account else set())
+            self.filled |= {name: self.filled.get(name, 0) + 1 for name in result.spared}
             if result.account:
                 self._add_account(number, result.layout, result.account)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import groupby, islice
 
 from msgspec.structs import replace
 
+from untemplate.learning.example_texts import ExampleTexts
 from untemplate.learning.field_positions import FieldPlace, field_places
 from untemplate.learning.fitted import Features
 from untemplate.learning.heading_rows import heading_rows
@@ -107,10 +108,11 @@ def _candidate(
         found = _records(template, found)
     records = [record for _, record in found]
     filled = {name for record in records for name in record.values}
+    around = _page_fields(found, places, task) if path else places
     drafts = [
         _draft(template, name, place, path, records, headings.get(name, ""))
         for name, place in places.items()
-        if name in filled and (place.sets or not path or task.guided)
+        if name in filled and (place.sets or name in around)
     ]
     candidate = Candidate(inducer, template, drafts, [number for number, _ in found], [each.nodes for each in records])
     if drafts:
@@ -118,6 +120,19 @@ def _candidate(
     if not task.guided:
         group(candidate.drafts, records, places, len(path))
     return candidate
+
+
+def _page_fields(found: Sequence[tuple[int, Record]], places: dict[str, FieldPlace], task: Induction) -> Container[str]:
+    """Of the fields outside a list, those that an old column or an example may want beside each of its records."""
+    if task.previous or not task.fields:
+        return places if task.previous else ()
+    examples = ExampleTexts(task.fields)
+    return {
+        name
+        for record in dict(found).values()
+        for name, value in record.values.items()
+        if name in places and not places[name].sets and any(map(examples.may_be_in, texts(value)))
+    }
 
 
 def _records(template: DomTemplate, items: Sequence[tuple[int, Record]]) -> list[tuple[int, Record]]:

@@ -16,6 +16,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from untemplate.learning.vocabulary import Meaning, Vocabulary
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.profile import Profile
@@ -61,7 +62,7 @@ def profile_of(draft: Draft, pages: Sequence[Page] = ()) -> Profile:
 def with_surroundings(profile: Profile, draft: Draft, pages: Sequence[Page]) -> Profile:
     nodes = draft.nodes[:: 1 + len(draft.nodes) // STUDIED]
     extent = profile.length * profile.size
-    labels = _labels(draft, nodes, extent)
+    labels = labels_of(draft, nodes, extent)
     twins = _twins(draft, pages)
     names = _strongest_of(
         [
@@ -79,7 +80,7 @@ def with_surroundings(profile: Profile, draft: Draft, pages: Sequence[Page]) -> 
         link=round(fmean(map(_is_link, shown)), 2) if shown else None,
         position=_offset(shown[0]) - _headline_offset([shown[0], *shown[0].ancestors()][-1]) if shown else None,
         site=site_of(pages[0]) if pages else "",
-        labels=labels or _labels(draft, shown, extent),
+        labels=labels or labels_of(draft, shown, extent),
         names=strongest(names),
     )
 
@@ -105,6 +106,16 @@ def site_of(page: Page) -> str:
 def words_of(name: str) -> tuple[str, ...]:
     words = (word.casefold().removesuffix("s") for word in _NAME.findall(name))
     return tuple(word for word in words if (len(word) > 2 or not word.isascii()) and word not in _IDLE)
+
+
+def meaning_of(key: str, vocabulary: Vocabulary, markup: bool = False) -> Meaning:
+    """Of a profile's name or label. These have lost any last "s", also that of "address" and "Preis"."""
+    found = vocabulary.meaning(key, markup)
+    return (
+        max(found, vocabulary.meaning(key + "s", markup), key=lambda each: len(each.concepts))
+        if found.unknown
+        else found
+    )
 
 
 def _names_of(place: Node | tuple[str, ...], extent: float) -> Names:
@@ -139,7 +150,7 @@ def _mean(found: Sequence[Names]) -> Names:
     return {name: fmean(each.get(name, 0.0) for each in found) for name in _strongest_of(found)}
 
 
-def _labels(draft: Draft, nodes: Sequence[Node], extent: float) -> tuple[str, ...]:
+def labels_of(draft: Draft, nodes: Sequence[Node], extent: float) -> tuple[str, ...]:
     """Words that vary from record to record are another value, and no label."""
     counts = Counter(label.key for node in nodes if (label := _label_of(node, extent)))
     steady = [key for key, count in counts.items() if 2 * count > len(nodes) or (draft.many and len(counts) == 1)]

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-Cause: TypeAlias = Literal["markup", "label", "unit", "format", "rival", "second", "unread", "count"]
+Cause: TypeAlias = Literal["markup", "label", "unit", "format", "rival", "second", "spare", "unread", "count"]
 
 _TEACH = "if the value is right, give it as an example of the field"
 REMEDIES: dict[Cause, str] = {
@@ -16,6 +16,7 @@ REMEDIES: dict[Cause, str] = {
     "format": _TEACH,
     "rival": "give the right one as an example of the field, or give the field a selector",
     "second": "set `many: true` on the field to keep them all",
+    "spare": "see that the value is right; if such pages have none, give the field a selector",
     "unread": "let the wrapper be repaired, or give these values as examples of the fields",
     "count": "see whether a script adds records, and fetch with `browser` if so",
 }
@@ -41,4 +42,4 @@ class Doubt(msgspec.Struct, frozen=True, array_like=True):
     @property
     def withholds(self) -> bool:
         """Whether the cell is null because of it. A cell with a second value keeps its first."""
-        return self.column is not None and self.cause != "second"
+        return self.column is not None and self.cause not in ("second", "spare")

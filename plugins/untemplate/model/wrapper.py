@@ -15,6 +15,7 @@ from untemplate.model.text_template import TextTemplate
 from untemplate.model.value_type import ValueType
 
 MAIN_TABLE = "records"
+SPARE = "spare"
 REPEATS = "it repeats another column"
 
 Template: TypeAlias = DomTemplate | JsonTemplate | TextTemplate | SelectorTemplate | ImageTemplate | PluginTemplate
@@ -29,6 +30,7 @@ class Source(Stored, frozen=True):
     pattern: str | None = None  # keep this expression's first group; a text that it doesn't fit gives no value
     separator: str | None = None  # cut the text into a list at this expression
     evidence: str = ""  # why an example or a repair bound the column here
+    spares: tuple[Layout, ...] = ()  # further places of a one-record page, each for one column with the id `SPARE`
 
 
 class Layout(Stored, frozen=True):

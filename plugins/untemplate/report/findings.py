@@ -27,7 +27,7 @@ LEAST_PAUSE = timedelta(days=1)  # runs that were tried by hand, minutes apart, 
 _RESTATED = re.compile(
     r"pages were rejected; |waits for review|^null in the new design|was repaired for a new design|is doubtful: "
     r"|didn't parse as |in doubt, and null: |a further value: |like (a record was|records were) not read"
-    r"|: records are missing: | is null in every row; "
+    r"|the usual place: |: records are missing: | is null in every row; "
 )
 _HARMLESS = re.compile(
     r"stays text: | has new columns, | now has several values; |: went on from | of two digits|^images: \d+ found"

@@ -164,7 +164,7 @@ class Expectation:
         if not labels or not stand.label:
             return
         if stand.label in labels:
-            weight.score += SAME_LABEL
+            weight.score += SAME_LABEL * any(map(str.isalpha, stand.label))  # a number before it is another value
             return
         changed = f"its label is {stand.label!r}, and was {labels[0]!r}"
         old, new = sense_of(self._vocabulary, words=labels), sense_of(self._vocabulary, words=[stand.label])

@@ -18,6 +18,7 @@ from untemplate.model.verdict import USUAL_FILL, Finding, Harvest, Reading, Verd
 from untemplate.model.wrapper import Column
 from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, label_key
 from untemplate.templates.kinds import kind_of
+from untemplate.values.patterns import outline
 from untemplate.values.profiles import (
     digit_share,
     format_of,
@@ -131,7 +132,7 @@ def _of_another_kind(column: Column, columns: Sequence[Column], found: Mapping[s
         owner = next((each for each in others if _belongs_to(each, own, found[each.id])), None)
         # No type would keep them out of a column that the user asked for.
         is_exposed = column.definition and column.type.name == "text" and not _NO_VALUE.search(own[0])
-        if owner is None and is_exposed:
+        if owner is None and is_exposed and not _is_value_with_note(column.profile, own[0]):
             owner = next((each for each in others if _fit(each.profile, measure([*own])) > GOOD_FIT), None)
         return _changed(column, own, owner) if owner or len(set(own)) >= ENOUGH_VALUES else None
     if column.profile.digits <= WORDY and all(digit_share(text) > 2 * NUMERIC for text in own):
@@ -140,6 +141,11 @@ def _of_another_kind(column: Column, columns: Sequence[Column], found: Mapping[s
             if is_lost and _fit(each.profile, measure([*own])) > 0:
                 return _changed(column, own, each)
     return None
+
+
+def _is_value_with_note(profile: Profile, text: str) -> bool:
+    """Whether it opens with a number and a unit in the column's format, as "3 rooms, one of them a loft" does."""
+    return any("9" in form != "9" and outline(text).startswith(form) for form in profile.formats)
 
 
 def _belongs_to(column: Column, words: Sequence[str], own: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz, process
 
 from untemplate.hookspecs import hookimpl
@@ -19,6 +20,8 @@ from untemplate.learning.record_divisions import pools
 from untemplate.model.induction import Candidate, Draft, Induction, WantedField
 from untemplate.model.tree import LINE, Node
 from untemplate.stages.induce.examples.answers import Answer, answers
+from untemplate.stages.induce.examples.places import Place, places_for
+from untemplate.stages.induce.examples.spares import layout_of, spares_for
 
 OWN_SCORE = 1.5  # what a reading scored without examples decides between those that give them equally well
 MORE_RECORDS = 0.4  # a list that has all the examples is more likely meant than a box that features one item
@@ -37,20 +40,40 @@ def induce(task: Induction) -> list[Candidate]:
     if not readings:
         return []
     base, chosen, options = max(readings, key=lambda reading: _merit(reading[0], reading[1], len(fields)))
-    drafts = [answer.draft() for answer in chosen.values()]
+    spares: dict[str, list[Place]] = {name: [] for name in chosen}
+    refused: dict[str, str] = {}
+    for field in () if base.template.is_list else fields:
+        if places := places_for(field, options[field.name], task):
+            first, *others = places
+            if first.is_refuted:
+                refused[field.name] = _refusal(first)
+                chosen.pop(field.name, None)
+            else:
+                chosen[field.name], spares[field.name] = first.answer, spares_for(first, others)
+    drafts = [_with_spares(answer.draft(), spares[name]) for name, answer in chosen.items()]
+    for name, answer in chosen.items():  # an example that a spare place gives is given
+        found = zip(answer.found, *(each.answer.found for each in spares[name]), strict=True)
+        chosen[name] = replace(answer, found=tuple(map(max, found)))
     # A one-record page needs no template but those that give its values.
-    template = drafts[0].template if drafts and not base.template.is_list else base.template
+    own = sorted((each.template for each in drafts), key=lambda each: each.kind == "selector")
+    template = own[0] if own and not base.template.is_list else base.template
     candidate = Candidate(
         "examples", template, drafts, base.record_pages, base.record_nodes, round(1.0 + base.score, 4)
     )
     candidate.score_parts = {name: round(answer.score, 2) for name, answer in chosen.items()}
-    candidate.warnings = [warning for field in fields for warning in _not_found(field, chosen.get(field.name), task)]
+    candidate.warnings = [*refused.values()]
+    for field in (each for each in fields if each.name not in refused):
+        candidate.warnings += _not_found(field, chosen.get(field.name), task)
     candidate.warnings += [each for name, own in chosen.items() for each in _contradictions(own, options[name])]
     if selected := [field for field in task.fields if field.css or field.xpath]:
         from untemplate.learning.selector_columns import drafts_for
 
         candidate.drafts += drafts_for(selected, candidate, task.pages)
     return [candidate]
+
+
+def _with_spares(draft: Draft, spares: Sequence[Place]) -> Draft:
+    return replace(draft, source=replace_stored(draft.source, spares=tuple(layout_of(each.draft) for each in spares)))
 
 
 def _absolute(field: WantedField, task: Induction) -> WantedField:
@@ -93,12 +116,21 @@ def _contradictions(chosen: Answer, options: Sequence[Answer]) -> Iterator[str]:
     """Examples that the column gives only in part, and another place on the page gives well."""
     field = chosen.field
     for at, example in enumerate(field.examples):
-        if 0 < chosen.found[at] < WELL_GIVEN <= max(each.found[at] for each in options):
+        if 0 < chosen.found[at] < WELL_GIVEN <= max((each.found[at] for each in options), default=0):
             yield (
                 f"{field.name}: its examples contradict each other, as no one place on the pages gives them all; "
                 f"the column has {_shown(chosen.nearest(at))} where the example is {_shown(example)}. "
                 "Copy all examples from the same place, with as much around each"
             )
+
+
+def _refusal(place: Place) -> str:
+    field, found = place.answer.field, place.answer.found
+    given, missed = (_shown(field.examples[found.index(pick(found))]) for pick in (max, min))
+    return (
+        f"{field.name} is null: the place that has {given} has another value on the page of {missed}. "
+        "Copy all examples from the same place, or give the field a selector"
+    )
 
 
 def _shown(texts: Sequence[str]) -> str:
@@ -110,10 +142,13 @@ def _not_found(field: WantedField, answer: Answer | None, task: Induction) -> li
     if not missing:
         return []
     lines = sorted({node.text for page in task.pages for node in page.root.walk() if node.tag == LINE})
+    garbled = next((page for page in task.pages if "\ufffd" in page.root.text), None)
     warnings = []
     for example in missing:
         nearest = process.extractOne(example[0], lines, scorer=fuzz.ratio, processor=str.casefold)
         where = "in no column of the sample" if answer is None else "not in the column that has the other examples"
         hint = f"; the nearest text on the pages is {nearest[0][:120]!r}" if nearest else ""
+        if garbled and not example[0].isascii():
+            hint += f"; some of {garbled.url} is not {garbled.encoding}, so see that it declares the right charset"
         warnings.append(f"{field.name}: the example {example[0][:120]!r} is {where}{hint}")
     return warnings

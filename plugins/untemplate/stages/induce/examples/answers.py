@@ -11,6 +11,7 @@ from statistics import fmean
 from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz, process
 
+from untemplate.learning.example_texts import NEARLY
 from untemplate.model.induction import Draft, WantedField
 from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
@@ -19,7 +20,6 @@ from untemplate.templates.dom.cues import NO_MARKUP, markup
 from untemplate.templates.rows import shaped
 from untemplate.values.patterns import outline, squeezed
 
-NEARLY = 85  # percent of the characters, for a text to be the example with a slip in it
 VERBATIM = 0.3  # for giving the examples with their own case and punctuation
 SURE = 2.35  # the prior of an answer that no cut can beat
 FORMAT_WEIGHT = 0.7

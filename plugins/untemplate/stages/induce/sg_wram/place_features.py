@@ -9,7 +9,7 @@ from itertools import takewhile
 from math import asinh, exp, log
 from typing import NamedTuple
 
-from untemplate.learning.column_profile import Names, words_of
+from untemplate.learning.column_profile import Names, meaning_of, words_of
 from untemplate.learning.vocabulary import NOT_THE_MAIN_VALUE, Vocabulary
 from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.tree import Node
@@ -139,10 +139,8 @@ class Surroundings:
 
     def _said(self, names: Mapping[str, float], labels: Sequence[str]) -> Said:
         found = Said({_TAG_CONCEPTS[tag]: near for tag, near in names.items() if tag in _TAG_CONCEPTS}, {})
-        meaning = self._vocabulary.meaning
-        # A profile's names have lost any last "s", also that of "address".
-        spelled = ((word + "s" * word.endswith("s"), near) for word, near in names.items() if word[0] != "<")
-        for each, near in (*((meaning(w, True), n) for w, n in spelled), *((meaning(text), 1.0) for text in labels)):
+        marked = ((meaning_of(word, self._vocabulary, True), near) for word, near in names.items() if word[0] != "<")
+        for each, near in (*marked, *((meaning_of(text, self._vocabulary), 1.0) for text in labels)):
             for name, strength in each.concepts.items():
                 found.concepts[name] = max(near * strength, found.concepts.get(name, 0.0))
             for name in each.qualifiers & NOT_THE_MAIN_VALUE:
