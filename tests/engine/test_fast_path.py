@@ -78,6 +78,24 @@ def test_a_page_like_an_earlier_one_is_not_matched(monkeypatch):
     assert (record["title"], record["origin"], record["price"]) == (second.title, second.origin, second.price)
 
 
+def test_rows_that_differ_only_in_their_data_are_checked_once(monkeypatch):
+    def page(seed):
+        pick = random.Random(seed)
+        words = ["Oak", "Elm", "Stool", "Chest", "Bowl", "Tray", "PS5"]
+        rows = (
+            f"<tr><td>{' '.join(pick.sample(words, 2))} {at}<td>{pick.choice(words)}"
+            f"<td>${pick.choice([5, 75, 1250])}<td>{pick.choice([7, 350, 12000])}"
+            for at in range(30)
+        )
+        return framed(f"<table><tr><th>Name<th>Kind<th>Price<th>Stock{''.join(rows)}</table>", "Stock")
+
+    wrapper, checked = untemplate.learn([page(1), page(2)]), set()
+    is_routine = routine.CellCheck.is_routine
+    monkeypatch.setattr(routine.CellCheck, "is_routine", lambda it, entry: checked.add(entry) or is_routine(it, entry))
+    assert len(wrapper.extract(page(3)).records) == 30
+    assert len(checked) == 1
+
+
 @pytest.mark.parametrize("asks_first", [True, False])
 def test_a_loose_node_is_the_trees_own(asks_first):
     document = Document("<div><p>One</p><p>Two <b>and</b> <a>three</a></p></div>")

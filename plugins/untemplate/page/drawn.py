@@ -131,7 +131,7 @@ def readers_for(nodes: Sequence[Node], constants: bool) -> list[str]:
     if nodes[0].tag in ("html", "head", "body", "meta") or (is_text and not _has_siblings(nodes[0])):
         return []
     constants = constants or len(nodes) == 1 or nodes[0].tag in ("td", "dd")
-    if not constants and _are_written_alike(nodes):
+    if not constants and are_written_alike(nodes):
         return []
     found = [_rating_reader(nodes)] if any(map(ratings.may_be_rating, nodes[:8])) else []
     if not any(found) and not is_text:
@@ -143,10 +143,13 @@ def is_rating(reader: str | None) -> bool:
     return reader in _RATINGS
 
 
-def _are_written_alike(nodes: Sequence[Node]) -> bool:
+def are_written_alike(nodes: Sequence[Node]) -> bool:
+    """Of lines and texts, only the words are compared."""
+    written = (node.element.html if node.element is not None else "" for node in nodes)
     if any(node.text != nodes[0].text for node in nodes):
         return False
-    return len({node.element.html if node.element is not None else "" for node in nodes}) == 1
+    first = next(written)
+    return all(each == first for each in written)
 
 
 def _has_siblings(node: Node) -> bool:

@@ -21,6 +21,7 @@ NUMERIC = 0.2  # the share of digits
 NUMERIC_AMONG_WORDS = 0.3  # a date has more, and an address less
 MOSTLY = 0.8
 _NUMBER = r"\d(?:[.,'’]?\d|\s\d{3}(?!\d))*"
+NUMERAL = re.compile(_NUMBER)
 _PART = re.compile(rf"({_NUMBER})|([^\W\d_]+)|({SYMBOL})|\s+")
 _DIGIT = re.compile(r"\d")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -42,7 +43,7 @@ def formats_of(values: Sequence[str], holders: Sequence[str]) -> tuple[str, ...]
     if len(pairs) < MOSTLY * len(values) or not pairs:
         return ()
     whole = [text for _, text in pairs if len(text) <= MAX_LENGTH]
-    is_bare = all(re.fullmatch(_NUMBER, value) for value, _ in pairs)
+    is_bare = all(NUMERAL.fullmatch(value) for value, _ in pairs)
     found = whole if whole and is_bare else [*whole, *(value for value, _ in pairs if len(value) <= MAX_LENGTH)]
     fixed = len({word.casefold() for text in found for word in _LETTERS.findall(text)}) <= MAX_FIXED_WORDS
     if not fixed and fmean(digit_share(value) for value, _ in pairs) < NUMERIC_AMONG_WORDS:
@@ -126,6 +127,6 @@ def _in_text(node: Node, pattern: re.Pattern[str], whole_only: bool) -> list[Loo
 
 def magnitude(text: str) -> float:
     """Enough to tell the lower of two amounts that are written alike."""
-    found = re.search(_NUMBER, text)
+    found = NUMERAL.search(text)
     whole, cents = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", found[0] if found else "0").groups()  # type: ignore[union-attr]
     return float(f"{re.sub(r'[^0-9]', '', whole) or 0}.{cents if cents and cents.isascii() else 0}")

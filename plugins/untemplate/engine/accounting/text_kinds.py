@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import repeat
 
-from untemplate.engine.accounting.lookalikes import MAX_LENGTH, expression
+from untemplate.engine.accounting.lookalikes import MAX_LENGTH, NUMERAL, expression
 from untemplate.engine.accounting.places import plain_label
 from untemplate.model.baseline import Spot
 from untemplate.model.flat_tree import Element, Skeleton
@@ -20,6 +20,8 @@ SIGN = 3  # characters; so short a text may be a piece of an amount
 NUMBER = "\0"  # stands for a text in a column's format
 _LABELS = ", ".join(sorted(LABEL_TAGS))
 _DIGITS = re.compile(r"\d+")
+_WORDS = re.compile(r"[^\W\d_][^\0]*[^\W\d_]|[^\W\d_]")  # with all that is between them
+_COLON = re.compile("[:：]")
 
 
 class TextKinds:
@@ -28,7 +30,8 @@ class TextKinds:
     def __init__(self, spots: Iterable[Spot]) -> None:
         known = list(spots)
         self._labels = {label for spot in known for label in spot.labels}
-        self._numbers = [expression(formats) for formats in {spot.formats for spot in known if spot.shown} if formats]
+        self._formats = sorted({spot.formats for spot in known if spot.shown and spot.formats})
+        self._units = {word for formats in self._formats for each in formats for word in re.split(r"[\W\da]", each)}
         self.of_text = lru_cache(MAX_REMEMBERED)(self._of_text)
 
     def of_skeleton(self, top: Element, skeleton: Skeleton) -> tuple[object, ...]:
@@ -36,16 +39,25 @@ class TextKinds:
         return (top.tag, skeleton.form, *map(self.of_text, skeleton.texts, repeat(has_labels)))
 
     def _of_text(self, text: str, may_be_label: bool) -> str:
-        """As it is, but for its digits, if it may be a label or a rival."""
-        if len(text) > 2 * MAX_LENGTH:
+        """A label as it is, but for its digits. Of any other text, just what may make it a rival or a piece of one."""
+        if len(text := " ".join(text.split())) > MAX_LENGTH:
             return ""
-        form = _DIGITS.sub("9", text)
-        if len(text) <= SIGN or text[-1:] in ":：" or (may_be_label and len(text) <= MAX_LABEL_LENGTH):
-            return form
-        if self._labels and plain_label(" ".join(text.split())) in self._labels:
-            return form
-        found = [each.sub(NUMBER, text) for each in self._numbers] if "9" in form else []
-        return _DIGITS.sub("9", "|".join([each if NUMBER in each else "" for each in found])).rstrip("|")
+        is_short = len(text) <= MAX_LABEL_LENGTH
+        if text[-1:] in ":：" or (is_short and (may_be_label or (self._labels and plain_label(text) in self._labels))):
+            return _DIGITS.sub("9", text)
+        if _DIGITS.search(text):
+            if found := "|".join([_around_numbers(text, formats) for formats in self._formats]).rstrip("|"):
+                return found
+            text = NUMERAL.sub("9", text)
+        return text if len(text) <= SIGN and self._units.issuperset(_WORDS.findall(text.upper())) else ""
+
+
+def _around_numbers(text: str, formats: tuple[str, ...]) -> str:
+    """Nothing if it has none in these formats. Its words count only where a colon may make them a label."""
+    marked = expression(formats).sub(NUMBER, text)
+    if NUMBER not in marked or ("9" in formats and _WORDS.search(marked)):  # a bare number among words is no rival
+        return ""
+    return _DIGITS.sub("9", marked if _COLON.search(text) else _WORDS.sub("a", marked))
 
 
 def may_be_number(kind: str) -> bool:
@@ -54,10 +66,13 @@ def may_be_number(kind: str) -> bool:
 
 
 def kind_of_cell(node: Node, value: Value, spot: Spot) -> object:
-    """A number's own format, or the words before a text that is cut from a longer one."""
+    """A number's own format, and the words around a value if they may be its label."""
     text = value if isinstance(value, str) else ""
-    if not spot.shown:
+    if not spot.shown or (not spot.formats and text in ("", node.text)):
         return None
-    if spot.formats:
-        return tuple(_DIGITS.sub("9", expression(spot.formats).sub(NUMBER, each)) for each in (node.text, text))
-    return None if node.text == text or not text else node.text.partition(text)[0][: MAX_LABEL_LENGTH + 1]
+    if not spot.formats:
+        lead = node.text.partition(text)[0][: MAX_LABEL_LENGTH + 1]
+        return lead if spot.labels or _COLON.search(lead) else 0 < len(lead) <= MAX_LABEL_LENGTH
+    may_have_label = spot.labels or _COLON.search(node.text)
+    marked = [expression(spot.formats).sub(NUMBER, each) for each in dict.fromkeys((node.text, text))]
+    return tuple([_DIGITS.sub("9", each if may_have_label else _WORDS.sub("a", each)) for each in marked])

@@ -58,10 +58,10 @@ def observations(item: Item, labels: list[Label]) -> list[Observation]:
     return found
 
 
-def relabelled(item: Item, labels: dict[Item, list[tuple[Observation, Label]]], parent: Item | None = None) -> Item:
+def relabelled(item: Item, labels: dict[Item, list[tuple[Observation, Label]]]) -> Item:
     """A copy of the match, in which these observations have these labels. The elements around a leaf go with it."""
-    copy = Item(item.set_id, parent, item.nodes, dict(item.fields))
-    copy.sets = {name: [relabelled(each, labels, copy) for each in items] for name, items in item.sets.items()}
+    copy = Item(item.set_id, item.nodes, dict(item.fields))
+    copy.sets = {name: [relabelled(each, labels) for each in items] for name, items in item.sets.items()}
     for (old, _), _ in labels.get(item, ()):
         for own in (own for element in old.chain for own in element.fields):
             copy.fields.pop(own, None)

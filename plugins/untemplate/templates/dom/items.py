@@ -12,16 +12,15 @@ from untemplate.templates.dom.slots import Slot
 
 @dataclass(eq=False, slots=True)
 class Item:
-    """One item of a set, or the page itself."""
+    """One item of a set, or the page itself. It doesn't know the one around it, so that no collector need free it."""
 
     set_id: str | None = None
-    parent: Item | None = None
     nodes: list[Node] = field(default_factory=list)
     fields: dict[Field, list[Node]] = field(default_factory=dict)  # several nodes are one running text
     sets: dict[str, list[Item]] = field(default_factory=dict)
 
     def add_item(self, set_id: str) -> Item:
-        item = Item(set_id, self)
+        item = Item(set_id)
         self.sets.setdefault(set_id, []).append(item)
         return item
 

@@ -12,7 +12,7 @@ from untemplate.model.template import DomTemplate
 from untemplate.model.tree import TEXT, Node
 from untemplate.templates.dom.alignment import Aligner, Step, align
 from untemplate.templates.dom.items import Item, Match
-from untemplate.templates.dom.search import Search, seek_fact
+from untemplate.templates.dom.search import FactSearch, Search
 from untemplate.templates.dom.shortcuts import Shortcuts
 from untemplate.templates.dom.slots import Loop, Slot
 
@@ -36,6 +36,9 @@ def match_by(template: DomTemplate, page: Page, aligner: Aligner) -> Match:
         arrange(page, template.arrangement)
     if arrangement_of(page) is not None:
         aligner = partial(aligner)  # the tree is no longer the parser's, by which `align` alone is remembered
+    if aligner is align and (holder := _holder_of_records(template)) is not None:
+        for slot in holder.slots:
+            _shortcuts(slot)  # before the first page's records are aligned, since it may be the only page
     found = Match(Item(nodes=[page.root]))
     _visit(_compiled(template), page.root, found.top, found, aligner)
     return found
@@ -58,7 +61,7 @@ def items_among(template: DomTemplate, nodes: list[Node]) -> Item:
 
 @per_template
 def _holder_of_records(template: DomTemplate) -> Slot | None:
-    pending = [_compiled(template)]
+    pending = [_compiled(template)] if template.records else []
     for slot in pending:
         if any(loop.id == template.records for each in slot.slots for loop in each.loops):
             return slot
@@ -71,6 +74,13 @@ def _compiled(template: DomTemplate) -> Slot:
     return Slot(template.root)
 
 
+def _shortcuts(slot: Slot) -> Shortcuts | None:
+    if slot.shortcuts is None and slot.loops and slot.wanted_slots:
+        slot.shortcuts = Shortcuts(slot)
+    known: Shortcuts | None = slot.shortcuts
+    return known
+
+
 def _in_full(slot: Slot, node: Node, aligner: Aligner) -> Match:
     found = Match(Item())
     _visit(slot, node, found.top, found, aligner)
@@ -78,10 +88,8 @@ def _in_full(slot: Slot, node: Node, aligner: Aligner) -> Match:
 
 
 def _visit(slot: Slot, node: Node, item: Item, found: Match, aligner: Aligner) -> None:
-    if slot.loops and slot.wanted_slots and aligner is align:
-        slot.shortcuts = slot.shortcuts or Shortcuts(slot)
-        if slot.shortcuts.take(node, item, found, _in_full):
-            return
+    if slot.loops and aligner is align and (known := _shortcuts(slot)) and known.take(node, item, found, _in_full):
+        return
     found.visits.append(((slot, node),))
     for own in slot.element.fields:
         if own not in item.fields:
@@ -104,14 +112,15 @@ def _sought(slot: Slot, node: Node, steps: list[Step], lost: list[Slot]) -> Iter
     """The nodes further down for the slots that none of the children took."""
     wanted = {child for child, at, _ in steps if slot.slots[at].wanted}
     others = [child for child in node.children if child not in wanted]
-    anywhere = unplaced = None
+    anywhere = unplaced = facts = None
     for each in lost:
         # An id is sure enough to look inside siblings too, where an unclosed tag may have put the node.
         if any(mark.startswith(".#") for mark in each.likeness.marks):
             anywhere = anywhere or Search(others)
             yield from anywhere.seek(each)
         elif slot.is_fact(each):
-            yield from seek_fact(each, others)
+            facts = facts or FactSearch(others)
+            yield from facts.seek(each)
         else:
             unplaced = unplaced or Search(_unplaced(slot, node) if others else [])
             yield from unplaced.seek(each)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 from untemplate.model.page import Page
@@ -46,11 +46,10 @@ def read_items(set_id: str | None, top: Item, page: Page) -> list[Record]:
     if set_id is None:
         return [_read(top, page)]
     found = []
-    around: dict[Item | None, Record] = {None: Record({})}
-    for item in top.descendants():
-        if item.set_id == set_id:
-            record, outer = _read(item, page), _context(item.parent, page, around)
-            found.append(Record(outer.values | record.values, record.nodes, outer.origins | record.origins))
+    around: dict[Item, Record] = {}
+    for way, item in _ways_to(set_id, (top,)):
+        record, outer = _read(item, page), _context(way, page, around)
+        found.append(Record(outer.values | record.values, record.nodes, outer.origins | record.origins))
     return found
 
 
@@ -88,11 +87,23 @@ def left_out(template: DomTemplate, items: Sequence[Record]) -> dict[int, Reason
     return reasons
 
 
-def _context(item: Item | None, page: Page, known: dict[Item | None, Record]) -> Record:
-    if item is not None and item not in known:
-        own, outer = _own(item, page), _context(item.parent, page, known)
-        known[item] = Record(outer.values | own.values, [], outer.origins | own.origins)
-    return known[item]
+def _ways_to(set_id: str, way: tuple[Item, ...]) -> Iterator[tuple[tuple[Item, ...], Item]]:
+    """A set's items inside the way's last, each with those around it."""
+    for items in way[-1].sets.values():
+        for item in items:
+            if item.set_id == set_id:
+                yield way, item
+            if item.sets:
+                yield from _ways_to(set_id, (*way, item))
+
+
+def _context(way: tuple[Item, ...], page: Page, known: dict[Item, Record]) -> Record:
+    if not way:
+        return Record({})
+    if way[-1] not in known:
+        own, outer = _own(way[-1], page), _context(way[:-1], page, known)
+        known[way[-1]] = Record(outer.values | own.values, [], outer.origins | own.origins)
+    return known[way[-1]]
 
 
 def _own(item: Item, page: Page) -> Record:

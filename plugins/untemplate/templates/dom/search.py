@@ -56,8 +56,16 @@ class Search:
         return [node for nodes in alike for node in nodes if likeness.score(node) > CONVINCING]
 
 
-def seek_fact(slot: Slot, among: Sequence[Node]) -> Iterator[tuple[Slot, Node]]:
-    """By its label alone, since what is inside it looks like the inside of any other fact."""
-    holders = [each for each in among if each.tag != slot.tag and may_hold(each, slot.label or "")]
-    if holders and len(found := Search(holders).candidates(slot)) == 1:
-        yield slot, found[0]
+class FactSearch:
+    """By a label alone, since what is inside a fact looks like the inside of any other."""
+
+    def __init__(self, among: Sequence[Node]) -> None:
+        self._among = among
+        self._inside: dict[tuple[Node, ...], Search] = {}  # most facts that have moved are in the same holders
+
+    def seek(self, slot: Slot) -> Iterator[tuple[Slot, Node]]:
+        holders = tuple(each for each in self._among if each.tag != slot.tag and may_hold(each, slot.label or ""))
+        if holders not in self._inside:
+            self._inside[holders] = Search(holders)
+        if len(found := self._inside[holders].candidates(slot)) == 1:
+            yield slot, found[0]

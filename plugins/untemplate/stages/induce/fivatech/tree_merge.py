@@ -19,6 +19,7 @@ from untemplate.learning.sample import Sample
 from untemplate.model.induction import Induction
 from untemplate.model.template import Choice, Element, Option, Part
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
+from untemplate.page.drawn import are_written_alike
 from untemplate.stages.induce.fivatech.matrix import Column, align_rows
 from untemplate.stages.induce.fivatech.peers import Peers
 from untemplate.stages.induce.fivatech.repeats import fold_repeats
@@ -78,7 +79,8 @@ class _Merger:
             return self._describer.element(nodes, label=anchor, data=False)
         nodes = self._some(nodes, scope.most)
         scope = scope._replace(label_reach=LABEL_REACH if anchor else scope.label_reach - 1)
-        are_copies = _are_copies(nodes)
+        has_markup = nodes[0].tag != LINE and nodes[0].element is not None
+        are_copies = len(nodes) > 1 and has_markup and are_written_alike(nodes)
         if are_copies and not scope.is_in_item and scope.label_reach <= 0 and self._side_parts.holds_fixed(nodes):
             return self._describer.element(nodes, data=False)
         if all(map(_is_plain_text, nodes)):
@@ -196,14 +198,6 @@ def _is_plain_text(node: Node) -> bool:
     if len(children) == 1 and children[0].tag == LINE and len(children[0].children) == 1:
         children = children[0].children
     return not children or (len(children) == 1 and children[0].tag == TEXT)
-
-
-def _are_copies(nodes: Sequence[Node]) -> bool:
-    first = nodes[0]
-    if len(nodes) < 2 or first.tag == LINE or first.element is None or any(n.text != first.text for n in nodes):
-        return False
-    written = first.element.html
-    return all(node.element is not None and node.element.html == written for node in nodes[1:])
 
 
 def _is_grid(rows: Sequence[Sequence[Node]], classes: dict[Node, int]) -> bool:
