@@ -94,6 +94,15 @@ def test_a_cards_further_pictures_are_content_and_its_sellers_logo_is_not():
     assert [judged[f"jug{end}.jpg"] for end in ("", "-hall", "-bath", "-agent")] == [None, None, None, "logo"]
 
 
+def test_a_lists_photos_are_content_though_each_card_has_a_logo_from_another_store():
+    def card(name):
+        logo = f'<p><img class=logo src="/sellers/{name}.png"></p>'
+        return f'<li>{logo}<div><a href="/{name}"><img src="/homes/{name}.jpg"></a></div> A {name} for €9'
+
+    judged = kinds(f"<h1>Homes</h1><ul>{''.join(map(card, OTHERS))}</ul>")
+    assert (judged["jug.jpg"], judged["jug.png"]) == (None, "logo")
+
+
 def test_a_video_among_the_images_of_json_gives_no_row():
     assert kinds("<h1>Blue mug</h1>" + LINKED_DATA % '["/mug.jpg", "/mug.mp4", "https://youtu.be/x"]') == {
         "mug.jpg": None
@@ -190,6 +199,7 @@ SIGNALS = {
     "shown many times": f"<p>{IT * 3}",
     "stated small": '<img src="/it.jpg" width="80">',
     "teaser outside the main list": f'<a href="/jug">{IT}</a>',
+    "teaser on an item's page": f'<h1>Blue mug</h1><img src="/mug.jpg" alt="Blue mug"><a href="/jug">{IT}</a>',
     "under another name": DATA % '{"name": "Jug", "a": "/it.jpg"}',
 }
 

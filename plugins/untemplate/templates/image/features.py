@@ -80,12 +80,13 @@ class Evidence:
         return {
             "in the frame": roles.in_frame(above) and not is_subject,
             "in a side box": roles.in_side_box(above) and not (is_main_list or is_subject),
-            "named an ornament": any(roles.is_ornament(roles.names(box)) for box in above[:3]),
+            "named an ornament": _is_named_ornament(sighting),
             "in a gallery": roles.in_gallery(above) and may_be_own,
             "in an article": roles.in_article(above) and may_be_own,
             "captioned": sighting.is_captioned and not is_teaser,
             "links to a picture": bool(IMAGE_FILE.search(sighting.link or "")),
             "teaser outside the main list": is_teaser and not is_main_list,
+            "teaser on an item's page": is_teaser and self._is_item,
             "in the main list": is_main_list,
             "outside the main list": not is_main_list and self._is_index,
             "in a row of its kind": len(self._groups[place]) >= MIN_CARDS and may_be_own,
@@ -196,8 +197,10 @@ class Evidence:
 
     @cached_property
     def _main_list(self) -> Hashable | None:
-        place = max(self._shares, key=self._shares.__getitem__, default=None)
-        return place if place and self._shares[place] >= MIN_LIST_SHARE else None
+        """Where cards have a seller's logo beside their photos, it is the photos' place."""
+        large = [place for place, share in self._shares.items() if share >= MIN_LIST_SHARE]
+        photos = [place for place in large if not all(map(_is_named_ornament, self._groups[place].values()))]
+        return max(photos or large, key=self._shares.__getitem__, default=None)
 
     @cached_property
     def _main_places(self) -> set[Hashable]:
@@ -209,8 +212,9 @@ class Evidence:
 
         def is_further(sighting: Sighting) -> bool:
             above = roles.boxes(sighting.node) if sighting.node else []
-            is_named = any(roles.is_ornament(roles.names(box)) for box in above[:3])
-            return _store(sighting.address) in stores and not cards.isdisjoint(above) and not is_named
+            return (
+                _store(sighting.address) in stores and not cards.isdisjoint(above) and not _is_named_ornament(sighting)
+            )
 
         further = (
             place for place, group in self._groups.items() if 2 * sum(map(is_further, group.values())) > len(group)
@@ -256,6 +260,11 @@ class Evidence:
     def _metas(self, selector: str) -> list[str]:
         found = [] if is_json(self._page) else self._page.document.select(selector)
         return [text for each in found if (text := each.attr("content") or each.attr("href"))]
+
+
+def _is_named_ornament(sighting: Sighting) -> bool:
+    above = roles.boxes(sighting.node) if sighting.node else []
+    return any(roles.is_ornament(roles.names(box)) for box in above[:3])
 
 
 def _cards(group: list[Sighting]) -> dict[Sighting, Node]:
