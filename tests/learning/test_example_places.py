@@ -41,6 +41,24 @@ def test_the_element_of_the_text_goes_before_the_box_around_it():
     assert wrapper.extract(page(3, "<a href=/loan>Work out a loan</a>")).records == [{"price": "£39,000"}]
 
 
+def test_a_box_goes_first_where_some_page_has_the_value_in_it_in_another_way():
+    def page(n, written):
+        return framed(f"<div class=top><h5>{written.format(NAMES[n])}</h5></div><p class=price>${n + 5}.00</p>")
+
+    pages = [page(0, "{}<i></i>"), page(1, "{}<i></i>"), page(2, "<a class=a href=/p>{}</a>")]
+    wrapper = taught(pages, model=NAMES[:2])
+    assert wrapper.extract(page(3, "<a class=a href=/p>{}</a>")).records == [{"model": NAMES[3]}]
+
+
+def test_short_examples_are_not_taken_from_a_setting_that_happens_to_agree():
+    def flat(n, rooms):
+        settings = '<script type=application/json>{"limit": 2, "retries": 2, "level": 2}</script>'
+        return framed(f"<h1>{STREETS[n]}</h1><p>Rooms: {rooms}</p><p class=rent>£{n + 6}00</p>", head=settings)
+
+    wrapper = taught([flat(0, 2), flat(1, 2), flat(2, 1)], rooms=["2", "2"], rent=["£600"])
+    assert wrapper.extract(flat(3, 4)).records == [{"rooms": "4", "rent": "£900"}]
+
+
 def product(n, shown=None, data=True):
     shown = f"<p class=by><a class=brand href=/m/{n}>{MAKERS[n]}</a></p>" if shown is None else shown
     block = json.dumps({"@type": "Product", "name": NAMES[n], "manufacturer": MAKERS[n]} if data else {})
@@ -61,6 +79,7 @@ def test_a_value_from_a_spare_place_is_told_of_and_counts_as_filled(tmp_path):
     keys = {"fields": {name: {"examples": it} for name, it in FIELDS.items()}, "repair": False}
     rows(tmp_path, *(product(n) for n in range(3)), **keys)
     lacking = [product(3, ""), product(3).replace("<tr><th>Brand<td>Damsonry", "")]
+    lacking.append(product(3).replace('"manufacturer"', '"x"'))
     told = []
     for page in lacking:
         result, found = run(tmp_path, [page], **keys)
@@ -110,6 +129,16 @@ def test_a_value_is_found_by_its_id_or_its_label_in_a_box_that_the_sample_never_
     wrapper = taught(pages, title=NAMES[:2], price=["$5.00"], code=["WX-04", "WX-14"])
     moved = page(3, "<h2>On offer</h2>" + "<aside>" * 8 + "{}" + "</aside>" * 8)
     assert wrapper.extract(moved).records[0]["code"] == "WX-34"
+
+
+def test_a_labelled_line_among_others_is_found_by_its_label_and_not_by_counting():
+    def recipe(n, cuisine):
+        lines = [f"{at + 1} cups of {NAMES[at].lower()}" for at in range(n)]
+        facts = ["Serves four people", f"Cuisine: {cuisine}", "Takes an hour or so"]
+        return framed(f"<h1>Stew</h1><ul>{''.join(f'<li>{each}' for each in (*lines, *facts))}</ul>")
+
+    wrapper = untemplate.learn([recipe(7, "Irish")], records="page", fields={"cuisine": {"examples": ["Irish"]}})
+    assert wrapper.extract(recipe(4, "Thai")).records == [{"cuisine": "Thai"}]
 
 
 def test_a_spare_place_settles_which_of_two_prices_is_the_one():
@@ -174,9 +203,9 @@ SIGNALS = {
     "identified": {"body": "<p id=a>{}</p>"},
     "box": {"body": "<p class=a><span class=b>{}</span></p>"},
     "in_head": {"body": "<h1>{n}</h1>", "head": "<meta name=a content='{}'>"},
-    "json": {"body": """<h1>{n}</h1><script type=application/json>{"name": "{n}", "a": "{}"}</script>"""},
     "cut": {"body": "<p class=a>{} buys {n}</p>"},
     "no_list": {"body": "<h4 class=a>{}</h4>", "many": True},
+    "counted": {"body": """<h1>{n}</h1><script type=application/json>{"a": ["{n}", "b", "{}", "c"]}</script>"""},
     "outvoted": {"body": "<h2>{}</h2><h3>{}</h3><h4>{odd}</h4>"},
 }
 

@@ -67,6 +67,16 @@ def test_a_list_example_of_one_item_reads_all_the_items_of_later_pages(tmp_path,
     ]
 
 
+def test_examples_without_their_numbers_cost_unnumbered_steps_no_word():
+    def page(*steps):
+        return framed(f"<h1>Tea</h1><div class=steps>{''.join(f'<p class=step>{each}</p>' for each in steps)}</div>")
+
+    steps = ["Cut the bark. Wash it", "Dry it well", "Steep for an hour"]
+    numbered = page(*(f"{n}. {each}" for n, each in enumerate(steps, 1)))
+    wrapper = untemplate.learn([numbered], fields={"steps": {"examples": [steps]}})
+    assert wrapper.extract(page(*steps)).records == [{"steps": steps}]
+
+
 def test_an_example_found_nowhere_is_reported_with_the_nearest_text(tmp_path):
     fields = {"name": {"examples": ["Alder"]}, "maker": {"examples": ["Hazy road"]}}
     result, found = run(tmp_path, [shop()], fields=fields)

@@ -13,7 +13,6 @@ from untemplate.model.page import Page
 from untemplate.model.profile import Profile
 from untemplate.model.records import Row, Value, texts
 from untemplate.model.wrapper import SPARE, Column, Layout, Table
-from untemplate.templates.kinds import kind_of
 from untemplate.values.profiles import measure, resemblance
 
 NUMERIC = 0.25  # the share of digits
@@ -31,8 +30,7 @@ class Spare:
 
     @property
     def place(self) -> str:
-        (layout,) = self.table.layouts
-        return kind_of(layout.templates[0]).describe(layout.templates[0], layout.sources[SPARE].field)
+        return self.table.layouts[0].sources[SPARE].evidence
 
 
 class Spares:

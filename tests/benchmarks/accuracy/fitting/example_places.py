@@ -32,7 +32,7 @@ FREEDOM = 1.0
 
 # A feature that the corpus would give the other sign is left out, since that would not hold on other sites.
 IN_FAVOUR = {"prior", "filled", "its_label", "its_name", "identified"}
-EITHER_WAY = {"json", "in_head", "split"}
+EITHER_WAY = {"in_head", "split"}
 
 
 class Place(NamedTuple):
@@ -55,14 +55,18 @@ def examples(folder: Path) -> list[list[Place]] | None:
     for field, name in zip(task.fields, given.spec(paths)["fields"], strict=True):
         with fitted.using({MODEL: fitted.Model()}):
             places = places_for(field, answers(field, drafts), task)
-        if best := [each for each in places if each.is_best and each.misleads == places[0].misleads]:
+        if best := [
+            each
+            for each in places
+            if each.is_best and each.misleads == places[0].misleads and each.draft.template.kind != "selector"
+        ]:
             found.append([Place(each.features, _worth(each.answer, name, site, pages)) for each in best])
     return found or None
 
 
 def _worth(answer: Answer, name: str, site: Site, pages: list[Page]) -> float:
     field, template, worths = Field(site, name), answer.base.template, []
-    for page, true in list(zip(pages, site.pages, strict=False))[2:]:
+    for page, true in list(zip(pages, site.pages, strict=False))[min(2, len(pages) - 1) :]:
         if (id(template), "read") not in page.memo:
             page.memo[id(template), "read"] = kind_of(template).read(template, page)
         raw = [record.values.get(answer.source.field) for record in page.memo[id(template), "read"][:1]]

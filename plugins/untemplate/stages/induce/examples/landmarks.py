@@ -25,15 +25,17 @@ MAX_SELECTORS = 12
 MAX_AROUND = 40  # letters beside the example in its element
 MAX_LEVELS = 6  # up to an element with an id
 _NAME = re.compile(r"[A-Za-z](?:[\w-](?!\d\d))*", re.ASCII)  # one with a long number is this page's own
-_AROUND_LABEL = ":：\xa0\u200e\u200f"
+_UNSEEN = "\xa0\u200e\u200f"
+_AROUND_LABEL = f":：{_UNSEEN}"
 
 
 def landmark_drafts(field: WantedField, pages: Sequence[Page]) -> list[Draft]:
     wanted = [text for example in field.examples[:MAX_EXAMPLES] if (text := squeezed(example[0]))]
     nodes = [node for text in wanted for page in pages for node in islice(_holders(page.root, text), MAX_NODES)]
-    labelled = (each for node in nodes if not field.many for each in _by_label(node, pages))
-    selections = dict.fromkeys([*labelled, *(each for node in nodes for each in _by_name(node, field.many))])
-    drafts = (_draft(each, pages) for each in islice(selections, MAX_SELECTORS))
+    labelled = [each for node in nodes for each in (*_after_label(node, pages), *_behind_label(node))]
+    named = [(each, "") for node in nodes for each in _by_name(node, field.many)]
+    labels = dict(named if field.many else labelled + named)
+    drafts = (_draft(*each, pages) for each in islice(labels.items(), MAX_SELECTORS))
     return [each for each in drafts if field.many or not any(isinstance(value, list) for value in each.values)]
 
 
@@ -61,7 +63,7 @@ def _by_name(node: Node, many: bool) -> Iterator[Selection]:
         yield Selection("css", f"#{holder} {own.tag}.{classes[0]}", many=many)
 
 
-def _by_label(node: Node, pages: Sequence[Page]) -> Iterator[Selection]:
+def _after_label(node: Node, pages: Sequence[Page]) -> Iterator[tuple[Selection, str]]:
     """The element after one that says no more than a label. Words that nothing marks as one must be on two pages."""
     for each in takewhile(lambda it: it.text == node.text, (node, *node.ancestors())):
         before = each.previous
@@ -73,13 +75,23 @@ def _by_label(node: Node, pages: Sequence[Page]) -> Iterator[Selection]:
         if label.explicit or each.tag == "td" or sum(words in page.root.text for page in pages) > 1:
             text = f'//text()[normalize-space(translate(., "{_AROUND_LABEL}", "")) = "{words}"]'
             holder = "ancestor::*[position() <= 3][following-sibling::*][1]"
-            yield Selection("xpath", f"{text}/{holder}/following-sibling::*[1]")
+            yield Selection("xpath", f"{text}/{holder}/following-sibling::*[1]"), words
 
 
-def _draft(selection: Selection, pages: Sequence[Page]) -> Draft:
+def _behind_label(node: Node) -> Iterator[tuple[Selection, str]]:
+    """The element that has "Label: value", from which the value is then cut."""
+    for each in takewhile(lambda it: len(it.text) <= len(node.text) + MAX_AROUND, (node, *node.ancestors())):
+        label = start_label(each) if each.element is not None and _NAME.fullmatch(each.tag) else None
+        words = label.text.strip(_AROUND_LABEL + " ") if label and label.explicit and not label.alone else ""
+        if words and not re.search(r'["\d]', words) and re.match(rf"\W*{re.escape(words)}\W*?:", each.text):
+            opens = f'starts-with(translate(normalize-space(), " {_UNSEEN}", ""), "{words.replace(" ", "")}:")'
+            yield Selection("xpath", f"//{each.tag}[{opens}][not(.//{each.tag}[{opens}])]"), words
+            return
+
+
+def _draft(selection: Selection, label: str, pages: Sequence[Page]) -> Draft:
     template = SelectorTemplate({FIELD: selection}, keeps_empty=True)
     found = [records(template, page)[0] for page in pages]
     nodes = [node for each in found for node in each.origins.get(FIELD, ())]
-    # It has no standing, so a template's place that does as well goes first: that is read faster, and verified.
     values = [each.values.get(FIELD) for each in found]
-    return Draft(template, Source(FIELD), values, selection.many, nodes=nodes, standing=0.0)
+    return Draft(template, Source(FIELD), values, selection.many, nodes=nodes, heading=label)

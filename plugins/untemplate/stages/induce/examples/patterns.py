@@ -12,6 +12,7 @@ from untemplate.values.patterns import squeezed
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _LETTERS = r"[^\W\d_]+"
+_NUMBERING = r"\d{1,2}[.)]\s+"
 MAX_MARKS = 6  # nobody counts further commas to find a value
 MAX_CONTEXT = 3  # tokens on either side of a value that may mark it
 
@@ -65,6 +66,8 @@ def _lefts(before: str) -> list[tuple[str, float]]:
             found.append((f"^(?>.*?{mark}){{{times}}}", cost + 0.1) if times > 1 else (f"^(?>.*?{mark})", cost))
         if size == 1:
             found += [(f"^(?>.*{mark})", cost + 0.05), (f"^(?>.*?{mark})?+", cost + 0.15)]
+    if re.fullmatch(_NUMBERING, before):  # other texts may have none, and must not lose a word for it
+        found.append((f"^(?:{_NUMBERING})?+", -0.05))
     if before[-1].isspace() and (words := len(before.split())) <= MAX_CONTEXT:
         found.append((rf"^(?:\S+\s+){{{words}}}", 0.1 + 0.1 * words))
     return found

@@ -28,6 +28,8 @@ MODEL = "example_place"
 AS_WELL = 0.02  # of the examples
 MAX_COMPARED = 60
 NAMED = 0.5
+FAR_ITEM = 4  # so many before it will not stay so many
+TELLING = 4  # letters of the examples; fewer stand anywhere by chance
 
 Cell = tuple[str, ...]
 
@@ -66,23 +68,41 @@ def places_for(field: WantedField, known: Sequence[Answer], task: Induction) -> 
     for answer, draft in distinct.values():
         features = _of_values(answer, draft, votes) | _of_names(answer, draft, words) | _of_place(draft)
         places.append(Place(answer, draft, fmean(answer.found) >= enough, _misleads(answer, draft, shown_on), features))
-    places.sort(key=lambda each: (not each.is_best, each.misleads, -round(model.log_odds(each.features), 6)))
+    places.sort(key=lambda each: -round(model.log_odds(each.features), 6))
+    has_named = any(each.is_best and each.is_named and not _is_landmark(each.draft) for each in places)
+    places.sort(key=lambda it: (not it.is_best, it.misleads, _gives_way(it, has_named)))
     for goes_before in (_is_fuller, _is_inside):
         while better := next((each for each in places if goes_before(each, places[0])), None):
             places = [better, *(each for each in places if each is not better)]
     return places
 
 
+def _gives_way(place: Place, has_named: bool) -> bool:
+    """To a template's place with the field's name: that is read faster than a landmark, and a heading is the title."""
+    if _is_landmark(place.draft):
+        return has_named or not place.is_named
+    return has_named and bool(place.features["other_heading"]) and not place.is_named
+
+
+def _is_landmark(draft: Draft) -> bool:
+    return draft.template.kind == "selector"
+
+
 def _is_fuller(place: Place, first: Place) -> bool:
-    """It has the field's name, all of the first's values, and one for a further page."""
-    if not place.is_named or place.features["qualified"] or place.features["filled"] <= first.features["filled"]:
+    """It has the field's name or is the first's box, and has all of the first's values and one for a further page."""
+    is_tied = place.is_named or any(_holds(place.draft, each) for each in first.draft.nodes[:1])
+    if not is_tied or place.features["qualified"] or place.features["filled"] <= first.features["filled"]:
         return False
     return all(theirs in (None, own) for own, theirs in zip(place.draft.values, first.draft.values, strict=True))
 
 
 def _votes(drafts: Sequence[Draft]) -> list[Counter[Cell]]:
-    """For each page, how many places have each value. A box and what is in it are one place."""
-    cells = {draft: list(map(cell_of, draft.values)) for draft in drafts if draft.template.kind != "selector"}
+    """For each page, how many places have each value. A box and what is in it are one, and a fixed text is none.
+
+    Nor are attributes, which repeat one another.
+    """
+    read = ((it, list(map(cell_of, it.values))) for it in drafts if not _is_landmark(it) and not it.attribute)
+    cells = {draft: found for draft, found in read if len(set(found)) > 1}
     own = [
         found
         for draft, found in cells.items()
@@ -131,6 +151,7 @@ def _of_values(answer: Answer, draft: Draft, votes: Sequence[Counter[Cell]]) -> 
         "outvoted": 1 - min(shares, default=1.0),  # on some page, most places that give the examples say otherwise
         "constant": len(set(cells)) == 1 < len(cells),
         "cut": source.pattern is not None,
+        "counted": min(1.0, abs(source.item) / FAR_ITEM) if source.item is not None else 0.0,
         "split": source.separator is not None,
         "joined": answer.base.many and not answer.field.many and source.item is None,
         "no_list": answer.field.many and not answer.base.many and source.separator is None,
@@ -152,7 +173,9 @@ def _of_names(answer: Answer, draft: Draft, words: Vocabulary) -> dict[str, floa
     by_label = max(by_label, any(not own.isdisjoint(words_of(text)) for text in labels))
     by_markup = max([by_markup, *(names.get(word, 0.0) for word in own)])
     aside = NOT_THE_MAIN_VALUE - wanted.qualifiers
+    letters = sum(map(len, {squeezed(text) for example in field.examples for text in example}))
     return {
+        "by_chance": (1 - max(by_label, by_markup)) * min(1.0, TELLING / max(1, letters)),
         "its_label": by_label,
         "its_name": by_markup,
         "other_label": not by_label and bool(wanted.concepts) and any(it.concepts for it, _ in labelled),
@@ -163,7 +186,7 @@ def _of_names(answer: Answer, draft: Draft, words: Vocabulary) -> dict[str, floa
 
 def _of_place(draft: Draft) -> dict[str, float]:
     if not draft.nodes:
-        return {"json": 1.0}
+        return {}
     node = draft.nodes[0]
     inner = [each for each in node.children if each.text]
     inner = [each for line in inner for each in (line.children if line.tag == LINE else [line]) if each.text]

@@ -10,6 +10,7 @@ from untemplate.model.induction import Draft
 from untemplate.model.records import Value, texts
 from untemplate.model.wrapper import SPARE, Layout
 from untemplate.stages.induce.examples.places import NAMED, Place
+from untemplate.templates.kinds import kind_of
 
 MAX_SPARES = 4
 MAX_LANDMARKS = 2
@@ -29,7 +30,8 @@ def spares_for(first: Place, others: Sequence[Place]) -> list[Place]:
 
 
 def layout_of(draft: Draft) -> Layout:
-    source = replace(draft.source, template=0)
+    place = kind_of(draft.template).describe(draft.template, draft.source.field)
+    source = replace(draft.source, template=0, evidence=f'its label "{draft.heading}"' if draft.heading else place)
     return Layout("examples", (draft.template.keeping({source.field}),), {SPARE: source})
 
 
