@@ -14,6 +14,8 @@ from untemplate.engine.table_learner import TableLearner
 from untemplate.learning import fitted
 from untemplate.learning.meaning.field_features import pairings
 from untemplate.learning.meaning.question import question_for
+from untemplate.learning.meaning.repeats import Kept
+from untemplate.learning.meaning.selection import turns
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.model.induction import WantedField
 from untemplate.model.page import Page
@@ -63,6 +65,15 @@ def advert(n):
     <p class=company>{MAKERS[n] if n > 2 else TOWNS[n]} Ltd</p>"""
 
 
+def notice(n):
+    story = f"A long tale of {NAMES[n]}, told in {TOWNS[n]} on a {DAYS[n]}"
+    return f"""<li><h2>{story}</h2><p class=teaser>{story} night</p>
+    <p class=credit>Told by <a href=/who/{n}>{MAKERS[n]}</a> {"and friends" * (n % 2)}</p>
+    <div><span class=rating>4.{n}</span></div><div class=q>({n + 301})</div>
+    <p>Stone: {WOODS[n]} grey</p><p>Date of first showing: {n + 10} May 2025</p>
+    <p>Town: <b>{TOWNS[n - 1]}</b> <i>{WOODS[n - 2].title()} Hall</i></p></li>"""
+
+
 def sheet():
     rows = "".join(f"<tr><td>{CODES[n]}<td>{NAMES[n]}<td>{PRICES[n]}" for n in range(6))
     return framed(f"<table><tr><th>Lot<th>Piece<th>Estimate{rows}</table>")
@@ -72,8 +83,9 @@ SITES = {
     "cards": ("list", [framed(f"<ul>{''.join(map(card, range(8)))}</ul>")]),
     "pages": ("page", [detail(n) for n in range(6)]),
     "adverts": ("list", [framed(f"<ul>{''.join(map(advert, range(8)))}</ul>")]),
+    "notices": ("list", [framed(f"<ul>{''.join(map(notice, range(8)))}</ul>")]),
     "sheet": ("list", [sheet()]),
-    "api": ("list", [json.dumps({"goods": [{"name": NAMES[n], "stock": n + 300} for n in range(6)]})]),
+    "api": ("list", [json.dumps({"goods": [{"name": NAMES[n], "stock": n + 300, "s_n": f"Z{n}"} for n in range(6)]})]),
 }
 
 
@@ -93,7 +105,12 @@ def columns(site):
 def features(site, asked):
     """By each draft's first text."""
     found = columns(site)
-    if asked:
+    if asked == "+":
+        by_place, kept = {}, Kept(found.facts, found.study.drafts)
+        for entrant, own in turns(sorted(found.entrants, key=lambda each: each.place), found.facts, kept):
+            by_place[entrant.place] = own
+            kept.add(entrant.place)
+    elif asked:
         question = question_for(WantedField(asked), found.vocabulary)
         by_place = {at: each.features for at, each in pairings(question, found.facts, found.vocabulary).items()}
     else:
@@ -101,10 +118,11 @@ def features(site, asked):
     return {found.study.drafts[at].texts[0]: each for at, each in by_place.items()}
 
 
-# feature, site, the field that is asked for (or "-" for the model `wanted`), a text with the signal, one with less
+# feature, site, the field that is asked for ("-" for `wanted`, "+" for `kept`), a text with the signal, one with less
 SIGNALS = """
 above_another_amount | cards | - | $120.00 | $1.25
 above_headline | pages | - | Leeds range | Dunmore
+adds_fixed_words | pages | - | Alder ¦ Woodshop | Alder
 affix_says_it | cards | brand | Dunmore | Leeds Timber
 alike_before | cards | - | $1.25 | $120.00
 also_named_otherwise | cards | price | $1.25 | $80.00
@@ -112,6 +130,8 @@ around_says_it | pages | related | $7.70 |
 aside | pages | - | $60.10 | $48.00
 aside_around | pages | - | $7.70 | $48.00
 bare_text | pages | - | oak finish | Grade 30
+beside_its_companion | notices | reviews | 301 |
+best_guess | cards | + | $80.00 | Ask oak desk
 best_vote | cards | - | Dunmore | Leeds Timber
 block_with_headline | pages | - | Checked in | $48.00
 bold | cards | - | $80.00 | $1.25
@@ -119,10 +139,13 @@ button | cards | - | Add 41-07A | Alder
 cell | sheet | - | Alder |
 class_says_it | cards | price | $80.00 | $120.00
 column_heading | sheet | - | Alder |
+columns_before | cards | + | Dunmore | Alder
 constant | cards | - | Handmade | Alder
 copies | adverts | - | Leeds Ltd | Alder
+copies_a_column | adverts | + | Leeds Ltd | Alder
 copy_is_named | adverts | company | Dunmore Ltd | Leeds
 counts_up | cards | - | 1 | Dunmore
+cryptic_key | api | - | Z0 | Alder
 cut_in_number | adverts | - | 14 | Alder
 cut_short | cards | - | It is made | Alder
 digits | cards | - | 41 | Alder
@@ -152,6 +175,7 @@ heading_rank | cards | - | Alder | Dunmore
 hidden | pages | - | Batch 900 | Dunmore
 holder_is_named | adverts | seller | Dunmore Ltd |
 holds_a_rival | cards | price | $120.00 $80.00 | $80.00
+holds_another_field | pages | title | Alder $48.00 | Alder
 holds_named | cards | - | $120.00 $80.00 | $80.00
 holds_others | cards | - | $120.00 $80.00 | $80.00
 image_address | cards | - | https://shop.example/i/0.jpg | Alder
@@ -159,6 +183,7 @@ in_frame | pages | - | Visitor 7000 | Dunmore
 in_list | cards | - | Alder |
 in_own_address | cards | - | Alder | Dunmore
 in_struct | cards | - | Fit 00 | OAK
+inside_a_column | cards | + | Perth | Alder
 inside_a_rival | cards | price | $80.00 | $1.25
 inside_another | cards | - | $80.00 | Alder
 invites | adverts | - | See all in | Alder
@@ -171,11 +196,18 @@ json_shown | pages | - | Alder | 500
 json_twin | pages | - | $48.00 | Dunmore
 json_twin_or_twin | pages | - | $48.00 | Dunmore
 key_says_it | pages | sku | 41-07A |
+keys_beside | api | - | Alder |
+kind_is_there | cards | + | $1.25 | Alder
 known_by_look | cards | price | $80.00 |
 known_look | adverts | - | 50 m² | Alder
 label_cut_off | adverts | - | 31 | Alder
+label_is_known | notices | - | Cork | oak grey
+label_rivals | notices | - | Teak Hall | oak grey
 label_says_it | cards | brand | Dunmore | Leeds Timber
+label_words | notices | - | 10 May 2025 | oak grey
 labelled | cards | - | Dunmore | Alder
+labels_around | notices | - | oak grey |
+lacks_fixed_words | notices | - | Dunmore | oak grey
 lead_in_exact_naming | cards | price | $80.00 | $1.25
 lead_in_naming | cards | brand | Dunmore | Leeds Timber
 length | cards | - | It is made | Alder
@@ -189,6 +221,7 @@ linked_or_twin | cards | - | Alder | Dunmore
 list_for_one_value | cards | title | OAK | Alder
 list_item | cards | - | OAK | Alder
 look_unknown | pages | secret | Batch 900 |
+looks_as_named | cards | - | $80.00 | Ask oak desk
 looks_like_code | pages | - | 41-07A | Dunmore
 looks_like_count | cards | - | 41 | Alder
 looks_like_date | cards | - | 2025-03-01 | Alder
@@ -206,6 +239,8 @@ many | cards | - | OAK | Alder
 marked_current | cards | price | $80.00 | $1.25
 meta_content | pages | - | Cut from oak | Dunmore
 meta_content_or_twin | pages | - | Cut from oak | Dunmore
+name_is_taken | pages | + | $60.10 | Alder
+name_score | cards | + | Dunmore | Leeds Timber
 named | cards | brand | Dunmore | Leeds Timber
 named_exactly | cards | price | $80.00 | $1.25
 named_in_full | cards | price | $80.00 | $120.00
@@ -217,10 +252,12 @@ namesakes | cards | - | $80.00 | 1
 near_title | pages | - | $48.00 | Visitor 7000
 near_title_or_twin | pages | - | $48.00 | Visitor 7000
 numbers_in_text | cards | - | $120.00 $80.00 | $80.00
+one_value | cards | + | Handmade | Alder
 one_value_for_list | cards | ingredients | Just 20 left |
 opens_headline | pages | - | Alder | Dunmore
 opens_in_lower_case | adverts | - | true | Alder
 opens_tab | pages | - | Alder | Dunmore
+own_label | cards | + | Dunmore | Alder
 paragraph | cards | - | $1.25 | Alder
 part_is_named | cards | price | $120.00 $80.00 | $1.25
 parts | cards | - | $120.00 $80.00 | $80.00
@@ -232,6 +269,7 @@ qualified | cards | price | $120.00 | $80.00
 qualified_around | pages | price | $7.70 | $48.00
 ragged | adverts | - | (near oak | Alder
 records | cards | - | Alder |
+rival_has_concept | pages | + | $60.10 $7.70 | Alder
 rival_is_headline | pages | title | Cut from oak | Alder
 rivals | cards | price | $1.25 |
 rivals_before | cards | price | $1.25 | $80.00
@@ -256,9 +294,13 @@ seeks_prose | cards | description | It is made |
 seeks_qualified | cards | old_price | $120.00 |
 seeks_term | cards | tags | OAK |
 seeks_title | cards | title | Alder |
+share_in_columns | pages | + | Alder ¦ Woodshop | Dunmore
+share_in_parts | cards | - | $120.00 $80.00 | $80.00
 share_of_headline | pages | - | Alder | Dunmore
+share_of_holder | cards | - | $80.00 | Alder
 share_of_line | pages | - | Dunmore | Grade 30
 share_of_link | adverts | - | Alder | Dunmore Ltd
+share_of_longest | cards | - | It is made | Alder
 share_of_tab | pages | - | Alder | Dunmore
 shown | pages | - | Dunmore | Cut from oak
 shown_or_twin | pages | - | Dunmore | Cut from oak
@@ -274,10 +316,14 @@ title_tag | pages | - | Alder ¦ Woodshop | Alder
 tooltip | cards | - | Seen in Leeds | Alder
 tooltip_or_twin | cards | - | Seen in Leeds | Alder
 twins | pages | - | Alder | Dunmore
+under_its_label | notices | - | Teak Hall | oak grey
 value_says_it | cards | date | Day 11 | 2025-03-01
+version_of_a_column | notices | + | A long tale of Alder, told in Leeds on a Monday night | oak grey
+wanted_odds | cards | + | Alder | Add 41-07A
 words | cards | - | It is made | Alder
 words_in_address | adverts | - | Alder | Monday
 words_in_tab | pages | - | Alder | Dunmore
+words_in_the_table | cards | + | Perth | Alder
 """
 ROWS = [[cell.strip().replace("¦", "|") for cell in line.split("|")] for line in SIGNALS.strip().splitlines()]
 
@@ -292,7 +338,7 @@ def test_a_signal_raises_its_feature(feature, site, asked, more, less):
     assert value(more) > (value(less) if less else 0)
 
 
-@pytest.mark.parametrize("name", ["field", "wanted"])
+@pytest.mark.parametrize("name", ["field", "wanted", "kept"])
 def test_every_feature_that_a_model_uses_has_a_signal(name):
     def used(tree):
         return {tree.feature, *used(tree.low), *used(tree.high)} if tree.feature else set()

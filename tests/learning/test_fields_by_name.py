@@ -149,3 +149,12 @@ def test_a_structs_member_is_asked_for_with_its_structs_name():
 
     found, _ = table(shop(offers), fields=["price", "others"], rename={"seller_price": "others"})
     assert (found["price"], found["others"][1]) == (PRICES, ["$3.10", "$4.10"])
+
+
+def test_an_amount_beside_the_employer_is_the_salary_though_nothing_says_so():
+    def card(n):
+        return f"""<li><h2><a href=/j/{n}>{NAMES[n]} maker</a></h2><p class=company>{MAKERS[n]} Ltd</p>
+        <div class=qz>${n + 41},000</div>"""
+
+    found, _ = table([framed(f"<ul>{''.join(map(card, range(8)))}</ul>")], fields=["title", "salary"])
+    assert found["salary"] == [f"${n + 41},000" for n in range(8)]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.learning.sites import NAMES, columns, framed, query, rows, run
+from tests.learning.sites import NAMES, columns, framed, learned, query, rows, run
 
 PRICES = [f"${3 + 2 * n}.50" for n in range(len(NAMES))]
 
@@ -253,3 +253,26 @@ def test_a_default_inducer_that_fails_is_named_and_the_others_learn(tmp_path, mo
     result, found = run(tmp_path, [listing(map(card, NAMES, PRICES))])
     assert NAMES in columns(found)
     assert any("'fivatech' failed" in warning for warning in result.warnings)
+
+
+def test_a_label_is_one_column_though_pages_put_it_in_a_table_or_in_a_list():
+    def page(n):
+        facts = [("Batch", f"B{n}74X{n}"), ("Weight", f"{n + 2} kg")]
+        rows = "".join(f"<tr><th>{k}<td>{v}" if n % 2 else f"<li><b>{k}:</b> <i>{v}</i>" for k, v in facts)
+        return framed(f"<h1>{NAMES[n]}</h1>" + (f"<table>{rows}</table>" if n % 2 else f"<ul>{rows}</ul>"), NAMES[n])
+
+    assert [row["batch"] for row in learned(*map(page, range(6)), records="page")] == [f"B{n}74X{n}" for n in range(6)]
+
+
+def test_pages_that_share_no_fact_still_have_a_column_for_each():
+    facts = [[("Diameter", "24 cm"), ("Glaze", "Salt")], [("Thread", "Linen"), ("Weave", "Twill")]]
+    tables = ["".join(f"<tr><th>{label}<td>{value}" for label, value in each) for each in facts]
+    pages = [framed(f"<h1>{NAMES[n]}</h1><table>{rows}</table>", NAMES[n]) for n, rows in enumerate(tables)]
+    first, second = learned(*pages, records="page", fields=["glaze", "thread"])
+    assert (first["glaze"], first["thread"], second["glaze"], second["thread"]) == ("Salt", None, None, "Linen")
+
+
+def test_a_date_before_a_colon_is_no_label():
+    days = [f"Friday, Aug {n + 2}, Doors: {n + 1}pm" if n % 2 else f"Monday, Jul {n + 2}" for n in range(8)]
+    cards = "".join(f"<li><h2>{NAMES[n]}</h2><div class=when>{day}</div>" for n, day in enumerate(days))
+    assert days in columns(learned(framed(f"<ul>{cards}</ul>")))

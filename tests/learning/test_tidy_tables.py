@@ -115,3 +115,23 @@ def test_titles_that_share_a_small_word_stay_whole():
     assert learned(framed(f"<ul>{cards}</ul>")) == [
         {"title": t, "price": p} for t, p in zip(titles, PRICES, strict=True)
     ]
+
+
+def test_a_copy_with_a_few_more_words_and_a_dates_own_day_are_left_out():
+    def card(n):
+        title = f"The care and keeping of {NAMES[n]}"
+        day = f"<b>{n + 10}</b> May 2025"
+        return f"<li><h2><a href=/p/{n}>{title}</a></h2><div class=q>{title} ({MAKERS[n]})</div><p class=date>{day}</p>"
+
+    first = learned(framed(f"<ul>{''.join(map(card, range(8)))}</ul>"))[0]
+    assert (first["title"], first["date"]) == ("The care and keeping of Alder", "10 May 2025")
+    assert "10" not in first.values()
+    assert sum("care and keeping" in value for value in first.values()) == 1
+
+
+def test_another_columns_value_is_not_taken_for_a_label():
+    def card(n):
+        town = "Leeds" if n % 4 else "Graz"
+        return f"<li><h2>{NAMES[n]}</h2><div class=town>{town}</div><div>{CODES[n]}</div>"
+
+    assert "leeds" not in learned(framed(f"<ul>{''.join(map(card, range(8)))}</ul>"))[0]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from math import log
 from typing import Any
 
 from msgspec.structs import replace
@@ -39,6 +40,8 @@ MAX_FURTHER_TABLES = 3
 SCORES_KEPT = 12
 OTHERS_ASKED = 2  # further candidates, where the best has few of the fields
 MIN_OTHER_SCORE = 0.2  # of the best one's
+FIELD_ODDS = 1.5  # log odds, for each field that is surely found
+HEAD_START = 0.4
 
 
 @dataclass
@@ -83,12 +86,7 @@ class TableLearner:
         if all(each.name in own for each in wanted):  # the inducer has these columns, though the sample may fill none
             names = {own[each.name]: Name(each.name, None, ()) for each in wanted}
             return self._bound(self.round, fitting[0], names, task, beside)
-        best, found = fitting[0], named_fields.find(wanted, self.columns(fitting[0]))
-        if 2 * _sureness(found) < len(wanted):
-            others = (each for each in fitting[1:] if each.score >= MIN_OTHER_SCORE * best.score)
-            for other in islice(others, OTHERS_ASKED):
-                if _sureness(theirs := named_fields.find(wanted, self.columns(other))) > _sureness(found) + 1:
-                    best, found = other, theirs
+        best, found = self._fittest(fitting, wanted)
         self._note(candidates, best)
         self.warnings += [each.warning for each in found if each.warning]
         table = self._bound(self.round, best, {each.draft: each.name for each in found if each.draft}, task, beside)
@@ -97,6 +95,23 @@ class TableLearner:
         used = {(id(each.draft.template), each.draft.source.field) for each in found if each.draft}
         rest = (c for c in self.columns(best).choices if (id(c.draft.template), c.draft.source.field) not in used)
         return replace(table, columns=(*table.columns, *null), left_out=_listed(rest))
+
+    def _fittest(
+        self, candidates: Sequence[Candidate], wanted: Sequence[WantedField]
+    ) -> tuple[Candidate, list[named_fields.Found]]:
+        """The fields that a candidate has add to its odds of being the records that are meant."""
+        first = best = candidates[0]
+        found = named_fields.find(wanted, self.columns(first))
+        merit = FIELD_ODDS * _sureness(found, wanted) + HEAD_START
+        sizes = {len(each.record_pages): each for each in reversed(candidates)}
+        others = (each for each in candidates[1:] if each.score >= MIN_OTHER_SCORE * first.score > 0)
+        for other in islice((each for each in others if sizes[len(each.record_pages)] is each), OTHERS_ASKED):
+            behind = log(first.score / other.score)
+            if FIELD_ODDS * len(wanted) - behind > merit:
+                theirs = named_fields.find(wanted, self.columns(other))
+                if (own := FIELD_ODDS * _sureness(theirs, wanted) - behind) > merit:
+                    best, found, merit = other, theirs, own
+        return best, found
 
     def columns(self, candidate: Candidate) -> Columns:
         if candidate not in self._columns:
@@ -211,8 +226,17 @@ class TableLearner:
         )
 
 
-def _sureness(found: Sequence[named_fields.Found]) -> float:
-    return sum(each.name.confidence or 1.0 for each in found if each.draft)
+def _sureness(found: Sequence[named_fields.Found], wanted: Sequence[WantedField]) -> float:
+    """Several values where one was asked for may be those of several records."""
+    return sum(
+        (each.name.confidence or 1.0) * (0.5 if not asked.many and _had_several(each.draft) else 1.0)
+        for each, asked in zip(found, wanted, strict=True)
+        if each.draft
+    )
+
+
+def _had_several(draft: Draft) -> bool:
+    return draft.many or draft.source.item is not None
 
 
 def _listed(choices: Iterable[Choice]) -> tuple[Alternative, ...]:

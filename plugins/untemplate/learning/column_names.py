@@ -46,10 +46,11 @@ class Name:
     runners_up: tuple[Alternative, ...] = ()
 
 
-class _Vote(NamedTuple):
+class Vote(NamedTuple):
     name: str
     score: float
     evidence: tuple[str, ...]
+    is_concept: bool = False  # the field model gave it, so it is better than another's name with a number
 
 
 def proposals_for(
@@ -75,7 +76,7 @@ def names_for(
     bases: Mapping[Draft, Draft],
     taken: Collection[str] = (),
 ) -> dict[Draft, Name]:
-    votes = {draft: _tally(draft, proposals[draft]) for draft in drafts}
+    votes = {draft: tally(draft, proposals[draft]) for draft in drafts}
     members: dict[str | None, list[Draft]] = defaultdict(list)
     for draft in drafts:
         members[draft.group].append(draft)
@@ -93,7 +94,7 @@ def names_for(
     return {draft: names[draft] for draft in drafts}
 
 
-def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
+def tally(draft: Draft, proposals: Sequence[Proposal]) -> list[Vote]:
     """The draft's names, the best first."""
     by_name: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals:
@@ -101,10 +102,11 @@ def _tally(draft: Draft, proposals: Sequence[Proposal]) -> list[_Vote]:
             by_name[name].append(proposal)
     own = {name: _combined([each.score for each in found]) for name, found in by_name.items()}
     votes = [
-        _Vote(
+        Vote(
             name,
             score + SUPPORT * min(score, max((own[other] for other in own if _says_less(other, name)), default=0)),
             tuple(dict.fromkeys(each.evidence for each in by_name[name] if each.evidence)),
+            any(each.source == "meaning" for each in by_name[name]),
         )
         for name, score in own.items()
         if score >= MIN_SCORE
@@ -142,20 +144,20 @@ def name_from(phrase: str, draft: Draft) -> str:
     return column_name(" ".join(words))
 
 
-def _group_votes(drafts: Sequence[Draft], votes: Mapping[Draft, list[_Vote]]) -> list[_Vote]:
+def _group_votes(drafts: Sequence[Draft], votes: Mapping[Draft, list[Vote]]) -> list[Vote]:
     """The members' names, each weighed by its member's share of the text."""
     volumes = {draft: 0 if draft.attribute or draft.whole else sum(map(len, draft.texts)) for draft in drafts}
-    found: dict[str, _Vote] = {}
+    found: dict[str, Vote] = {}
     for draft, volume in volumes.items():
         for vote in votes[draft]:
             known = found.get(vote.name, vote._replace(score=0))
             weight = volume / max(1, sum(volumes.values()))
             found[vote.name] = known._replace(score=known.score + vote.score * weight)
     good = [vote for vote in found.values() if vote.score >= MIN_GROUP_SCORE and vote.name not in _FORMATS]
-    return sorted(good, key=lambda vote: (-vote.score, vote.name)) or [_Vote("items", 0, ())]
+    return sorted(good, key=lambda vote: (-vote.score, vote.name)) or [Vote("items", 0, ())]
 
 
-def _within(group: str, votes: list[_Vote]) -> list[_Vote]:
+def _within(group: str, votes: list[Vote]) -> list[Vote]:
     """A member's names, less the words that its group's name says already."""
     said = _stems(group)
     rests = ("_".join(w for w in vote.name.split("_") if w.removesuffix("s") not in said) for vote in votes)
@@ -165,11 +167,11 @@ def _within(group: str, votes: list[_Vote]) -> list[_Vote]:
 def _hand_out(
     drafts: Sequence[Draft],
     leaders: Sequence[Draft],
-    votes: Mapping[Draft, list[_Vote]],
+    votes: Mapping[Draft, list[Vote]],
     texts_of: Mapping[Draft, Draft],
     used: set[str],
-) -> dict[Draft, _Vote]:
-    chosen = {draft: _Vote(draft.name, 1, ("the spec's `fields`",)) for draft in drafts if draft.name}
+) -> dict[Draft, Vote]:
+    chosen = {draft: Vote(draft.name, 1, ("the spec's `fields`",)) for draft in drafts if draft.name}
     used.update(vote.name for vote in chosen.values())
     among = set(drafts)
     bases = {draft: texts_of[draft] for draft in drafts if texts_of.get(draft) in among}
@@ -189,7 +191,7 @@ def _hand_out(
             options = _derived(draft, chosen[bases[draft]].name, _own_votes(draft, bases[draft], votes), options)
         elif options and any(vote.name == options[0].name and _holds(draft, it) for it, vote in chosen.items()):
             options = [options[0]._replace(name=column_name(f"{options[0].name} text"))]
-        chosen[draft] = _free(options or [_Vote(UNNAMED, 0, ())], used)
+        chosen[draft] = _free(options or [Vote(UNNAMED, 0, ())], used)
         used.add(chosen[draft].name)
     return chosen
 
@@ -214,14 +216,14 @@ def _holds(draft: Draft, other: Draft) -> bool:
     return not draft.attribute and not draft.group and 2 * sum(found) > len(found)
 
 
-def _own_votes(draft: Draft, base: Draft, votes: Mapping[Draft, list[_Vote]]) -> list[_Vote]:
+def _own_votes(draft: Draft, base: Draft, votes: Mapping[Draft, list[Vote]]) -> list[Vote]:
     """A piece's names that fit it better than they fit the whole text."""
     whole = {vote.name: vote.score for vote in votes[base]}
     own = [vote for vote in votes[draft] if vote.score > max(whole.get(vote.name, 0), MIN_PIECE_SCORE)]
     return [] if draft.attribute else own
 
 
-def _derived(draft: Draft, base: str, own: list[_Vote], others: list[_Vote]) -> list[_Vote]:
+def _derived(draft: Draft, base: str, own: list[Vote], others: list[Vote]) -> list[Vote]:
     if own:
         return [own[0], own[0]._replace(name=column_name(f"{base} {own[0].name}"))] if own[0].name not in base else own
     if not draft.attribute and _NUMBER.sub("", base) == UNNAMED:
@@ -229,19 +231,21 @@ def _derived(draft: Draft, base: str, own: list[_Vote], others: list[_Vote]) -> 
     if not draft.attribute:
         is_code = any(vote.name == "number" and vote.score > MIN_SCORE for vote in others)
         kind = "number" if is_code and "number" not in base else "part"
-        return [_Vote(column_name(f"{base} {kind}"), 1, (f"a piece of the column {base!r}",))]
+        return [Vote(column_name(f"{base} {kind}"), 1, (f"a piece of the column {base!r}",))]
     kind = next((vote.name for vote in others[:1] if vote.name in ("email", "phone")), "url")
     names = [kind, f"{base} {kind}"] if _NUMBER.sub("", base) in _MAIN_TEXTS or kind != "url" else [f"{base} {kind}"]
     names = ["link"] if base == "url" else names
-    return [_Vote(column_name(name), 1, (f"the link of the column {base!r}",)) for name in names]
+    return [Vote(column_name(name), 1, (f"the link of the column {base!r}",)) for name in names]
 
 
-def _free(options: list[_Vote], used: set[str]) -> _Vote:
+def _free(options: list[Vote], used: set[str]) -> Vote:
     best = options[0]
     for vote in options:
         if vote.name not in used and (vote.score >= NEARLY_AS_GOOD * best.score or best.score < WEAK):
             return vote
+    if concept := next((vote for vote in options if vote.is_concept and vote.name not in used), None):
+        return concept
     if 0 < best.score < WEAK and best.name not in (*_FORMATS, "description"):
-        return _free([_Vote(UNNAMED, 0, ())], used)
+        return _free([Vote(UNNAMED, 0, ())], used)
     numbered = (f"{best.name[: MAX_NAME - 4].rstrip('_')}_{number}" for number in count(2))
     return best._replace(name=next(name for name in numbered if name not in used))

@@ -75,6 +75,9 @@ _is_firm = re.compile(
 ).search
 
 
+_is_place = _like(r"(?-i:[^\W\da-z])[^\d,]{2,30}(, ?(?-i:[^\W\da-z])[^\d,]{1,30}){1,3}( \d{5})?|\d{4,5} [^\d]{3,40}")
+
+
 @cache
 def _regions() -> frozenset[str]:
     """Countries, and the cities that time zones are named after."""
@@ -94,7 +97,7 @@ _SHORT_LOOKS: dict[str, Callable[[str], object]] = {
     "day": _like(rf"({ENGLISH_MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)[.,]?"),
     "flag": _like(r"true|false|null|none"),
     "term": lambda text: len(text.split()) <= 6 and any(map(str.isalpha, text)),
-    "place": _like(r"(?-i:[^\W\da-z])[^\d,]{2,30}(, ?(?-i:[^\W\da-z])[^\d,]{1,30}){1,3}( \d{5})?|\d{4,5} [^\d]{3,40}"),
+    "place": _is_place,
 }
 _LOOKS_WITH_DIGITS: dict[str, Callable[[str], object]] = {
     "isbn": _is_isbn,
@@ -145,6 +148,8 @@ def looks_of(text: str) -> frozenset[str]:
             found -= {"count", "code", "name", "term"}
     if length <= 2 * PROSE:
         found |= {name for name, fits in (("address", _is_address), ("parties", _is_parties)) if fits(text)}
+        if ";" in text and all(_is_place(each.strip()) for each in text.split(";")):
+            found.add("place")
     if length >= PROSE or (length > SHORT / 2 and text.endswith((".", "…", "。", "!"))):
         found.add("prose")
     if 2 < length < 3 * PROSE and 2 * sum(map(str.isalpha, text)) > len(text) and not found & {"email", "day", "flag"}:

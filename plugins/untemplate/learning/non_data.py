@@ -9,6 +9,7 @@ from statistics import fmean
 
 from untemplate.learning.dom.side_parts import BREADCRUMBS
 from untemplate.learning.field_positions import SIBLINGS, FieldPlace
+from untemplate.learning.looks import looks_of
 from untemplate.learning.sample import Sample
 from untemplate.model.induction import Candidate, Draft
 from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
@@ -210,7 +211,10 @@ def _adds_nothing(whole: Draft, part: Draft) -> bool:
     pairs = [(outer, inner) for outer, inner in zip(whole.values, part.values, strict=True) if outer]
     if len(pairs) <= FEW_RECORDS or not all(isinstance(text, str) for pair in pairs for text in pair):
         return False
-    return len({str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}) == 1
+    rests = {str(outer).replace(str(inner), "", 1) for outer, inner in pairs} - {""}
+    # A sample's days are often all of one month.
+    outer, inner = map(str, pairs[0])
+    return len(rests) == 1 and not (inner.isdigit() and "date" in looks_of(outer))
 
 
 def _run_together(parts: Sequence[Draft]) -> bool:

@@ -24,7 +24,7 @@ from untemplate.values.patterns import squeezed
 
 MIN_BROKEN_LINE = 25
 NEARLY_ALL = 0.9
-_IN_NAMES = frozenset({"of", "the", "and", "a"})
+_IN_NAMES = frozenset({"of", "the", "and", "a", "with"})
 
 
 def sift(candidate: Candidate, task: Induction) -> Candidate:

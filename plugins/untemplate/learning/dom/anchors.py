@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import islice, pairwise
@@ -25,6 +26,10 @@ MOSTLY = 0.6
 SIDE_BY_SIDE = 1.5  # labels in a parent; many that exclude each other are the openings of texts
 MAX_PAIR_TEXT = 400  # a longer node that starts with "Sort by:" is a container, not a label with its value
 MAX_PAIR_TEXTS = 4
+MAX_FACTS = 20  # rows of a table of facts; a longer one with few recurring first cells is a list
+MAX_HEADED_FACTS = 4
+MAX_FACT_TEXT = 100
+_RUNS_ON = re.compile(r"\d, ")  # "May 2, Doors: 8pm" has a value before its label
 
 
 def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) -> dict[Node, Anchor]:
@@ -100,6 +105,8 @@ def _explicit(
             parents == 1 and (side_by_side or _stands_out(labels[marked[0]])) and not _are_records(marked, labels)
         ):
             return set(marked)
+        if side_by_side and _are_rows_of_two(peers) and not _are_records(marked[:1], labels):
+            return set(marked)
     usual = max(3.0, len(peers) / 10)
     return {
         node
@@ -116,6 +123,8 @@ def _stands_out(label: Label) -> bool:
 
 def _is_pair(node: Node, label: Label) -> bool:
     """Whether the node is a label and its value, and not a container whose first text happens to be a label."""
+    if _RUNS_ON.search(label.text):
+        return False
     if label.alone:
         return not is_linked(label, node) or node.tag == "th"
     while len(node.children) == 1:
@@ -160,13 +169,23 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
         )
     ]
     per_parent = Counter((node.parent, labels[node].key) for node in pairs)
-    if len(pairs) < max(1, MOSTLY * len(peers), SIDE_BY_SIDE * len({node.parent for node in pairs})):
+    parents = len({node.parent for node in pairs})
+    is_headed = all(is_heading(labels[node], node) and len(node.text) <= MAX_FACT_TEXT for node in pairs)
+    # The goods of one shop have different facts, so few of their labels recur.
+    are_facts = _are_rows_of_two(peers) or (is_headed and len(peers) <= MAX_HEADED_FACTS * parents)
+    share, beside = (USUAL, peers) if are_facts else (MOSTLY, pairs)
+    if len(pairs) < max(1, share * len(peers)) or len(beside) < SIDE_BY_SIDE * parents:
         return set()
     values = {(labels[node].key, node.text) for node in pairs}
     varies = len(values) > 1.2 * len({key for key, _ in values}) or pairs[0].tag in HEADINGS
     if not varies or len(per_parent) < 0.9 * len(pairs) or _are_values([labels[node] for node in pairs]):
         return set()
     return {node for node in peers if node in labels and (node in recurring or not labels[node].alone)}
+
+
+def _are_rows_of_two(peers: Sequence[Node]) -> bool:
+    are_few = len(peers) <= MAX_FACTS * len({node.parent for node in peers})
+    return are_few and all(node.tag == "tr" and len(node.children) == 2 for node in peers)
 
 
 def _are_values(labels: Sequence[Label]) -> bool:

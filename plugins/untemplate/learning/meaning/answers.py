@@ -20,7 +20,7 @@ from untemplate.model.records import texts
 from untemplate.model.wrapper import Source
 from untemplate.templates.rows import shaped
 
-ASKED = 1.8  # log odds: a field that a user asks for is likelier to be there than just any concept
+ASKED = 2.0  # log odds: a field that a user asks for is likelier to be there than just any concept
 LIKELY = 0.5  # with less, a field stays null
 LIKELY_TITLE = 0.3  # its rivals are mostly other forms of it
 COPY = 0.8  # of the odds of a draft with the same values, so that the better of the two goes first

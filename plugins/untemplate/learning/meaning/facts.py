@@ -12,6 +12,7 @@ from statistics import fmean, median
 
 from untemplate.learning import looks
 from untemplate.learning.meaning.evidence import Clue, Evidence
+from untemplate.learning.meaning.neighbours import traits_among
 from untemplate.learning.meaning.overlaps import parts_of, shared_start
 from untemplate.learning.meaning.twins import TELLING, amount_of, value_key
 from untemplate.learning.vocabulary import Meaning, Vocabulary
@@ -68,7 +69,11 @@ def facts_of(evidence: Sequence[Evidence], vocabulary: Vocabulary) -> dict[int, 
             found[whole].kin.add(at)
             found[whole].traits["pieces"] = found[whole].traits.get("pieces", 0) + 1
     texts = {at: facts.evidence.cells for at, facts in found.items() if not facts.looks.keys() & {"url", "image"}}
-    for at, parts in parts_of(texts).items():
+    inner = parts_of(texts)
+    for at, name, value in traits_among({at: facts.evidence for at, facts in found.items()}, inner, vocabulary):
+        if value > found[at].traits.get(name, 0.0):
+            found[at].traits[name] = float(value)
+    for at, parts in inner.items():
         found[at].parts = parts
         found[at].kin.update(parts)
         for part in parts:
@@ -112,6 +117,8 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
             facts.qualifiers[key] = max(facts.qualifiers.get(key, 0.0), clue.strength)
         for name, strength in meaning.concepts.items() if clue.source in OWN else ():
             facts.concepts[name] = max(facts.concepts.get(name, 0.0), strength * clue.strength)
+    fitting = ((name, shares.get(look, 0.0)) for name in facts.concepts for look in vocabulary.concepts[name].looks)
+    traits["looks_as_named"] = max((facts.concepts[name] * share for name, share in fitting), default=0.0)
     return facts
 
 

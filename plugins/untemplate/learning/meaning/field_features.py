@@ -12,6 +12,7 @@ from untemplate.learning.meaning.wording import Wording
 from untemplate.learning.vocabulary import Vocabulary
 
 FITS = 0.5  # of the values have the look
+BESIDE = 4  # places
 # Where a value stands says one thing of a title and another of a price, so the model is told the kind that is sought.
 KINDS = {
     "title": "title", "parties": "title", "money": "amount", "name": "name", "prose": "prose", "date": "date",
@@ -36,10 +37,12 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
     sought, is_single = {*question.concepts, *question.near}, question.is_single
     telling = [look for look in question.looks if look not in VAGUE or look in ("place", "person")]
     asked = {is_many: _asked(question, is_many) for is_many in (False, True)}
-    is_plain = question.is_plain
+    is_plain, beside = question.is_plain, _beside(question, table, vocabulary)
     for at, facts in table.items():
         looks = facts.first_looks if is_single else facts.looks
-        if is_plain and sought.isdisjoint(facts.mentioned) and not (question.usual and looks.keys() & question.looks):
+        by_place = at in beside and not question.usual
+        may_show = (question.usual or by_place) and looks.keys() & question.looks
+        if is_plain and sought.isdisjoint(facts.mentioned) and not may_show:
             continue
         fits = [looks.get(look, 0.0) for look in question.looks] or [0.0]
         if looks.get("slug", 0.0) > FITS and question.looks[:1] in (("title",), ("name",)):
@@ -48,7 +51,7 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
             continue
         if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
             continue
-        by_look = question.usual and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))
+        by_look = bool(may_show) and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))
         if is_plain and not by_look and sought.isdisjoint(facts.mentioned):
             continue
         features, clue = wording.features(facts)
@@ -57,8 +60,26 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
             others = (share for look, share in looks.items() if look not in VAGUE and look not in question.looks)
             features["has_another_look"] = max(others, default=0.0) * bool(question.looks)
             features["has_a_telling_look"] = max((looks.get(look, 0.0) for look in telling), default=0.0)
+            features["beside_its_companion"] = beside.get(at, 0.0)
+            inner = (table[part].concepts for part in facts.parts if part in table)
+            features["holds_another_field"] = max(
+                (strength for own in inner if sought.isdisjoint(own) for strength in own.values()), default=0.0
+            )
             found[at] = Pairing(facts.damped | features | asked[bool(facts.traits.get("many"))], clue)
     _compare(found, table)
+    return found
+
+
+def _beside(question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary) -> dict[int, float]:
+    """For the drafts near one that seems to be a companion of the concept, how surely it is."""
+    companions = [vocabulary.concepts[name] for name in question.beside if name in vocabulary.concepts]
+    looks = [each.looks[0] for each in companions if each.usual and each.looks[0] not in VAGUE]
+    found: dict[int, float] = {}
+    for at, facts in table.items() if companions else ():
+        named = (facts.concepts.get(each.name, 0.0) for each in companions)
+        if (strength := max(*named, *(facts.looks.get(look, 0.0) for look in looks), 0.0)) >= FITS:
+            near = (other for other in range(at - BESIDE, at + BESIDE + 1) if other not in facts.kin)
+            found |= {other: max(strength, found.get(other, 0.0)) for other in near}
     return found
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from untemplate.values.patterns import squeezed
 
@@ -16,6 +16,11 @@ MIN_VERSION = 12  # letters; shorter texts are inside one another by chance
 OPENING = 50  # letters
 
 Cells: TypeAlias = Sequence[tuple[str, ...]]
+
+
+class Rest(NamedTuple):
+    share: float  # of the letters and digits
+    is_fixed: bool
 
 
 def parts_of(table: Mapping[int, Cells]) -> dict[int, list[int]]:
@@ -34,8 +39,8 @@ def parts_of(table: Mapping[int, Cells]) -> dict[int, list[int]]:
     return found
 
 
-def adds_nothing(whole: Cells, parts: Sequence[Cells]) -> bool:
-    """Whether the parts leave little of the whole, or only the same few words."""
+def rest_of(whole: Cells, parts: Sequence[Cells]) -> Rest:
+    """What the parts leave of the whole."""
     rests, length = [], 0
     for at, cell in enumerate(whole):
         if rest := " ".join(cell):
@@ -44,7 +49,13 @@ def adds_nothing(whole: Cells, parts: Sequence[Cells]) -> bool:
                 rest = rest.replace(text, " ", 1)
             rests.append(frozenset(filter(None, map(squeezed, rest.split()))))
     is_fixed = len(set(rests) - {frozenset()}) <= min(MAX_FIXED_RESTS, len(rests) // 3)
-    return bool(parts) and (is_fixed or sum(len(word) for rest in rests for word in rest) <= MAX_REST * length)
+    return Rest(sum(len(word) for rest in rests for word in rest) / max(1, length), is_fixed)
+
+
+def adds_nothing(whole: Cells, parts: Sequence[Cells]) -> bool:
+    """Whether the parts leave little of the whole, or only the same few words."""
+    rest = rest_of(whole, parts)
+    return bool(parts) and (rest.is_fixed or rest.share <= MAX_REST)
 
 
 def is_version(ours: Sequence[str], theirs: Sequence[str]) -> bool:

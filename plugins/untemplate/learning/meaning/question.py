@@ -53,6 +53,7 @@ class Question:
     usually_many: bool = False
     described: tuple[Term, ...] = ()
     typed: tuple[str, ...] = ()  # the values must have one of these looks
+    beside: tuple[str, ...] = ()
 
     @property
     def is_plain(self) -> bool:
@@ -92,6 +93,7 @@ def question_for(field: WantedField, vocabulary: Vocabulary) -> Question:
         bool(main and main.many) or (field.name not in vocabulary.concepts and singular(field.name) != field.name),
         told.terms,
         typed,
+        main.beside if main else (),
     )
 
 

@@ -2,42 +2,36 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from untemplate.learning import fitted
-from untemplate.learning.column_names import UNNAMED, Name, name_from, names_for
-from untemplate.learning.meaning.answers import ASKED, Guess, guesses, is_likely
+from untemplate.learning.column_names import Name, name_from, names_for, tally
+from untemplate.learning.meaning import selection
+from untemplate.learning.meaning.answers import ASKED, Guess, guesses
+from untemplate.learning.meaning.assignment import Concepts, assigned
 from untemplate.learning.meaning.facts import Facts, facts_of
-from untemplate.learning.meaning.field_features import FITS, VAGUE
-from untemplate.learning.meaning.overlaps import adds_nothing
 from untemplate.learning.meaning.question import is_single, question_for
 from untemplate.learning.meaning.reasons import reasons_for
-from untemplate.learning.meaning.repeats import OWN_VERSION, repeats
+from untemplate.learning.meaning.repeats import Kept
+from untemplate.learning.meaning.selection import Entrant
 from untemplate.learning.meaning.study import Study
+from untemplate.learning.meaning.surplus import surplus
 from untemplate.learning.meaning.votes import AGAINST, FIRST, LAST, MAIN, PLAIN, TAKEN, credible_votes, keeps_own_name
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Draft, Proposal, WantedField
 from untemplate.model.records import texts
+from untemplate.model.wrapper import REPEATS
 from untemplate.spec.names import column_name
 
-# The least probabilities. A column too many costs its user less than one too few.
-WANTED = 0.3
-WANTED_LABELLED = 0.15
-WANTED_NAMELESS = 0.4
-WANTED_SPARE = 0.55  # for a further link or tooltip, and for a column with one value throughout
-UNSAID = 0.8  # for a concept that no word surely names, and whose look is that of any short text
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
 DOUBTED = 0.3  # with less, a class or a format alone doesn't give it a concept's name
-VARIED = 5  # records, among which a column of data has two values
-FEW_DRAFTS = 30
+WEAK_NAME = 0.4
 FRONT = 12  # columns that fit on a screen
 LABELLED = 0.55  # of a vote, for it to be the value's own label
-_NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|class|alt)(_\d+)?$|^number$|_\d$")
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,10 @@ class Columns:
     def __init__(self, study: Study, vocabulary: Vocabulary, leads: bool = True, taken: Collection[str] = ()) -> None:
         """Unless the model `leads`, it names only what no labeller does. `taken` are the table's other columns."""
         self.study, self.vocabulary, self.leads, self._taken = study, vocabulary, leads, taken
-        self.facts: dict[int, Facts] = facts_of(study.evidence, vocabulary)
+
+    @cached_property
+    def facts(self) -> dict[int, Facts]:
+        return facts_of(self.study.evidence, self.vocabulary)
 
     @cached_property
     def wanted(self) -> dict[int, float]:
@@ -70,65 +67,68 @@ class Columns:
             at: self.facts[at] for at, wanted in self.wanted.items() if wanted >= POSSIBLE and drafts[at] not in spare
         }
         named = {name for at in likely for name in self.facts[at].concepts}
-        concepts = [name for name, each in self.vocabulary.concepts.items() if each.usual or name in named]
+        concepts = [
+            name for name, each in self.vocabulary.concepts.items() if each.usual or name in named or each.beside
+        ]
         asked = (question_for(WantedField(name), self.vocabulary) for name in concepts)
         return {each.name: guesses(each, likely, self.vocabulary, ASKED * (each.name in PLAIN)) for each in asked}
 
     @cached_property
-    def concepts(self) -> dict[int, tuple[str, Guess]]:
-        """By place. A concept has one draft, and a draft one concept."""
-        found: dict[int, tuple[str, Guess]] = {}
-        given: set[str] = set()
-        every = [(name, guess) for name, ranked in self.guesses.items() for guess in ranked[:4]]
+    def concepts(self) -> Concepts:
+        return assigned(self.guesses, self.facts, self._votes, self.vocabulary)
 
-        def sureness(entry: tuple[str, Guess]) -> float:
-            """Of concepts that fit about as well, the one that the page itself names."""
-            name, guess = entry
-            said = max(
-                self.facts[guess.place].concepts.get(name, 0), any(v.name == name for v in self._votes[guess.place])
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        """The drafts that have a chance, the likeliest first."""
+        drafts, proposals = self.study.drafts, self._proposals(self.concepts)
+        concepts = {at: name for at, (name, _) in self.concepts.items()}
+        firsts = sorted((ranked[0] for ranked in self.guesses.values() if ranked), key=lambda each: each.probability)
+        best = {each.place: each.probability for each in firsts}
+        return [
+            Entrant(
+                at,
+                self.wanted[at],
+                vote=next(iter(tally(drafts[at], proposals[drafts[at]])), None),
+                concept=concepts.get(at, ""),
+                guess=best.get(at, 0.0),
+                is_rival=any(self.facts[at].concepts.get(name, 0) > WEAK for name in concepts.values()),
+                is_labelled=self.is_labelled(at),
+                is_owed=concepts.get(at) in MAIN or self.is_typed(at),
             )
-            return guess.probability + 0.2 * (name in MAIN) + 0.2 * said
-
-        taken: set[int] = set()
-        for name, guess in sorted((each for each in every if self._is_surely(*each)), key=sureness, reverse=True):
-            if name not in given and guess.place not in taken and guess is self._best_form(name, guess):
-                found[guess.place] = (name, guess)
-                given.add(name)
-                taken |= {guess.place, *self.facts[guess.place].evidence.twins}
-        return found
+            for at in self._ranked
+            if drafts[at] not in self.study.spare and (self.wanted[at] >= POSSIBLE or self.is_typed(at))
+        ]
 
     @cached_property
     def choices(self) -> list[Choice]:
         """Every draft that may be data: those of the table in its order, and then those that are left out."""
-        drafts, proposals, taken = self.study.drafts, self._proposals(), self._taken
-        worth = {at: self._worth(at) for at in self.facts}
-        ranked = sorted(self.facts, key=lambda at: (drafts[at] in self.study.spare, -worth[at], at))
-        unlikely = (at for at in ranked if worth[at] < self._least(at) or drafts[at] in self.study.spare)
-        left_out = dict.fromkeys(unlikely, "unlikely to be wanted")
-        sure = {*self.concepts, *filter(self.is_labelled, ranked)}
-        left_out |= repeats(ranked, self.facts, drafts, left_out, sure, self.wanted)
-        left_out |= self._spelled_out([at for at in ranked if at not in left_out])
-        kept = [at for at in sorted(ranked) if at not in left_out]
-        names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
-        nameless = [at for at in kept if self._is_nameless(at, names[drafts[at]])]
-        named = set(kept) - set(nameless)
-        left_out |= {at: "nothing on the pages says what it is" for at in nameless if not self._stays(at, named, kept)}
-        kept = [at for at in kept if at not in left_out] or ranked[:1]
+        drafts, ranked, taken = self.study.drafts, self._ranked, self._taken
+        table = Kept(self.facts, drafts)
+        left_out = selection.left_out(self.entrants, self.facts, table)
+        names = self._names(table.places, self._concepts_among(table.places))
+        sure = {at for at in table.places if at in self.concepts or self.is_typed(at) or self.is_labelled(at)}
+        found = surplus({at: names[drafts[at]].name for at in table.places}, self.facts, table, sure)
+        left_out |= {at: reason for at, reason in found.items() if not self.is_typed(at)}
+        hopeless = set(ranked).difference(table.places, left_out)
+        left_out |= {at: REPEATS if table.repeats(at) else selection.UNLIKELY for at in hopeless}
+        kept = sorted(set(ranked).difference(left_out)) or ranked[:1]
         self._dissolve_groups(kept)
+        concepts = self._concepts_among(kept)
+        proposals = self._proposals(concepts)
         names = names_for([drafts[at] for at in kept], proposals, self.study.bases, taken)
         rest = [at for at in ranked if at not in kept]
         used = {*taken, *(name for each in names.values() for name in (each.name, each.group) if name)}
         used |= self.vocabulary.concepts.keys() if self.leads else set()
         names |= names_for([drafts[at] for at in rest], proposals, self.study.bases, used)
-        for at, (concept, guess) in self.concepts.items():
+        for at, (concept, guess) in concepts.items():
             if names[drafts[at]].name == concept:
                 names[drafts[at]] = replace(names[drafts[at]], confidence=round(guess.probability, 2))
-        front = [Choice(at, drafts[at], names[drafts[at]], self.wanted[at]) for at in self._ordered(kept)]
+        front = [Choice(at, drafts[at], names[drafts[at]], self.wanted[at]) for at in self._ordered(kept, concepts)]
         return front + [Choice(at, drafts[at], names[drafts[at]], self.wanted[at], left_out[at]) for at in rest]
 
     def names_of(self, drafts: Sequence[Draft]) -> dict[Draft, Name]:
         """For some of the drafts, as columns beside the `taken` ones."""
-        return names_for(drafts, self._proposals(), self.study.bases, self._taken)
+        return names_for(drafts, self._proposals(self.concepts), self.study.bases, self._taken)
 
     def successor(self, name: str) -> str | None:
         """The name of the column that the pages' own words would call so."""
@@ -140,93 +140,30 @@ class Columns:
         ]
         return max(votes)[1] if votes and name not in self.vocabulary.concepts else None
 
-    def _is_surely(self, name: str, guess: Guess) -> bool:
-        """A related word, or a look that many concepts have, doesn't give a column a concept's name."""
-        facts, features = self.facts[guess.place], guess.pairing.features
-        concept = self.vocabulary.concepts[name]
-        if facts.traits.get("in_struct"):
-            return False
-        said = max(features.get("named", 0), features.get("copy_is_named", 0))
-        is_evident = concept.usual and features["has_the_look"] >= FITS
-        is_telling = is_evident and (name == "title" or concept.looks[0] not in (*VAGUE, "parties"))
-        is_said = said > WEAK and (features["has_a_look"] >= FITS or not concept.looks)
-        return is_likely(guess) if is_said or is_telling else (is_evident or said > 0) and guess.probability >= UNSAID
+    def _names(self, places: Sequence[int], concepts: Concepts) -> dict[Draft, Name]:
+        drafts = [self.study.drafts[at] for at in sorted(places)]
+        return names_for(drafts, self._proposals(concepts), self.study.bases, self._taken)
 
-    def _best_form(self, name: str, guess: Guess) -> Guess:
-        """Of the drafts that share their probability with it."""
-        facts = self.facts[guess.place]
-        return next(each for each in self.guesses[name] if each.place in facts.kin or each.place in facts.copies)
-
-    def _worth(self, at: int) -> float:
-        """The model's word, but that a table's own columns and a record's known fields are always wanted."""
-        wanted = self.wanted[at]
-        if concept := self.concepts.get(at):
-            wanted += concept[1].probability * wanted**0.5 + (concept[0] in MAIN)
-        return max(wanted, WANTED_SPARE) if self.is_typed(at) or at in self._steady_facts else wanted
+    def _concepts_among(self, kept: Sequence[int]) -> Concepts:
+        """A concept whose draft is left out passes to another, and a likely one serves a draft with no other name."""
+        among = {name: [each for each in ranked if each.place in kept] for name, ranked in self.guesses.items()}
+        nameless = {at for at in kept if not self._has_name(at)}
+        return assigned(among, self.facts, self._votes, self.vocabulary, nameless)
 
     @cached_property
-    def _steady_facts(self) -> set[int]:
-        """A sample is often of one brand or one town. A usual field under its own label will differ on later pages."""
-        owned = {name for name, _ in self.concepts.values()}
-        usual = (name for name, each in self.vocabulary.concepts.items() if each.usual and name not in owned)
-        firsts = (each for name in usual for each in self.guesses.get(name, ())[:1] if self._is_fixed(each.place))
-        return {
-            each.place
-            for each in firsts
-            if self.is_labelled(each.place)
-            and each.probability >= DOUBTED
-            and each.pairing.features.get("named", 0) > WEAK
-        }
+    def _ranked(self) -> list[int]:
+        """By how much each is wanted, but that a record's known fields and a table's own columns go first."""
 
-    def _is_fixed(self, at: int) -> bool:
-        cells = self.facts[at].evidence.cells
-        return len(cells) >= VARIED and len(set(cells) - {()}) == 1
+        def worth(at: int) -> float:
+            wanted = self.wanted[at]
+            if concept := self.concepts.get(at):
+                wanted += concept[1].probability * wanted**0.5 + (concept[0] in MAIN)
+            return max(wanted, 0.5 * self.is_typed(at))
 
-    def _least(self, at: int) -> float:
-        traits = self.facts[at].traits
-        is_extra = any(traits.get(name) for name in ("link_address", "image_address", "tooltip"))
-        if self._is_fixed(at) or (is_extra and at not in self.concepts and not traits.get("column_heading")):
-            return WANTED_SPARE
-        is_member = traits.get("in_struct") and traits.get("schema_org")
-        return WANTED_LABELLED if is_member or self.is_labelled(at) else WANTED
+        return sorted(self.facts, key=lambda at: (self.study.drafts[at] in self.study.spare, -worth(at), at))
 
-    def _spelled_out(self, kept: Sequence[int]) -> dict[int, str]:
-        """The lines that say no more than their parts. A piece that nothing names is no better than its line."""
-        cells = {at: self.facts[at].evidence.cells for at in kept}
-        parts = {at for at in kept if at in self.concepts or not self._is_bare_piece(at)}
-        lines = (at for at in kept if at not in self.concepts and not self.is_typed(at) and not self.is_labelled(at))
-        return {
-            at: "its parts are columns"
-            for at in lines
-            if adds_nothing(cells[at], [cells[part] for part in self.facts[at].parts if part in parts])
-        }
-
-    def _is_bare_piece(self, at: int) -> bool:
-        return bool(self.facts[at].traits.get("piece")) and all(vote.score < 0.4 for vote in self._votes[at])
-
-    def _is_nameless(self, at: int, name: Name) -> bool:
-        is_own = any(column_name(vote.name) == name.name for vote in self.study.proposals[self.study.drafts[at]])
-        return bool(_NAMELESS.search(name.name)) and not (is_own and (self.is_labelled(at) or self.is_typed(at)))
-
-    def _stays(self, at: int, named: Collection[int], kept: Collection[int]) -> bool:
-        """Whether a nameless value is likely to be wanted, and no column with a name has it or stands for it."""
-        facts = self.facts[at]
-        if self.is_typed(at):
-            return True
-        kinds = facts.looks.keys() & {"url", "image"}
-        holders = (other for other in facts.holders if self.wanted[other] >= self.wanted[at] or other in self.concepts)
-        wholes = kept if self._is_bare_piece(at) else named
-        if any(other in wholes for other in holders) or any(kinds & self.facts[other].looks.keys() for other in named):
-            return False
-        if not self.is_labelled(at):
-            return self.wanted[at] >= WANTED_NAMELESS
-        # It has another column's label, so it is likely that one in another form or place.
-        is_form = any(self.is_labelled(other) for other in (*facts.parts, *facts.copies) if other in named)
-        return not is_form and self.wanted[at] >= (WANTED_NAMELESS if self._is_small else OWN_VERSION)
-
-    @cached_property
-    def _is_small(self) -> bool:
-        return len(self.facts) <= FEW_DRAFTS or any(facts.traits.get("in_list") for facts in self.facts.values())
+    def _has_name(self, at: int) -> bool:
+        return any(vote.score >= WEAK_NAME for vote in self._votes[at])
 
     def is_labelled(self, at: int) -> bool:
         return any(each.source == "label" and each.score >= LABELLED for each in self._votes[at])
@@ -245,26 +182,28 @@ class Columns:
             return {at: self.study.proposals[self.study.drafts[at]] for at in self.facts}
         return credible_votes(self.study, self.facts, self.wanted, self.vocabulary)
 
-    def _proposals(self) -> Mapping[Draft, Sequence[Proposal]]:
+    def _proposals(self, concepts: Concepts) -> Mapping[Draft, Sequence[Proposal]]:
         """The labellers' votes, with the model's for each draft's concept and against those that it doubts."""
-        found, concepts = dict(self.study.proposals), self.vocabulary.concepts
-        owners = {name: at for at, (name, _) in self.concepts.items()}
+        found, known = dict(self.study.proposals), self.vocabulary.concepts
+        owners = {name: at for at, (name, _) in concepts.items()}
         likelihood = {(name, each.place): each.probability for name, ranked in self.guesses.items() for each in ranked}
         for at, votes in self._votes.items():
             draft = self.study.drafts[at]
             found[draft] = own = list(votes)
             if draft.group is not None:
                 continue
-            if concept := self.concepts.get(at):
+            if concept := concepts.get(at):
                 name, guess = concept
                 leads = self.leads and not (self.is_typed(at) or keeps_own_name(name, votes, self.vocabulary))
                 own += [Proposal(draft, name, FIRST if leads else LAST, "; ".join(reasons_for(guess)), "meaning")]
             if self.leads and not self.is_typed(at):
-                for name in {name_from(each.name, draft) for each in votes} & concepts.keys():
+                for name in {name_from(each.name, draft) for each in votes} & known.keys():
                     # A list of prices is those of other offers.
-                    if owners.get(name, at) != at or (draft.many and name not in owners and is_single(concepts[name])):
+                    if owners.get(name, at) != at or (draft.many and name not in owners and is_single(known[name])):
                         own += [Proposal(draft, name, TAKEN, "", "meaning")]
-                    elif likelihood.get((name, at), 0.0) < DOUBTED and (concepts[name].usual or concepts[name].near):
+                    elif likelihood.get((name, at), 0.0) < DOUBTED / (
+                        1 if known[name].usual or known[name].near else 3
+                    ):
                         own += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
 
@@ -277,10 +216,10 @@ class Columns:
                 draft.values = [list(texts(value)) or None for value in draft.values]
                 draft.many, draft.group = True, None
 
-    def _ordered(self, kept: Sequence[int]) -> list[int]:
+    def _ordered(self, kept: Sequence[int], concepts: Concepts) -> list[int]:
         """A table with headings keeps its order. Elsewhere the title leads, and the likeliest follow in page order."""
         if 2 * sum(self.is_typed(at) for at in kept) > len(kept):
             return sorted(kept, key=lambda at: not self.is_typed(at) and len(kept) > FRONT)
-        front = set(sorted(kept, key=lambda at: -self._worth(at))[:FRONT])
-        main = {at: MAIN.index(name) for at, (name, _) in self.concepts.items() if name in MAIN}
+        front = [at for at in self._ranked if at in kept][:FRONT]
+        main = {at: MAIN.index(name) for at, (name, _) in concepts.items() if name in MAIN}
         return sorted(kept, key=lambda at: (main.get(at, len(MAIN)), at not in front, at))

@@ -21,6 +21,7 @@ EXPLICIT = 0.88  # of a label with a colon or a tag of its own
 SURE_LABEL = 0.7  # more than any fixed text before a value has
 KNOWN = 0.6  # of a class that commonly names data
 STYLE = 0.25  # of a class that no labeller knows
+STYLE_WORDS = frozenset({"size", "color", "width", "height", "weight", "position"})
 IS_DATA = 0.15  # the probability that a draft is wanted, for its texts to be no labels
 
 
@@ -28,26 +29,34 @@ def credible_votes(
     study: Study, table: Mapping[int, Facts], wanted: Mapping[int, float], vocabulary: Vocabulary
 ) -> dict[int, list[Proposal]]:
     """By place. Of namesakes, the more wanted leads. A draft that little names borrows its twins' votes."""
-    varying = (facts for at, facts in table.items() if wanted[at] >= IS_DATA and not facts.traits["constant"])
-    values = {text for facts in varying for cell in facts.evidence.cells for text in cell}
+    varying = [facts for at, facts in table.items() if wanted[at] >= IS_DATA and not facts.traits["constant"]]
+    values = {
+        text: bool(facts.traits.get("many")) for facts in varying for cell in facts.evidence.cells for text in cell
+    }
 
-    def is_credible(vote: Proposal, classes: int) -> bool:
-        if vote.source == "markup":  # an unknown class among several names a style
-            return vote.score > STYLE or classes <= 2 or bool(vocabulary.meaning(vote.name).concepts)
+    def is_credible(vote: Proposal, facts: Facts) -> bool:
+        meaning = vocabulary.meaning(vote.name)
+        if vote.source == "markup":
+            # "text-size-small" names a style, and so does an unknown class among several.
+            if vote.name in STYLE_WORDS and vote.name not in facts.mentioned:
+                return False
+            classes = sum(clue.source == "class" for clue in facts.evidence.clues)
+            return vote.score > STYLE or classes <= 2 or bool(meaning.concepts)
         if vote.source not in CLUE_SOURCES or vote.score >= EXPLICIT:
             return True
-        meaning = vocabulary.meaning(vote.name)
-        # The text before a value may be a button, a badge or a town.
-        return "action" not in meaning.qualifiers and (vote.name not in values or bool(meaning.concepts))
+        # The text before a value may be a button, a small word, or another column's value, such as a badge or a town.
+        if "action" in meaning.qualifiers or (not meaning.terms and vote.name.isascii() and len(vote.name) < 4):
+            return False
+        return vote.name not in values or (values[vote.name] and bool(meaning.concepts))
 
     found = {}
     for at, facts in table.items():
-        votes, classes = study.proposals[study.drafts[at]], sum(c.source == "class" for c in facts.evidence.clues)
+        votes = study.proposals[study.drafts[at]]
         if facts.traits.get("best_vote", 0) < 0.5 and not study.drafts[at].attribute:
             twins = (vote for twin in facts.evidence.twins for vote in study.proposals[study.drafts[twin]])
             votes = [*votes, *(replace(each, score=0.55) for each in twins if each.score >= EXPLICIT)]
         factor = 1 - 0.05 * (1 - wanted[at])
-        found[at] = [replace(each, score=each.score * factor) for each in votes if is_credible(each, classes)]
+        found[at] = [replace(each, score=each.score * factor) for each in votes if is_credible(each, facts)]
     return found
 
 

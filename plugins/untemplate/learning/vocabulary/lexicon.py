@@ -36,6 +36,7 @@ class Concept(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     of: str = ""
     when: str = ""
     near: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
 
 
 class Term(NamedTuple):

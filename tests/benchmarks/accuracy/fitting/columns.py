@@ -1,7 +1,8 @@
-"""The models `field` (is this draft the field of that name?) and `wanted` (would a person have typed it?).
+"""The models `field` (is this draft the field of that name?), `wanted` (would a person have typed it?) and `kept`
+(does it add to the columns before it?).
 
 The figures here use the trials' metric on up to ten pages of each site, which are also its sample, with the kind of
-page given.
+page given. The redesigned sites count as they are after the redesign.
 """
 
 from __future__ import annotations
@@ -9,7 +10,8 @@ from __future__ import annotations
 import copy
 import random
 import tempfile
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -19,12 +21,16 @@ from trials import ASKED_AS, FRONT, SYNONYMS, VARIED, field_f1, list_fields, mea
 from fitting import estimators, made_up
 from fitting.column_labels import labels_of
 from fitting.estimators import Contest, Example
-from fitting.studies import Studied, studied
+from fitting.folds import publisher
+from fitting.studies import Studied, as_shown, studied
 from untemplate.engine import named_fields
+from untemplate.learning import fitted
 from untemplate.learning.fitted import Model
 from untemplate.learning.meaning.facts import Facts, facts_of
 from untemplate.learning.meaning.field_features import SETTINGS, pairings
 from untemplate.learning.meaning.question import Question, question_for
+from untemplate.learning.meaning.repeats import Kept
+from untemplate.learning.meaning.selection import turns
 from untemplate.learning.meaning.tidy import Columns
 from untemplate.learning.meaning.wanted_features import wanted_features
 from untemplate.learning.vocabulary import Vocabulary, vocabulary
@@ -32,37 +38,35 @@ from untemplate.model.induction import Draft, WantedField
 from untemplate.model.records import texts
 from untemplate.spec.names import column_name
 
-SETS = ["swde", "modern", "details", "lists", "search", "listings"]
+SETS = ["swde", "modern", "details", "lists", "search", "listings", "redesign"]
 RIGHT = 0.85  # of the best draft's F1
 WRONG = 0.6
 LABELLED = 0.5  # the weight of a question that the model-labelled columns answer, beside the truth's 1
 LACKING = 0.3  # and of one that they show to have no answer
 WHEN_ABSENT = 0.15  # the weight of a question that is asked again with its answers taken away
+AS_SHOWN = 0.3  # the weight of a question to a site whose classes and JSON are taken away
+COPY = 0.6  # of its values, for a labelled draft to be another that was labelled too
+TRUE = 2.0  # the weight of a true field's turn: a person did choose that column
 MADE_UP = 0.2  # the weight of a made-up site
 RAISING = """named named_exactly named_last named_in_full same_name named_nearly sources_that_say_it label_says_it
 affix_says_it property_says_it key_says_it class_says_it link_says_it value_says_it around_says_it marked_current
 has_the_look has_a_look lead_in_naming lead_in_exact_naming fill twins near_title near_title_or_twin
-schema_org_or_twin has_a_telling_look copy_is_named copies link_repeats words_in_tab heading_rank"""
+schema_org_or_twin has_a_telling_look copy_is_named copies link_repeats words_in_tab heading_rank
+beside_its_companion"""
 LOWERING = """named_otherwise also_named_otherwise stated_otherwise qualified qualified_around has_another_look
 rivals_before rivals_more_varied rivals_fuller rivals_with_more_twins rival_is_headline in_frame hidden button constant
-fixed_words list_for_one_value one_value_for_list cut_short rivals invites ragged cut_in_number"""
-FIELD_SIGNS = dict.fromkeys(RAISING.split(), 1) | dict.fromkeys(LOWERING.split(), -1)
-WANTED_SIGNS = dict.fromkeys(
-    ["fill", "has_label", "has_affix", "has_property", "names_a_concept", "h1_or_twin", "schema_org_or_twin"], 1
-) | dict.fromkeys(
-    [
-        "constant",
-        "in_frame",
-        "aside",
-        "aside_around",
-        "button",
-        "hidden",
-        "alike_before",
-        "drafts",
-        "invites",
-        "ragged",
-    ],
-    -1,
+fixed_words list_for_one_value one_value_for_list cut_short rivals invites ragged cut_in_number holds_another_field
+adds_fixed_words label_rivals"""
+WANTING = """fill has_label has_affix has_property names_a_concept h1_or_twin schema_org_or_twin looks_as_named
+label_is_known labels_around"""
+UNWANTING = """constant in_frame aside aside_around button hidden alike_before drafts invites ragged cryptic_key
+label_rivals keys_beside"""
+KEEPING = "wanted_odds best_guess own_label name_score"
+DROPPING = """copies_a_column version_of_a_column words_in_the_table inside_a_column share_in_columns kind_is_there
+rival_has_concept name_is_taken one_value"""
+FIELD_SIGNS, WANTED_SIGNS, KEPT_SIGNS = (
+    dict.fromkeys(up.split(), 1) | dict.fromkeys(down.split(), -1)
+    for up, down in ((RAISING, LOWERING), (WANTING, UNWANTING), (KEEPING, DROPPING))
 )
 
 examples = studied
@@ -71,15 +75,37 @@ examples = studied
 def fit(sites: list[Studied], words: Vocabulary | None = None, small: list[Studied] | None = None) -> dict[str, Model]:
     words = words or vocabulary()
     weights = dict.fromkeys(sites, 1.0) | dict.fromkeys(small or made_up_sites(), MADE_UP)
-    field, wanted = (
-        [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site, words)]
-        for make in (_field_examples, _wanted_examples)
-    )
+    models = {"field": _fit_field(weights, words), "wanted": _fit_wanted(weights, words)}
+    return models | {"kept": _fit_kept(weights, words, models["field"])}
+
+
+def _weighed(weights: Mapping[Studied, float], make: Callable[[Studied], list]) -> list:
+    return [each._replace(weight=each.weight * weight) for site, weight in weights.items() for each in make(site)]
+
+
+def _fit_field(weights: Mapping[Studied, float], words: Vocabulary) -> Model:
+    return estimators.softmax(_weighed(weights, lambda site: _field_examples(site, words)), FIELD_SIGNS, SETTINGS, 1.5)
+
+
+def _fit_wanted(weights: Mapping[Studied, float], words: Vocabulary) -> Model:
+    found = _weighed(weights, lambda site: _wanted_examples(site, words))
     settings = {"learning_rate": 0.1, "min_samples_leaf": 30, "l2_regularization": 3.0, "max_features": 0.3}
-    return {
-        "field": estimators.softmax(field, FIELD_SIGNS, SETTINGS, pull=1.0),
-        "wanted": estimators.boosted(wanted, WANTED_SIGNS, max_iter=110, max_leaf_nodes=12, max_bins=32, **settings),
-    }
+    return estimators.boosted(found, WANTED_SIGNS, max_iter=110, max_leaf_nodes=12, max_bins=32, **settings)
+
+
+def _fit_kept(weights: Mapping[Studied, float], words: Vocabulary, field: Model) -> Model:
+    """It must learn how far to trust `wanted` on a new site, so each site is judged by trees that didn't see it."""
+    found = []
+    for half in (0, 1):
+        own = {site: weight for site, weight in weights.items() if zlib.crc32(_owner(site)) // 7 % 2 == half}
+        wanted = _fit_wanted({site: weight for site, weight in weights.items() if site not in own}, words)
+        with fitted.using({"field": field, "wanted": wanted}):
+            found += _weighed(own, lambda site: _kept_examples(site, words))
+    return estimators.softmax(found, KEPT_SIGNS, (), 1.0)
+
+
+def _owner(site: Studied) -> bytes:
+    return publisher(site.folder).encode()
 
 
 @cache
@@ -115,7 +141,16 @@ def _verdicts(quality: Mapping[int, float]) -> dict[int, bool | None]:
 
 @cache
 def _field_examples(site: Studied, words: Vocabulary) -> list[Contest]:
-    table, found = _facts(site, words), []
+    """A site whose markup names its values teaches little of where they stand, so it is asked without them too."""
+    found = _contests(site, _facts(site, words), words)
+    if site.folder.parent.name == made_up.SET:
+        return found
+    again = _contests(site, facts_of(as_shown(site.study.evidence), words), words)
+    return found + [each._replace(weight=each.weight * AS_SHOWN) for each in again if any(each.labels)]
+
+
+def _contests(site: Studied, table: Mapping[int, Facts], words: Vocabulary) -> list[Contest]:
+    found: list[Contest] = []
     covered: set[str] = set()
 
     def ask(question: Question, verdicts: Mapping[int, bool | None], weight: float, again: bool = False) -> None:
@@ -191,23 +226,47 @@ def _contest(
 
 
 @cache
-def _wanted_examples(site: Studied, words: Vocabulary) -> list[Example]:
-    """Any true field is wanted. Only on a labelled site is a draft known to be unwanted."""
-    table = _facts(site, words)
-    features = wanted_features(table)
-    labels = _labels(site, words)
-    verdicts: dict[int, bool | None] = {}
+def _wanted_verdicts(site: Studied, words: Vocabulary) -> dict[int, bool | None]:
+    """Any true field is wanted, and so is any labelled column."""
+    table, verdicts = _facts(site, words), {}
     for quality in site.quality.values():
         own = _verdicts({at: both[0] for at, both in quality.items() if at in table})
         best = max(own, key=lambda at: (quality[at][0], -at), default=None)
         verdicts |= {at: verdicts.get(at) or (own[at] if at == best else None) for at in own}
-    for at, label in (labels or {}).items():
+    for at, label in (_labels(site, words) or {}).items():
         verdicts[at] = verdicts.get(at) or (None if label.endswith("?") else True)
-    for at in [at for at in verdicts if at in table]:
-        verdicts |= {twin: None for twin in table[at].evidence.twins if twin not in verdicts}
-    right = [Example(features[at], True, 1.0 if labels else 0.25) for at in table if verdicts.get(at)]
-    wrong = [at for at in table if labels and at not in verdicts]
+    return {at: verdict for at, verdict in verdicts.items() if at in table}
+
+
+@cache
+def _wanted_examples(site: Studied, words: Vocabulary) -> list[Example]:
+    """Only on a labelled site is a draft known to be unwanted."""
+    table, labels = _facts(site, words), _labels(site, words)
+    features, verdicts = wanted_features(table), _wanted_verdicts(site, words)
+    twins = {twin for at in verdicts for twin in table[at].evidence.twins}
+    right = [Example(features[at], True, 1.0 if labels else 0.5) for at in table if verdicts.get(at)]
+    wrong = [at for at in table if labels and at not in verdicts and at not in twins]
     return right + [Example(features[at], False, min(1.0, (60 / len(wrong)) ** 0.5)) for at in wrong]
+
+
+def _kept_examples(site: Studied, words: Vocabulary) -> list[Contest]:
+    """The labels decide each turn. Of a wanted value's forms, the first to come up stands for them all."""
+    if not (labels := _labels(site, words)):
+        return []
+    columns, verdicts = columns_of(site, words), _wanted_verdicts(site, words)
+    true = {at for quality in site.quality.values() for at, (f1, _) in quality.items() if f1 > RIGHT}
+    kept, given, found = Kept(columns.facts, columns.study.drafts), set(), []
+    for entrant, features in turns(columns.entrants, columns.facts, kept):
+        same = (entrant.place, *columns.facts[entrant.place].evidence.twins)
+        concepts = {labels.get(at, "").rstrip("?") for at in same} - {""}
+        is_form = features["copies_a_column"] > COPY or (features["words_in_the_table"] > COPY and given & concepts)
+        own = [False] if is_form else [verdicts.get(at, False) for at in same]
+        if any(own) or entrant.is_owed:
+            kept.add(entrant.place)
+            given |= concepts
+        if not entrant.is_owed and (any(own) or None not in own):
+            found.append(Contest([features], [any(own)], TRUE if any(own) and entrant.place in true else 1.0))
+    return [each._replace(weight=each.weight * min(1.0, (40 / len(found)) ** 0.5)) for each in found]
 
 
 def rows_of(site: Studied, drafts: Mapping[str, Draft]) -> dict:
@@ -225,7 +284,9 @@ def columns_of(site: Studied, words: Vocabulary | None = None) -> Columns:
     proposals = {copies[draft]: own for draft, own in study.proposals.items()}
     bases = {copies[draft]: copies[base] for draft, base in study.bases.items()}
     fresh = type(study)(list(copies.values()), study.evidence, proposals, bases, {copies[d] for d in study.spare})
-    return Columns(fresh, words or vocabulary())
+    columns = Columns(fresh, words or vocabulary())
+    columns.facts = _facts(site, columns.vocabulary)
+    return columns
 
 
 def schema_figures(site: Studied, columns: Columns) -> dict[str, float]:

@@ -7,6 +7,7 @@ names that the vocabulary lacks, and fields that are absent beside their look-al
 from __future__ import annotations
 
 import json
+import re
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ TOWNS = ["Leeds", "Graz", "Porto", "Lyon", "Ghent", "Turin", "Malmö", "Dayton",
 MONTHS = ["January", "March", "April", "June", "July", "October"]
 LANGUAGES = ["en"] * 6 + ["de", "fr", "es", "it", "nl", "ru", "ja", "pl"]
 LABELLED = ["{}: {{}}", "<b>{}:</b> {{}}", "<span>{}</span> <span>{{}}</span>"]
+
+EXTRAS = ("line", "tile", "invitation", "flag")
 
 Maker = Callable[[Random], str]
 
@@ -73,7 +76,7 @@ KINDS = [
     "price:money! old_price:more shipping:less instalment:less badge:term reviews:count rating:rating brand:firm",
     "author:person! price:money! publisher:firm pages:count year:year! language:term format:term translator:person "
     "genre:term* rating:rating",
-    "company:firm! location:town salary:money published:date deadline:date employment_type:term department:term "
+    "company:firm! location:town! salary:money! published:date deadline:date employment_type:term department:term "
     "skills:term* id:code",
     "price:money! address:street! area:area! bedrooms:few bathrooms:few floor:few year_built:year agent:person "
     "deposit:more fee:less land_area:area",
@@ -128,6 +131,25 @@ def _field(entry: str, pick: Random, makers: dict[str, Maker], style: str, langu
     return Field(name, makers[kind], entry.endswith("*") and style != "table", fill, markup[style], label)
 
 
+def _with_extras(parts: list[str], found: dict, extras: set[str], pick: Random) -> list[str]:
+    """What real pages have beside a field: a shorter form of it, a line that it shares, a link that invites."""
+    title, day = (
+        found["title"][0],
+        re.search(r"(\d\d?) ([A-Z][a-z]{2})|([A-Z][a-z]{2})\w* (\d+)", str(found.get("date"))),
+    )
+    if "line" in extras and len(parts) > 3:
+        line = re.sub(r"(</?)(p|div)\b", r"\1span", " ".join(parts[-2:]))
+        parts = [*parts[:-2], f"<div class=row>{line}</div>"]
+    if "tile" in extras and day:
+        number, month = day[1] or day[4], day[2] or day[3]
+        parts = [f"<div class=date-tile><span class=month>{month}</span> <span class=day>{number}</span></div>", *parts]
+    if "invitation" in extras:
+        parts = [*parts, f"<a class=more href=/more/{pick.randint(1, 999)}>Read more about {title}</a>"]
+    if "flag" in extras and pick.random() < 0.5:
+        parts = [f"<div class=qzv>{pick.choice(['New', 'Popular', 'Featured'])}</div>", *parts]
+    return parts
+
+
 def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
     """Its pages with their records, whether they are lists, and the fields that such a site may have and it lacks."""
     pick, is_list = Random(number), number % 5 < 3
@@ -140,6 +162,8 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
     fields = [_field(entry, pick, makers, style, language) for entry in chosen]
     heading = pick.choice(["h2", "h3", "h3 class=title", "div class=name", "strong"]) if is_list else "h1"
     is_linked, has_image = is_list and pick.random() < 0.75, style != "table" and pick.random() < 0.5
+
+    extras = {name for name in EXTRAS if style not in ("table", "terms") and pick.random() < 0.3}
 
     def record() -> tuple[str, dict]:
         title, key = makers["title"](pick), pick.randint(1000, 99999)
@@ -158,6 +182,7 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
                 parts.append(each.markup.format(" ".join(f"<a href=#>{v}</a>" if each.many else v for v in values)))
             elif style == "table":
                 parts.append("<td></td>")
+        parts = _with_extras(parts, found, extras, pick)
         return " ".join(parts) + "<button class=btn>Save</button>" * (style != "table" and number % 3 == 0), found
 
     def aside() -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus import Site, read_site
@@ -11,6 +12,7 @@ from metric import Field
 
 from untemplate.engine.given_pages import page_from
 from untemplate.engine.table_learner import TableLearner
+from untemplate.learning.meaning.evidence import Evidence
 from untemplate.learning.meaning.study import Study, study_of
 from untemplate.model.errors import RunError
 from untemplate.model.records import texts
@@ -32,7 +34,7 @@ class Studied:
 
 
 def studied(folder: Path) -> Studied | None:
-    site = read_site(folder)
+    site = read_site(folder, "after" if folder.parent.name == "redesign" else "")
     site.pages[PAGES:] = []
     paths = {page_from(page.path, None, None): page.path for page in site.pages}
     # Which list is the page's is another model's question, so the kind of page is given.
@@ -85,4 +87,24 @@ def _quality(site: Site, name: str, study: Study, pages: list[Path]) -> dict[int
             first = f1([value[:1] for value in values]) if any(len(value) > 1 for value in values) else whole
             if whole or first:
                 found[place] = (whole, first)
+    return found
+
+
+def as_shown(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """What a reader sees: no classes, JSON or meta tags. A value from those gives way to its twin on the page."""
+
+    def is_unseen(each: Evidence) -> bool:
+        return bool(each.traits.get("json") or (each.traits.get("meta_content") and not each.traits.get("shown")))
+
+    found = []
+    for each in evidence:
+        twins = [at for at in each.twins if not is_unseen(evidence[at])]
+        shown = next((evidence[at] for at in twins if not evidence[at].eligible), None) if is_unseen(each) else each
+        if shown is None:
+            found.append(replace(each, clues=[], eligible=False))
+            continue
+        clues = [clue for clue in shown.clues if clue.source in ("label", "affix", "link")]
+        traits = {name: value for name, value in shown.traits.items() if name not in ("json_twin", "schema_org")}
+        traits["best_vote"] = max([0.2, *(clue.strength for clue in clues if clue.source != "link")])
+        found.append(replace(each, clues=clues, traits=traits, twins=[at for at in twins if evidence[at] is not shown]))
     return found
