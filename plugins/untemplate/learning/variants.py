@@ -42,12 +42,12 @@ def same_columns(records: Sequence[Record], places: Mapping[str, FieldPlace], se
         return {}
     nodes = {name: [records[at].origins[name][0] for at in nsmallest(MAX_COMPARED, filled[name])] for name in ranked}
     holders = {outer for name in ranked for outer in places[name].within}
-    namesakes: dict[object, list[str]] = defaultdict(list)
+    namesakes: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for name in ranked:
         for key in _names(places[name], nodes[name][0], sets, name not in holders):
-            namesakes[key, places[name].attribute].append(name)
+            namesakes[*key, places[name].attribute or ""].append(name)
     joined: dict[str, str] = {}
-    for ((kind, *_), _), group in namesakes.items():
+    for (kind, *_), group in namesakes.items():
         first, *others = dict.fromkeys(joined.get(name, name) for name in group)
         own = [filled[name] for name in (first, *others)]
         if others and several.isdisjoint(group) and sum(map(len, own)) == len(set().union(*own)):

@@ -23,7 +23,7 @@ def surplus(names: Mapping[int, str], table: Mapping[int, Facts], kept: Kept, su
     """Why, by place. `names` are in the order of admission. The `sure` have a concept, or a label of their own."""
     named = {at for at, name in names.items() if not _NAMELESS.search(name) or (at in sure and name[-1].isalpha())}
     found: dict[int, str] = {}
-    for at in reversed(names):
+    for at in list(names)[::-1]:
         holders = [other for other in kept.holding(at, NEARLY_ALL) if other in named and other not in found]
         is_inside = not set(holders).isdisjoint(table[at].holders)
         if at not in named and holders and (is_inside or not _is_bare_number(table[at])):
