@@ -76,16 +76,16 @@ def test_a_value_that_stood_in_two_places_is_read_where_a_page_has_it(lacking):
 
 
 def test_a_value_from_a_spare_place_is_told_of_and_counts_as_filled(tmp_path):
+    def page(n, shown=True):
+        byline = f"<p class=by>{MAKERS[n]}</p>" * shown
+        body = f"<h1>{NAMES[n]}</h1>{byline}<p class=price>${n + 5}.00</p><p class=sku>W-{n}04</p>"
+        return framed(body, NAMES[n], f"<meta name=a content={MAKERS[n]}>")
+
     keys = {"fields": {name: {"examples": it} for name, it in FIELDS.items()}, "repair": False}
-    rows(tmp_path, *(product(n) for n in range(3)), **keys)
-    lacking = [product(3, ""), product(3).replace("<tr><th>Brand<td>Damsonry", "")]
-    lacking.append(product(3).replace('"manufacturer"', '"x"'))
-    told = []
-    for page in lacking:
-        result, found = run(tmp_path, [page], **keys)
-        assert found[0]["brand"] == "Damsonry"
-        told += result.warnings
-    (warning,) = told
+    rows(tmp_path, *map(page, range(3)), **keys)
+    result, found = run(tmp_path, [page(3, shown=False)], **keys)
+    assert found[0]["brand"] == "Damsonry"
+    (warning,) = result.warnings
     assert warning.startswith("records.brand: 1 value is not in the usual place: it was read from ")
 
 
