@@ -27,6 +27,7 @@ class SelectorTemplate(Stored, frozen=True, tag="selector", dict=True):
     records: Selection | None = None  # with none, the page is the record
     scattered: bool = False  # each match is a record by itself
     keeps_empty: bool = False  # other templates fill its records too, so one with no value here still counts
+    needs: str = ""  # a page whose markup lacks this has no record, and need not be copied for the selectors
 
     @property
     def is_list(self) -> bool:

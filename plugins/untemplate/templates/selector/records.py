@@ -17,6 +17,8 @@ _VALUE_ATTRIBUTES = {"img": "src", "meta": "content", "link": "href", "input": "
 
 
 def records(template: SelectorTemplate, page: Page) -> list[Record]:
+    if template.needs not in page.text:
+        return []
     if template.scattered:
         return _scattered(template, page)
     originals = Originals.of(page)

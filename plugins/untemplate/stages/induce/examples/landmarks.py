@@ -11,6 +11,7 @@ from itertools import islice, takewhile
 
 from untemplate.model.induction import Draft, WantedField
 from untemplate.model.page import Page
+from untemplate.model.records import Record
 from untemplate.model.selector_template import Selection, SelectorTemplate
 from untemplate.model.tree import Node
 from untemplate.model.wrapper import Source
@@ -90,8 +91,10 @@ def _behind_label(node: Node) -> Iterator[tuple[Selection, str]]:
 
 
 def _draft(selection: Selection, label: str, pages: Sequence[Page]) -> Draft:
-    template = SelectorTemplate({FIELD: selection}, keeps_empty=True)
-    found = [records(template, page)[0] for page in pages]
+    # Other letters may be written as entities.
+    needs = max(re.findall("[A-Za-z]+", label or selection.expression), key=len, default="")
+    template = SelectorTemplate({FIELD: selection}, keeps_empty=True, needs=needs)
+    found = [next(iter(records(template, page)), Record({})) for page in pages]
     nodes = [node for each in found for node in each.origins.get(FIELD, ())]
     values = [each.values.get(FIELD) for each in found]
     return Draft(template, Source(FIELD), values, selection.many, nodes=nodes, heading=label)

@@ -90,7 +90,7 @@ def _is_landmark(draft: Draft) -> bool:
 
 def _is_fuller(place: Place, first: Place) -> bool:
     """It has the field's name or is the first's box, and has all of the first's values and one for a further page."""
-    is_tied = place.is_named or any(_holds(place.draft, each) for each in first.draft.nodes[:1])
+    is_tied = place.is_named or holds(place.draft, first.draft)
     if not is_tied or place.features["qualified"] or place.features["filled"] <= first.features["filled"]:
         return False
     return all(theirs in (None, own) for own, theirs in zip(place.draft.values, first.draft.values, strict=True))
@@ -106,7 +106,7 @@ def _votes(drafts: Sequence[Draft]) -> list[Counter[Cell]]:
     own = [
         found
         for draft, found in cells.items()
-        if not any(found == theirs and other.nodes and _holds(draft, other.nodes[0]) for other, theirs in cells.items())
+        if not any(found == theirs and holds(draft, other) for other, theirs in cells.items())
     ]
     return [Counter(filter(None, page)) for page in zip(*own, strict=True)]
 
@@ -131,11 +131,11 @@ def _is_inside(inner: Place, box: Place) -> bool:
         return False
     is_same = list(map(cell_of, own.values)) == list(map(cell_of, theirs.values))
     is_as_many = not inner.features["joined"] and inner.features["no_list"] <= box.features["no_list"]
-    return is_same and is_as_many and any(each.element is not None and _holds(theirs, each) for each in own.nodes[:1])
+    return is_same and is_as_many and holds(theirs, own) and own.nodes[0].element is not None
 
 
-def _holds(draft: Draft, node: Node) -> bool:
-    return bool(draft.nodes) and draft.nodes[0] in node.ancestors()
+def holds(box: Draft, inner: Draft) -> bool:
+    return bool(box.nodes and inner.nodes) and box.nodes[0] in inner.nodes[0].ancestors()
 
 
 def cell_of(value: Value) -> Cell:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from untemplate.model.induction import Draft
 from untemplate.model.records import Value, texts
 from untemplate.model.wrapper import SPARE, Layout
-from untemplate.stages.induce.examples.places import NAMED, Place
+from untemplate.stages.induce.examples.places import NAMED, Place, holds
 from untemplate.templates.kinds import kind_of
 
 MAX_SPARES = 4
 MAX_LANDMARKS = 2
+MAX_TREES = 2  # each stores the way down from the page's top, with all that stands beside it
 MISLEADING = ("other_label", "other_heading", "qualified", "constant")
 
 
@@ -23,8 +24,11 @@ def spares_for(first: Place, others: Sequence[Place]) -> list[Place]:
     landmarks = [id(each) for each in fitting if each.draft.template.kind == "selector"][:MAX_LANDMARKS]
     chosen: list[Place] = []
     for place in sorted(fitting, key=lambda each: (not _adds_example(each, first), id(each) not in landmarks)):
-        is_new = not any(_is_same_place(place.draft, each.draft) for each in (first, *chosen))
-        if is_new and len(chosen) < MAX_SPARES:
+        own = place.draft
+        is_new = not any(_is_same_place(own, each.draft) for each in (first, *chosen))
+        trees = [each.draft for each in chosen if each.draft.template.kind == own.template.kind == "dom"]
+        is_worth_its_size = len(trees) < MAX_TREES and not any(holds(own, it) or holds(it, own) for it in trees)
+        if is_new and is_worth_its_size and len(chosen) < MAX_SPARES:
             chosen.append(place)
     return chosen
 
