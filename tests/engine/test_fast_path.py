@@ -83,7 +83,8 @@ def test_rows_that_differ_only_in_their_data_are_checked_once(monkeypatch):
         pick = random.Random(seed)
         words = ["Oak", "Elm", "Stool", "Chest", "Bowl", "Tray", "PS5"]
         rows = (
-            f"<tr><td>{' '.join(pick.sample(words, 2))} {at}<td>{pick.choice(words)}"
+            f"<tr><td>{' '.join(pick.sample(words, 2))} {at}<td id={''.join(pick.sample('bcdfghjklmnp', 9))}><td>"
+            f"{pick.choice(words)}"
             f"<td>${pick.choice([5, 75, 1250])}<td>{pick.choice([7, 350, 12000])}"
             for at in range(30)
         )

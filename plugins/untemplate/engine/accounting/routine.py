@@ -12,7 +12,8 @@ from untemplate.model.page import Page
 from untemplate.templates.dom.skeletons import element_around, skeleton_of
 
 MAX_KNOWN = 5000
-PATIENCE = 200  # where records are new so much more often than known, each is simply checked
+PATIENCE = 200  # after so many new records, beyond those that known ones have paid for, each is simply checked
+SAVING = 3  # a known record saves what so many new ones waste
 
 
 class Routine:
@@ -21,7 +22,7 @@ class Routine:
 
     def __init__(self, expectations: Mapping[str, Expectation], places: Collection[str]) -> None:
         self._expectations, self._places = expectations, places
-        self._kinds = TextKinds(each.spot for each in expectations.values())
+        self._kinds = TextKinds((each.spot for each in expectations.values()), places)
         self._known: dict[object, frozenset[str]] = {}
         self._credit = PATIENCE
 
@@ -29,7 +30,7 @@ class Routine:
         if self._credit < 0 or (key := self._key(entry)) is None:
             return
         known = self._known.get(key)
-        self._credit += -1 if known is None else 1
+        self._credit += -1 if known is None else SAVING
         if known is None:
             checks = {name: CellCheck(each, page, self._places) for name, each in self._expectations.items()}
             known = frozenset(name for name, check in checks.items() if check.is_routine(entry))

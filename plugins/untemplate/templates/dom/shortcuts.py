@@ -18,11 +18,12 @@ from untemplate.templates.dom.alignment import Aligner, Step, align_and_tell
 from untemplate.templates.dom.cues import Cues, shape, text_format
 from untemplate.templates.dom.items import Item, Match
 from untemplate.templates.dom.labels import LabelWords
-from untemplate.templates.dom.skeletons import Place, Places, skeleton_of
+from untemplate.templates.dom.skeletons import Forms, Place, Places, skeleton_of
 from untemplate.templates.dom.slots import Slot
 
 ELEMENTS_A_SLOT = 12  # a skeleton of more costs half as much as the match that it spares
-PATIENCE = 24  # a slot whose nodes are new so much more often than known is left to the slots inside it
+PATIENCE = 60  # so many new nodes, beyond those that known ones have paid for, leave a slot to the slots inside it
+SAVING = 3  # a known node saves what so many new ones waste
 MAX_CASES = 2000
 
 
@@ -55,10 +56,11 @@ class Shortcuts:
         """Adds the node's fields to the item, unless there is no shortcut. `match` matches a node in full."""
         if (skeleton := self._skeleton(node)) is None:
             return False
-        key = (skeleton.form, *map(self._words.key, skeleton.texts)) if self._words else skeleton.form
+        form = self._forms.of(skeleton)
+        key = (form, *map(self._words.key, skeleton.texts)) if self._words else form
         case, at = self._cases.get(key), _Places(node, skeleton)
         known = case and case.plans.get(at.formats(case.contested))
-        self._credit += 1 if known else -1
+        self._credit += SAVING if known else -1
         plan, placed = known or self._learn(key, at, match)
         at.fill(item, plan)
         found.visits.append(_Visits(at, placed))
@@ -69,9 +71,9 @@ class Shortcuts:
         skeleton, likeness = self._skeleton(node), self._slot.likeness
         if skeleton is None:
             return likeness.score(node)
-        known = self._shapes.get(skeleton.form) or shape(node)
+        known = self._shapes.get(form := self._forms.of(skeleton)) or shape(node)
         if len(self._shapes) < MAX_CASES:
-            self._shapes[skeleton.form] = known
+            self._shapes[form] = known
         return likeness.score(node, known)
 
     def _skeleton(self, node: Node) -> Skeleton | None:
@@ -104,6 +106,10 @@ class Shortcuts:
         for slot in wanted:
             wanted += [slot.slots[number] for number in slot.wanted_slots]
         return ELEMENTS_A_SLOT * len(wanted)
+
+    @cached_property
+    def _forms(self) -> Forms:
+        return Forms({cue for each in walk(self._slot.element) if isinstance(each, Element) for cue in each.cues})
 
     @cached_property
     def _words(self) -> LabelWords:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,11 +15,13 @@ from untemplate.templates.dom.labels import table_headings
 from untemplate.templates.dom.node_memo import noted
 
 MAX_ELEMENTS = 400
+MAX_MARKS = 2048
 _AS_WRITTEN = ("colspan", "rowspan", "align", "color", "size", "hidden")
 _TELLING = frozenset({"class", "id", "style", *NAMING_ATTRIBUTES, *_AS_WRITTEN})
 _BESIDE_CLASS = (_TELLING - {"class"}) | {"name"}
 _TELLING_STYLE = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+|line-through|none|hidden|-\d{4}", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
+_OWN_NAME = re.compile(r"(?<= )(\.#|\.(?=\S*\d))\S+")  # an id, or a class with a digit
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _SPANS_ROWS = "[rowspan]:not([rowspan='1'])"
 
@@ -94,6 +97,20 @@ def _mark(tag: str, names: tuple[str, ...], *values: str | None) -> str:
         attributes["name"] = ""
     rest = (f"{name}={_DIGITS.sub('', it) if name in NAMING_ATTRIBUTES else it}" for name, it in attributes.items())
     return " ".join((tag, *cues, *rest))
+
+
+class Forms:
+    """Many sites give each record an id or a class of its own. Of those that are not `known`, only the place counts."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._known = " ".join(known)
+        self._masked = lru_cache(MAX_MARKS)(self._mask)
+
+    def of(self, skeleton: Skeleton) -> tuple[str | None, ...]:
+        return tuple(map(self._masked, skeleton.form))
+
+    def _mask(self, mark: str | None) -> str | None:
+        return mark and _OWN_NAME.sub(lambda name: name[0] if name[0] in self._known else f"{name[1]}?", mark)
 
 
 class Place(NamedTuple):
