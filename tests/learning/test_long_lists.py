@@ -1,5 +1,6 @@
 """A long list is learned from a part of it, and read whole."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import untemplate
 from tests.learning.sites import NAMES, columns, framed, learned
 from untemplate.model.page import Page
+from untemplate.page.long_json import thinned_json
 from untemplate.page.long_lists import thinned
 
 COUNT = 700
@@ -40,6 +42,35 @@ def test_the_ends_the_examples_and_each_new_form_stay():
 
 def test_many_labelled_values_all_stay():
     assert kept(framed("<table>" + "<tr><th>Width<td>3" * 400)).count("Width") == 400
+
+
+def response(count):
+    items = [
+        f'{{"id": {n}, "name": "{TITLES[n % COUNT]}", "price": {n % 90}{".50" * (n == 1777)}'
+        + (', "sale": "yes"}' if n == 1999 else "}")
+        for n in range(count)
+    ]
+    return f'{{"total": {count}, "data": {{"hits": [{", ".join(items)}]}}}}'
+
+
+def test_a_long_response_keeps_its_ends_its_examples_and_what_is_new():
+    page = Page("https://shop.test/", response(9000).encode())
+    text = thinned_json(page, ["4321"]).text
+    assert len(json.loads(text)["data"]["hits"]) < 500
+    assert all(each in text for each in ('"id": 0,', '"id": 8999,', '"id": 4321,', '"sale"', "67.50"))
+    assert thinned_json(page, ["written in another way"]) is page
+
+
+@pytest.mark.parametrize(
+    "text", [response(900), response(2000)[:-1], f"[{response(2000)}, {response(2000)}]"], ids=["short", "cut", "two"]
+)
+def test_other_responses_stay_whole(text):
+    assert thinned_json(page := Page("https://shop.test/", text.encode())) is page
+
+
+def test_a_long_response_is_read_whole():
+    records = untemplate.learn([response(2000)]).extract(response(2000)).records
+    assert (len(records), records[1777]["price"]) == (2000, Decimal("67.50"))
 
 
 def test_a_form_of_number_that_comes_late_decides_the_type():

@@ -9,6 +9,7 @@ from untemplate.model.arrangements import arrange
 from untemplate.model.page import Page
 from untemplate.model.template import Arrangement, DomTemplate
 from untemplate.model.wrapper import Table
+from untemplate.page.long_json import thinned_json
 from untemplate.page.long_lists import thinned
 from untemplate.spec.table import TableSpec
 
@@ -22,7 +23,7 @@ def known_texts(spec: TableSpec) -> list[str]:
 def prepared(spec: TableSpec, pages: Sequence[Page], continued: Table | None = None) -> list[Page]:
     """`continued` is a table whose layout is to stay, and with it what its records are."""
     examples = known_texts(spec)
-    pages = [thinned(page, len(pages), examples) for page in pages]
+    pages = [thinned(thinned_json(page, examples), len(pages), examples) for page in pages]
     if continued is not None:
         _arrange(pages, _arrangement_of(continued))
     elif spec.records != "page" and not spec.record_selector:

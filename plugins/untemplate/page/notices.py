@@ -16,12 +16,14 @@ from untemplate.model.tree import LINE, Node
 from untemplate.model.verdict import Verdict
 from untemplate.page import frame, notice_phrases
 from untemplate.page.currencies import SYMBOL
+from untemplate.page.json.blocks import is_json
 from untemplate.page.notice_phrases import Kind, compiled
 
 LONGEST_NOTICE = 200
 LITTLE_TEXT = 1500  # a consent wall explains itself at some length
 LINES_READ = 1000  # no notice stands further down, and a huge page's tree is not built for one
 FEW_LINES = 8
+LONG_RESPONSE = 100_000  # bytes of JSON, which it is dear to parse as HTML
 OPENING_LINES = 3
 LIST_OPENING_LINES = 15  # headings and filters stand before the results
 WALL_LINES = 2  # beside its form: a heading and an instruction
@@ -49,6 +51,8 @@ class _Line:
 
 def notice(page: Page, mismatched: bool = False) -> Verdict | None:
     """What the page says in the place of data. Less evidence is needed of a page that `mismatched` its wrapper."""
+    if len(page.body) > LONG_RESPONSE and is_json(page):
+        return None
     every = _content(page)
     lines = [line for line in every if not line.link]
     titles = [part for title in page.document.select("head > title")[:1] for part in _TITLE_MARKS.split(title.text)]

@@ -149,6 +149,8 @@ def _headings(step: dict[str, Any], text: str) -> list[str]:
 
 def lines(text: str) -> list[str]:
     """A text's paragraphs as a reader would see them, with no markup."""
+    if text.isprintable() and "<" not in text and "&" not in text and not text.startswith("http"):  # as most are
+        return [line] if (line := " ".join(text.split())) else []
     if not text.isascii() or "\0" in text:
         text = _NO_TEXT.sub("\ufffd", text)
     if not _TAG.search(text):
