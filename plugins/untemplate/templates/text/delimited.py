@@ -53,9 +53,8 @@ def read(shape: Delimited, lines: Sequence[str]) -> list[Entry]:
 
 def passed_over(shape: Delimited, lines: Sequence[str]) -> list[str]:
     """The lines among the records, or just after the last, that have too few cells to be read."""
-    read_lines = [at for at, _ in read(shape, lines)]
     split = dict(_split(lines, shape.delimiter))
-    if not read_lines:
+    if len(set(map(len, split.values()))) < 2 or not (read_lines := [at for at, _ in read(shape, lines)]):
         return []
     width, last = len(split[read_lines[0]]), read_lines[-1] + 1
     short = (at for at, cells in split.items() if read_lines[0] < at <= last and len(cells) != width)
