@@ -117,6 +117,10 @@ def test_a_raised_two_stays_with_its_unit():
     [
         "<b>{}€</b><sup>95</sup>",
         "{}€<span>95</span>",
+        '<span class="raised">$</span>{}<span class="raised">95</span><span class="unit">/each</span>',
+        "<b>£{}</b><small>95</small>",
+        "<big>{}</big>95 €",
+        "{}<span>95</span> zł",
         '<i>€</i><span class="whole">{}<i>,</i></span><span class="part">95</span>',
         '<span class="euros">{}</span><span class="cents">95</span><i>€</i>',
     ],
@@ -125,6 +129,22 @@ def test_no_amount_lacks_its_cents(markup):
     found = columns(cards(f'<p class="price">{markup.format(n)}</p>' for n in STARS))
     amounts = {found[name.removesuffix("_currency")][0] for name in found if name.endswith("_currency")}
     assert amounts == {Decimal("4.95")}
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("$1,299<span>00</span>", "$1,299 00"),
+        ("Model 20<b>24</b>", "Model 2024"),
+        ("$12<b>500</b>", "$12500"),
+        ("$1,2<b>99</b>", "$1,299"),
+        ("$1<b>29</b>.99", "$129.99"),
+        ("$1<b>29</b>9", "$1299"),
+    ],
+)
+def test_only_an_amounts_last_two_digits_are_set_apart_as_cents(markup, text):
+    found = untemplate.learn([page(f"<h1>Tea</h1><p>{markup}</p>")], fields={"line": {"css": "h1 + p"}}, types=False)
+    assert found.extract(page(f"<h1>Tea</h1><p>{markup}</p>")).records[0]["line"] == text
 
 
 @pytest.mark.parametrize("text", ["{0}0.000 – {0}5.000 € pro Jahr", "A{0}00 – {0}5.000 € pro Jahr"])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from untemplate.model.hidden_text import POWER_BASE
+from untemplate.model.joined_text import is_raised_cents
 from untemplate.model.tree import LINE, TEXT, Node
 from untemplate.page import ratings, states
 from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
@@ -37,7 +38,7 @@ def amount(node: Node) -> str:
         return text
     row = [each for each in (node.parent.children if node.parent else ()) if each is node or not each.hidden]
     at = row.index(node) if row else 0
-    if at + 1 < len(row) and _WHOLE.fullmatch(text) and _is_cents(row[at + 1], text):
+    if at + 1 < len(row) and _WHOLE.fullmatch(text) and (_is_cents(row[at + 1], text) or is_raised_cents(row, at + 1)):
         cents = row.pop(at + 1).text
         text += " " * (text[-1].isdigit() and cents[0].isdigit()) + cents
     if not is_bare:

@@ -60,7 +60,7 @@ CURRENCY = (
 _PRICE = re.compile(
     rf"(?:(?P<minus>^- ?|-)|^\+ ?)?(?:(?P<before>{CURRENCY})(?:(?<=[^\W\d])\.)? ?(?P<inner>-)?)?"
     rf"(?P<numeral>{NUMERAL})(?:[.,:]-+(?!\d))?"
-    rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{CURRENCY})|[ *]*$))?"
+    rf"(?:[.,]? (?P<cents>\d\d)(?= ?(?:{CURRENCY})|[ *]*$| ?/? ?(?:each|ea)\b))?"
     rf"(?: ?(?P<after>{CURRENCY})(?:(?<=€)(?P<late_cents> ?\d\d$)|(?! ?\d)))?"
 )
 # With no currency: cents, a share, or a minus before a sign that is not known.
