@@ -14,7 +14,7 @@ LEFT_OUT_SHOWN = 8
 
 def why_named(column: Column) -> str:
     sureness = f" ({percent(column.confidence)} sure)" if column.confidence else ""
-    return "; ".join(column.evidence) + sureness
+    return "; ".join(dict.fromkeys(column.evidence)) + sureness
 
 
 def as_data(table: Table) -> dict[str, object]:

@@ -47,7 +47,7 @@ def show(
                 (
                     column.name,
                     column.type,
-                    percent(column.fill) if column.place else "lost",
+                    percent(column.fill) if column.place else "not found",
                     " | ".join(clipped(text, SAMPLE_LENGTH) for text in column.samples[:2]),
                     column_choices.why_named(stored),
                 )
