@@ -42,6 +42,10 @@ DATE = (
     rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{2,4}}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?, ?\d{{4}}"
     rf"|\d{{1,2}}\.? {_MONTH},? (?:19|20)\d\d"
 )
+_FIRST_DAY = (
+    rf"(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|(?<![:.])\d\d?\.?(?: {_MONTH})?)"
+    rf"(?: ?[-–—~←-⇿] ?| (?:to|bis|au|al) )(?:{_MONTH},? )??"
+)
 _LETTERS = "|".join(re.escape(sign) for sign in (*SIGNS, *SHARED_SIGNS) if sign[0].isalpha() and not sign.islower())
 _WORDS = "|".join(re.escape(sign) for sign in (*SIGNS, *SHARED_SIGNS) if sign[0].isalpha())
 _NUMERAL = r"(?:\d{1,3}(?: \d{3})+(?![.,]?\d{3})(?:[.,]\d+)?|\d(?:[\d.,]*\d)?)(?:[kKM]\b|[万億만])?"
@@ -311,7 +315,13 @@ def _by_format(values: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         for expression in (DATE, TIME, MONEY, SIZE, PHONE):
             counts = [len(re.findall(expression, value)) for value in values]
             if counts.count(1) >= SHARED * len(values):
-                yield rf"(?<!\w)({expression})", "", ""
+                yield rf"(?<!\w)({_with_ranges(values) if expression == DATE else expression})", "", ""
+
+
+def _with_ranges(values: Sequence[str]) -> str:
+    """Takes all of "Aug 30 - Sep 1, 2025", whose last day is not its date, unless the texts have "Room 4 - ..."."""
+    found = (re.search(rf"(?<!\w)({_FIRST_DAY})(?:{DATE})", value) for value in values)
+    return rf"(?:{_FIRST_DAY})?(?:{DATE})" if all(is_one_value(each[0]) for each in found if each) else DATE
 
 
 def _literal(tokens: Sequence[str]) -> str:

@@ -10,7 +10,11 @@ from untemplate.values.numbers import MAX_TEXT, NUMERAL, plain
 
 MAX_CUTS = 5
 
-_BETWEEN = re.compile(r" ?[-~至] ?| (?:to|till?|until|through|thru|and|bis|und|à|au|a|al|y|et|até|tot|do|до|по) ", re.I)
+_BETWEEN = re.compile(
+    r" ?[-~至] ?| (?:to|till?|until|through|thru|and|bis|und|à|au|a|al|y|et|até|tot|do|до|по) "
+    r"| ?[←-⇿] ?(?=[^\W\d]{3,9}[.,]* |\d\d?\.? [^\W\d]{3,9}\.? \d{4})",  # between amounts, an arrow is a change
+    re.IGNORECASE,
+)
 _FROM = (
     r"from|starting (?:at|from)|between|von|vom|ab|zwischen|(?:à|a) partir de|dès|desde|entre|del?|du|dal?|vanaf|van"
 )
