@@ -103,6 +103,18 @@ def test_a_box_that_now_holds_other_words_is_no_spare_for_the_amount_in_it():
     assert wrapper.extract(page(3, "We are sorry, this is sold out")).records[0]["price"] is None
 
 
+def test_an_item_of_a_list_is_no_spare_since_another_takes_its_place():
+    def house(n, has_land=True):
+        facts = {"Land": f"{n + 3}40 m2"} if has_land else {}
+        facts |= {"Floor space": f"{n + 1}15 m2", "Built": f"199{n}"}
+        shown = "".join(f"<tr><th>{label}<td>{value}" for label, value in facts.items())
+        data = f"<script type=application/json>{json.dumps({'facts': [*facts.values()]})}</script>"
+        return framed(f"<h1>{STREETS[n]}</h1><table>{shown}</table>{data}")
+
+    wrapper = taught([house(n) for n in range(3)], title=STREETS[:2], built=["1990"], land=["340 m2", "440 m2"])
+    assert wrapper.extract(house(3, has_land=False)).records == [{"title": STREETS[3], "built": "1993", "land": None}]
+
+
 def test_a_place_that_once_said_otherwise_is_no_spare():
     def film(n, director, writer):
         credits = f"<p class=director>{director}</p>" * bool(director) + f"<h3 class=pen>{writer}</h3>"

@@ -50,6 +50,8 @@ def _is_same_fact(place: Place, first: Place) -> bool:
         features.get(name, 0.0) >= NAMED for name in MISLEADING
     ):
         return False
+    if place.answer.source.item is not None:  # where a page lacks the value, the next item has its number
+        return False
     pairs = list(_filled(draft.values, first.draft.values))
     if max(place.answer.found) < 1 or any(theirs and own != theirs for own, theirs in pairs):
         return False
