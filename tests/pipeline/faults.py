@@ -38,6 +38,7 @@ def attempt(spec, home, fault, moment):
 
 
 def main(spec, home, fault):
+    os.fsync = os.fstat  # what a killed process wrote stays, synced or not
     untemplate.run(spec, f"{home}-0", workers=1)  # so that each child has its imports
     for moment in itertools.count(1):
         shutil.copytree(home, f"{home}-{moment}")
