@@ -173,7 +173,7 @@ def _column(field: Field, column: Column | None, stored: StoredTable, table: Tab
         columns.place(table.layouts[0], column),
         column.name,
         lost=source is None,
-        named_by=column.evidence,
+        named_by=tuple(dict.fromkeys(column.evidence)),
         binding=columns.evidence(source.evidence) if source else None,
         group=column.group,
         confidence=column.confidence,
