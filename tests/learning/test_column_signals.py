@@ -205,6 +205,7 @@ label_is_known | notices | - | Cork | oak grey
 label_rivals | notices | - | Teak Hall | oak grey
 label_says_it | cards | brand | Dunmore | Leeds Timber
 label_words | notices | - | 10 May 2025 | oak grey
+labelled_otherwise | cards | author | Dunmore | Leeds Timber
 labelled | cards | - | Dunmore | Alder
 labels_around | notices | - | oak grey |
 lacks_fixed_words | notices | - | Dunmore | oak grey

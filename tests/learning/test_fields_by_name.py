@@ -158,3 +158,43 @@ def test_an_amount_beside_the_employer_is_the_salary_though_nothing_says_so():
 
     found, _ = table([framed(f"<ul>{''.join(map(card, range(8)))}</ul>")], fields=["title", "salary"])
     assert found["salary"] == [f"${n + 41},000" for n in range(8)]
+
+
+@pytest.mark.parametrize(
+    ("field", "line"),
+    [
+        ("price", "Delivery: ${n}.50"),
+        ("price", "Box office: ${n}0 million"),
+        ("author", "Translated by {name} Abara"),
+        ("author", "Spouse: {name} Abara"),
+        ("date_posted", "Closing date: {n} May 2026"),
+        ("phone", "Fax: (555) 201-110{n}"),
+    ],
+)
+def test_the_only_value_with_the_look_is_not_the_field_if_its_label_says_otherwise(field, line):
+    people = ["Ada", "Bram", "Cleo", "Dov", "Edith", "Farid", "Greta", "Hugo"]
+    cards = "".join(f"<li><h2>{NAMES[n]}</h2><p>{line.format(n=n + 1, name=people[n])}</p>" for n in range(8))
+    assert table([framed(f"<ul>{cards}</ul>")], fields=["title", field])[0][field] == [None] * 8
+
+
+def test_the_price_is_not_the_amount_per_kilo_or_before_tax():
+    def card(n):
+        amounts = f"<p>${n + 70}.10/kg</p><div>${n + 20}.00 excl. VAT</div><address>{PRICES[n]}</address>"
+        return f"<li><h2>{NAMES[n]}</h2>{amounts}"
+
+    assert table([framed(f"<ul>{''.join(map(card, range(8)))}</ul>")], fields=["price"])[0]["price"] == PRICES
+
+
+def test_a_label_of_several_words_names_its_piece_of_a_line():
+    lines = (f"Start date: {n + 1} May 2026 | End date: {n + 11} June 2026" for n in range(8))
+    cards = "".join(f"<li><h2>{name}</h2><p>{line}</p>" for name, line in zip(NAMES, lines, strict=True))
+    found, _ = table([framed(f"<ul>{cards}</ul>")], fields=["start_date", "end_date"])
+    assert (found["start_date"][0], found["end_date"][0]) == ("1 May 2026", "11 June 2026")
+
+
+def test_facts_that_a_word_leads_are_fields_though_they_have_no_colon():
+    facts = "<p>Prep {0} mins</p><p>Cook 1 hr {0}0 mins</p><p>Serves 1{0}</p><div>ISBN-13: 978030640{0}157</div>"
+    pages = [framed(f"<h1>{NAMES[n]}</h1>{facts.format(n + 2)}", NAMES[n]) for n in range(4)]
+    fields = ["prep_time", "cook_time", "servings", "isbn_13"]
+    found, _ = table(pages, fields=fields)
+    assert [found[name][0] for name in fields] == ["2 mins", "1 hr 20 mins", "12", "9780306402157"]

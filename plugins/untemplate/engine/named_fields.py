@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from untemplate.learning.column_names import Name
@@ -53,7 +53,8 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
         runners_up = tuple(alternative(by_place[each.place], each.probability) for each in others)
         if exact:
             told = replace(exact.name, name=name, group=None, runners_up=runners_up)
-            found.append(Found(_as_learned(exact.draft, field), told))
+            is_sure = guess or field.learned_as or _is_vouched_for(exact, question, columns)
+            found.append(Found(_as_learned(exact.draft, field), told, "" if is_sure else _guessed(name, exact.draft)))
         elif guess:
             told = Name(name, None, tuple(reasons_for(guess)), round(guess.probability, 2), runners_up)
             draft = as_answer(by_place[guess.place].draft, question)
@@ -61,7 +62,7 @@ def find(fields: Sequence[WantedField], columns: Columns) -> list[Found]:
             found.append(Found(draft, told, warning or _only_first(name, by_place[guess.place].draft, draft)))
         else:
             told = Name(name, None, (), None, runners_up)
-            found.append(Found(None, told, _not_found(question, others, by_place, columns)))
+            found.append(Found(None, told, _not_found(question, others, by_place, columns, asked)))
     return found
 
 
@@ -79,6 +80,12 @@ def _is_meant(
         return True
     own = next((each.probability for each in ranked if each.place == exact.place), 0.0)
     return guess.place != exact.place and own >= CLOSE * guess.probability
+
+
+def _is_vouched_for(exact: Choice, question: Question, columns: Columns) -> bool:
+    """A class alone may have given a concept's name to a column that the model doesn't take for it."""
+    is_named = columns.is_typed(exact.place) or columns.is_labelled(exact.place) or exact.draft.json_path
+    return bool(is_named) or question.name not in columns.vocabulary.concepts or not columns.leads
 
 
 def _full_name(choice: Choice) -> str:
@@ -109,7 +116,9 @@ def _to_paste(question: Question, choice: Choice) -> str:
     return f"`{question.name}: {{examples: {examples}}}`"
 
 
-def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, Choice], columns: Columns) -> str:
+def _not_found(
+    question: Question, others: Sequence[Guess], by_place: dict[int, Choice], columns: Columns, asked: Collection[str]
+) -> str:
     name = question.name
     if successor := columns.successor(name):
         return f"{name} is null: that column is now learned as {successor}; write `rename: {{{successor}: {name}}}`"
@@ -117,8 +126,9 @@ def _not_found(question: Question, others: Sequence[Guess], by_place: dict[int, 
         offers = " or ".join(_to_paste(question, by_place[each.place]) for each in others)
         return f"{name} is null, since no value on the pages is surely it; if one of these is, write {offers}"
     names = [_full_name(choice) for choice in columns.choices if not choice.left_out]
+    hint = nearest(name, [each for each in names if each not in asked])
     return (
-        f"{name} is null: found no such field on the pages; {nearest(name, names)}if they have it, give an example "
+        f"{name} is null: found no such field on the pages; {hint}if they have it, give an example "
         f"of it; the columns that they have are {', '.join(names)}"
     )
 
@@ -142,7 +152,9 @@ def _close_call(
                 f"{question.name} has values such as {differing[0][0][:SAMPLE_LENGTH]!r}, but another column is "
                 f"nearly as likely; to take that one, write {_to_paste(question, rival)}"
             )
-    if guess.probability < GUESSED:
-        sample = draft.texts[0][:SAMPLE_LENGTH]
-        return f"{question.name} is a guess, with values such as {sample!r}; if it is wrong, give an example of it"
-    return ""
+    return _guessed(question.name, draft) if guess.probability < GUESSED else ""
+
+
+def _guessed(name: str, draft: Draft) -> str:
+    sample = draft.texts[0][:SAMPLE_LENGTH]
+    return f"{name} is a guess, with values such as {sample!r}; if it is wrong, give an example of it"

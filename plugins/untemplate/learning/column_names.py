@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -105,7 +106,7 @@ def tally(draft: Draft, proposals: Sequence[Proposal]) -> list[Vote]:
         Vote(
             name,
             score + SUPPORT * min(score, max((own[other] for other in own if _says_less(other, name)), default=0)),
-            tuple(dict.fromkeys(each.evidence for each in by_name[name] if each.evidence)),
+            tuple(dict.fromkeys(part for each in by_name[name] for part in each.evidence.split("; ") if part)),
             any(each.source == "meaning" for each in by_name[name]),
         )
         for name, score in own.items()
@@ -133,12 +134,17 @@ def _says_less(name: str, other: str) -> bool:
 
 
 def name_from(phrase: str, draft: Draft) -> str:
+    return _name_from(phrase, draft.attribute)
+
+
+@lru_cache(maxsize=4096)
+def _name_from(phrase: str, attribute: str | None) -> str:
     words = column_name(phrase).split("_")
     if len(words) == 1 and words[0] in _BY:
         words = ["author"]
     if len(words) > MAX_WORDS:
         words = [word for word in words if word not in _SMALL_WORDS][:MAX_WORDS]
-    kind = _KINDS.get(draft.attribute or "")
+    kind = _KINDS.get(attribute or "")
     if kind and any(words) and kind not in words and (kind not in ("url", "image") or _SAYS_KIND.isdisjoint(words)):
         words = [*words[: MAX_WORDS - 1], kind]
     return column_name(" ".join(words))

@@ -23,6 +23,8 @@ MIN_SHARE = 0.3  # of the records have the word
 MOSTLY_COUNTS = 0.3  # of the texts' characters
 STEM = 3  # letters that "bed" shares with "beds"
 _NUMBER = r"(?<![\w.,:/$£€-])\d+(?:[.,]\d+)*\+?"
+_AFTER_WORD = r"\d\S*(?: [^\sA-ZÀ-ÞА-Я]\S*)*"
+_LED = re.compile(rf"([A-ZÀ-ÞА-Я][^\W\d_]{{2,}}(?: [^\W\d_]+)?) {_AFTER_WORD}")
 _COUNTED = re.compile(rf"({_NUMBER}) ?([^\W\d_]{{2,}}[²2]?|[mм][²2])(?!\w)")
 
 
@@ -32,6 +34,8 @@ def counted_things(draft: Draft) -> list[Draft]:
     lines = [" ".join(texts(value)) for value in draft.values[:RECORDS_STUDIED] if value]
     if len(lines) < 3 or sum(map(len, lines)) > MAX_TEXT * len(lines) or all(map(is_one_value, lines)):
         return []
+    if led := _led_by_words(draft):
+        return led
     found = [list(_COUNTED.finditer(line)) for line in lines]
     if sum(len(match[0]) for own in found for match in own) < MOSTLY_COUNTS * sum(map(len, lines)):
         return []
@@ -42,13 +46,31 @@ def counted_things(draft: Draft) -> list[Draft]:
     return [_piece(draft, own) for own in usual] if len(usual) > 1 else []
 
 
+def _led_by_words(draft: Draft) -> list[Draft]:
+    """Where each fact is a capitalised word and then its number, as "Prep 5 mins" and "Serves 2" are."""
+    lists = [[_LED.fullmatch(text) for text in texts(value)] for value in draft.values[:RECORDS_STUDIED] if value]
+    if not draft.many or not all(match for own in lists for match in own):
+        return []
+    words = [[match[1] for match in own if match] for own in lists]
+    counts = Counter(word for own in words for word in own)
+    usual = [word for word, count in counts.items() if 2 * count > len(lists)]
+    if len(usual) < 2 or any(len(set(own)) < len(own) for own in words):
+        return []
+    return [_cut(draft, rf"(?<!\w){re.escape(word)} ({_AFTER_WORD})", prefix=word) for word in usual]
+
+
+def _cut(draft: Draft, pattern: str, prefix: str = "", suffix: str = "") -> Draft:
+    source = replace_stored(draft.source, pattern=pattern)
+    values: list[Value] = [shaped(value, source, many=False) for value in draft.values]
+    return replace(
+        draft, source=source, values=values, many=False, group=None, whole=draft, prefix=prefix, suffix=suffix
+    )
+
+
 def _piece(draft: Draft, forms: Counter[str]) -> Draft:
     """A unit stays with its number, and any other word becomes the name."""
     word = forms.most_common(1)[0][0]
     stem = re.escape(shared_start([form.lower() for form in forms]).removesuffix("s"))
     is_unit = is_one_value(f"1 {word}")
     pattern = rf"(?i)({_NUMBER} ?{stem}s?)(?!\w)" if is_unit else rf"(?i)({_NUMBER}) ?{stem}"
-    source = replace_stored(draft.source, pattern=pattern)
-    values: list[Value] = [shaped(value, source, many=False) for value in draft.values]
-    suffix = "" if is_unit else word
-    return replace(draft, source=source, values=values, many=False, group=None, whole=draft, prefix="", suffix=suffix)
+    return _cut(draft, pattern, suffix="" if is_unit else word)

@@ -106,7 +106,7 @@ _LOOKS_WITH_DIGITS: dict[str, Callable[[str], object]] = {
     "phone": _like(r"tel:.+|\+\d[\d ().-]{7,}|(1[ .-])?\(?\d{3}\)?[ ./-]*\d{3}[ .-]\d{4}( ?(x|ext).{1,7})?"),
     "time": _holds(r"(?<![\dT:+-])\d\d?(:\d\d|h\d\d| ?[ap]\.?m\b|(\.\d\d)? Uhr)"),
     "duration": _like(r"PT?\d\w+|([\d½.]+ ?(h|hrs?|hours?|std|m|min\w*|s|secs?|seconds?)\.?,? ?)+"),
-    "rating": _like(r"\d([.,]\d+)?( ?/ ?| \w+ (of )?)(5|10)(\.0)?( \w+)?|\d(\.\d)? stars?|[0-5][.,]\d"),
+    "rating": _like(r"\d([.,]\d+)?( ?/ ?| \w+ (of )?)(5|10)(\.0)?( \w+)?|\d(\.\d)? stars?|[★⭐]? ?[0-5][.,]\d ?[★⭐]?"),
     "percent": _like(r"\D{0,8}[\d.,]+ ?%\D{0,6}|[-+]?%\d+"),
     "year": _like(r"\(?(1[89]|20)\d\d\)?\D{0,3}"),
     "area": _holds(r"\d ?([mм] ?[²2]|㎡|平米|平方|sq\.? ?(ft|m)|ft[²2]|square (f|m)|qm|mq|кв|acres?)"),
@@ -115,7 +115,7 @@ _LOOKS_WITH_DIGITS: dict[str, Callable[[str], object]] = {
     "bytes": _like(r"[\d.,]+ ?[kmg]i?b(ytes)?"),
     "citation": _like(r"(?-i:\d{1,4}[ -](?:[A-Z][A-Za-z.]{0,9}(?:\dd)?[ -]){1,3}(?:\(\w+\) )?\d{1,6}[A-Z-]{0,2})"),
     "number": _like(r"[-+#]?\d[\d., ]*"),
-    "count": _like(r"\D{0,12}?\d{1,3}([., ]?\d{3})*([.,]\d)?(?![\d.,])[^\d$€£%]{0,20}"),
+    "count": _like(r"\D{0,12}?\d{1,3}([., ]?\d{3})*([.,]\d(?= ?[km万]))?(?![\d.,])[^\d$€£%]{0,20}"),
     "code": _like(r"(?-i:[A-Z\d/.,: #-]{4,25})|[\w/.:#-]{4,30}"),
 }
 _is_address = _holds(

@@ -136,6 +136,8 @@ class Screen:
         if draft.attribute or not parts or draft.source.field in self._sentences:
             return False
         nodes, tag = draft.nodes[:20], place.element.tag
+        if not place.element.label and sum(bool(self._places[p.source.field].element.label) for p in parts) > 1:
+            return True
         if (len(parts) == 1 and _adds_nothing(draft, parts[0])) or _is_list_spelled_out(draft, parts):
             return True
         if (self._is_list and nodes[0] in self._cards and len(parts) > 1) or (

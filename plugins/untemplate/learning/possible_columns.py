@@ -63,6 +63,10 @@ def _says_something(piece: Draft) -> bool:
     """ "Point" and "points" are one word, and "The Salt of Riverton" is one name."""
     if not _IN_NAMES.isdisjoint((*piece.prefix.split(), *piece.suffix.split())) and piece.texts[0][-1].isalpha():
         return False
+    if not piece.prefix and piece.suffix.isalpha() and piece.whole and piece.texts[0][-1].isalpha():
+        rests = {whole.removeprefix(own).strip() for own, whole in zip(piece.texts, piece.whole.texts, strict=False)}
+        if len(rests) == 1:  # the results of a search for "flat" all end in it
+            return False
     return varies(piece) and len({text.removesuffix("s") for text in piece.texts}) > 1
 
 

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 from statistics import fmean
 
 from msgspec.structs import replace as replace_stored
@@ -128,7 +129,8 @@ def _shared_start(rows: Sequence[list[str]]) -> list[str]:
     alive = list(rows)
     while alive := [row for row in alive if len(row) > len(start) + 1]:
         token, count = Counter(row[len(start)] for row in alive).most_common(1)[0]
-        if count < SHARED * len(rows) or any(map(str.isdigit, token)):
+        is_name = token[0].isalpha() and count == len(rows) and alive[0][len(start) + 1] == ":"  # as "ISBN-13:" is
+        if count < SHARED * len(rows) or (any(map(str.isdigit, token)) and not is_name):
             break
         alive = [row for row in alive if row[len(start)] == token]
         start.append(token)
@@ -181,10 +183,21 @@ def _shared_tokens(values: Sequence[str], rows: Sequence[list[str]]) -> set[str]
     presence = Counter(token for row in rows for token in set(row))
     shared = {token for token, count in presence.items() if count >= SHARED * len(rows)}
     labels = {token for token in shared if len(token) > 1 and token[-1] == ":"}
+    labels |= _before_labels(shared, labels, rows[0])
     if len(values) >= ENOUGH_VALUES and fmean(map(len, values)) <= PROSE_LENGTH:
         marks = labels | (shared & _MARKS)
         return marks | _fixed_words(shared, marks, rows[0])
     return labels | (shared & _STRONG)
+
+
+def _before_labels(shared: set[str], labels: set[str], row: Sequence[str]) -> set[str]:
+    """The first words of labels that have several, such as "End" of "| End date:"."""
+    found: set[str] = set()
+    for at in (at for at, token in enumerate(row) if token in labels):
+        words = list(takewhile(lambda token: token in shared and token.isalpha(), reversed(row[:at])))
+        if len(words) < MAX_FORMAT_WORDS and (len(words) == at or row[at - len(words) - 1] in _MARKS):
+            found.update(words)
+    return found
 
 
 def _fixed_words(shared: set[str], marks: set[str], row: Sequence[str]) -> set[str]:

@@ -27,6 +27,7 @@ COPY = 0.8  # of the odds of a draft with the same values, so that the better of
 OTHER_FORM = 0.5  # of the odds of its whole or its piece, which mostly say the same
 SURE = 0.9  # with as much, a draft answers a field though it answers another too
 NESTED = 0.2  # of its odds, for the first of a nested list's values to be the record's own
+OVERRULED = 0.25  # the most odds for a value whose label says something else: enough for a runner-up
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3
 
@@ -60,6 +61,7 @@ def guesses(question: Question, table: Mapping[int, Facts], vocabulary: Vocabula
         return []
     model = model_for(next(iter(found.values())))
     odds = {at: exp(min(50.0, prior + model.log_odds(each.features))) for at, each in found.items()}
+    odds |= {at: min(OVERRULED, odds[at]) for at in odds if found[at].features["labelled_otherwise"]}
     if question.is_single:
         odds |= {at: NESTED * odds[at] for at in odds if table[at].traits.get("in_struct")}
     total, rated = 1 + sum(odds.values()), []

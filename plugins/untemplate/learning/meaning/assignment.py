@@ -39,7 +39,7 @@ def assigned(
         for name, ranked in guesses.items()
         for guess in ranked[:GUESSES_TRIED]
         if not table[guess.place].traits.get("in_struct")
-        if _is_surely(vocabulary.concepts[name], guess) or (guess.place in nameless and is_likely(guess))
+        if _is_surely(vocabulary.concepts[name], guess, guess.place in nameless)
     ]
     found: Concepts = {}
     given: set[str] = set()
@@ -54,11 +54,14 @@ def assigned(
     return found
 
 
-def _is_surely(concept: Concept, guess: Guess) -> bool:
+def _is_surely(concept: Concept, guess: Guess, is_nameless: bool) -> bool:
     """A related word, or a look that many concepts have, doesn't give a column a concept's name."""
     features = guess.pairing.features
     said = max(features.get("named", 0), features.get("copy_is_named", 0))
     is_evident = concept.usual and features["has_the_look"] >= FITS
     is_telling = is_evident and (concept.name == "title" or concept.looks[0] not in (*VAGUE, "parties"))
     is_said = said > WEAK and (features["has_a_look"] >= FITS or not concept.looks)
-    return is_likely(guess) if is_said or is_telling else (is_evident or said > 0) and guess.probability >= UNSAID
+    if is_said or is_telling:
+        return is_likely(guess)
+    is_hinted = is_evident or said > 0 or (is_nameless and features["beside_its_companion"] >= FITS)
+    return is_hinted and (is_likely(guess) if is_nameless else guess.probability >= UNSAID)

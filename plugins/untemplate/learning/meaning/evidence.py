@@ -20,6 +20,7 @@ from untemplate.learning.non_data import is_link
 from untemplate.learning.reduced_prices import is_struck
 from untemplate.learning.sample import Sample
 from untemplate.learning.surroundings import Holder, climbs, record_tops
+from untemplate.learning.vocabulary import LANGUAGES
 from untemplate.model.induction import Candidate, Draft, Induction, Proposal
 from untemplate.model.json_template import JsonTemplate
 from untemplate.model.records import texts
@@ -59,7 +60,7 @@ _HASH = re.compile(r"[a-zA-Z]\d+[a-zA-Z]+\d")
 class Clue(NamedTuple):
     """Words that may say what a value is."""
 
-    source: str  # label, affix, property, key, class, link; or "around", for what holds other values too
+    source: str  # label, affix, value, property, key, class, link; or "around", for what holds other values too
     text: str
     strength: float  # from 0 to 1: how surely the words are about this value
 
@@ -72,6 +73,7 @@ class Evidence:
     eligible: bool  # else it only bears witness for a draft with the same values
     whole: int | None = None  # the place of the draft that it is cut from
     twins: list[int] = field(default_factory=list)  # the places of the drafts with the same values
+    is_foreign: bool = False  # the page declares a language that the vocabulary lacks
 
 
 def with_witnesses(candidate: Candidate) -> tuple[list[Draft], list[list[int]]]:
@@ -88,7 +90,7 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
     observer = _Observer(candidate, task)
     places = {draft: at for at, draft in enumerate(candidate.drafts)}
     records = studied_records(len(candidate.record_pages))
-    found = []
+    found, is_foreign = [], (task.pages[0].language or "en").partition("-")[0] not in LANGUAGES
     for draft in candidate.drafts:
         around = climbs(draft, observer.tops)
         around = around[:: 1 + len(around) // (VALUES_STUDIED + 1)]
@@ -97,13 +99,19 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
             for each in proposals[draft]
             if each.source in CLUE_SOURCES
         ]
-        clues += [*_key_clues(draft), *_markup_clues(around)]
+        clues += [*_suffix_clues(draft), *_key_clues(draft), *_markup_clues(around)]
         traits = {**_own_traits(draft), **observer.traits(draft, around)}
         traits["best_vote"] = max((each.score for each in proposals[draft]), default=0.0)
         whole = places.get(draft.whole) if draft.whole else None
         kept = {name: round(float(value), 3) for name, value in traits.items() if value}
-        found.append(Evidence(cells_of(draft, records), clues, kept, bool(draft.worth), whole))
+        found.append(Evidence(cells_of(draft, records), clues, kept, bool(draft.worth), whole, is_foreign=is_foreign))
     return found
+
+
+def _suffix_clues(draft: Draft) -> Iterator[Clue]:
+    """The words that were cut from after a number, such as "in stock", though they make no name."""
+    if draft.whole is None and any(map(str.isalpha, draft.suffix)):
+        yield Clue("value", draft.suffix.replace("/", " per "), 1.0)
 
 
 def _key_clues(draft: Draft) -> Iterator[Clue]:

@@ -11,7 +11,7 @@ from math import log, log2
 from statistics import fmean, median
 
 from untemplate.learning import looks
-from untemplate.learning.meaning.evidence import Clue, Evidence
+from untemplate.learning.meaning.evidence import CLUE_SOURCES, Clue, Evidence
 from untemplate.learning.meaning.neighbours import traits_among
 from untemplate.learning.meaning.overlaps import parts_of, shared_start
 from untemplate.learning.meaning.twins import TELLING, amount_of, value_key
@@ -28,6 +28,7 @@ SHARED_TRAITS = ("h1", "near_title", "schema_org", "json_twin", "meta_content", 
 # In "a-size-small" and "text-color-dark", a concept's word names a style.
 _STYLE = re.compile(r"(?i)(^|[-_])(size|colou?r|width|height|weight|position)[-_]+(?!(price|value|name|label|text)$)\w")
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|\d[/.]\d\d?[/.]\d\d(?!\d)")
+_DIGIT = re.compile(r"\d")
 _REST_OF_NUMBER = re.compile(r"[.,:€]?\d\d")
 _PER_UNIT = re.compile(r"(?i)\d\D{0,5}(/| per | pro ) ?(\d+ ?)?(k?g|m?l|m[²2]|м²|each|oz|lb|sq|unit|st|pc|kilo|lit)")
 
@@ -91,11 +92,12 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
     firsts = [cell[0] for cell in own.cells if cell]
     every = [text for cell in own.cells for text in cell]
     studied = every[:: 1 + len(every) // TEXTS_STUDIED]
-    clues = [*own.clues, *_value_clues(studied, vocabulary)]
+    clues = [*own.clues, *_value_clues(_with_their_words(own, evidence) or studied, vocabulary)]
     if own.traits.get("struck", 0) > 0.5:
         clues.append(Clue("class", "strikethrough", 1.0))
     clues += [clue for twin in twins for clue in twin.clues if clue.source != "around"]
     clues = [clue for clue in clues if clue.source != "class" or not _STYLE.search(clue.text)]
+    clues = _less_shortened(clues)
     if own.traits.get("link_address") or own.traits.get("image_address"):
         clues = [clue for clue in clues if clue.source != "value"]
     meanings = [(clue, vocabulary.meaning(clue.text, clue.source in MARKUP)) for clue in dict.fromkeys(clues)]
@@ -122,6 +124,21 @@ def _read(own: Evidence, evidence: Sequence[Evidence], vocabulary: Vocabulary) -
     return facts
 
 
+def _less_shortened(clues: Sequence[Clue]) -> list[Clue]:
+    """A piece may know only the end of its label, but "Translated by" doesn't say "by"."""
+    labels = [clue for clue in clues if clue.source in CLUE_SOURCES]
+    cut = {c for c in labels if any(o.text.endswith(f" {c.text}") and o.strength >= c.strength for o in labels)}
+    return [clue for clue in clues if clue not in cut]
+
+
+def _with_their_words(own: Evidence, evidence: Sequence[Evidence]) -> list[str]:
+    """For a line's only number, the line: "4.20 €" was cut from "4.20 €/kg"."""
+    lines = zip(own.cells, evidence[own.whole].cells, strict=True) if own.whole is not None else ()
+    pairs = [(part[0], line[0]) for part, line in lines if part and line][:TEXTS_STUDIED]
+    is_only = all(_DIGIT.search(part) and not _DIGIT.search(line.replace(part, "", 1)) for part, line in pairs)
+    return [line for _, line in pairs] if is_only and all(len(line) <= SHORT for _, line in pairs) else []
+
+
 def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]:
     """Words that stand beside the number in most values, or that most values are made of, as "in stock"."""
     short = [re.sub(r"(?<![mм])\d+", " ", text) for text in texts if len(text) <= SHORT]
@@ -136,6 +153,11 @@ def _value_clues(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clue]
         }
         if 2 * count >= len(texts) and ("term" in looks or any(map(str.isdigit, "".join(texts)))):
             yield Clue("value", " ".join(words), round(min(1.0, count / len(texts)), 2))
+    # "Full-time" and "Contract" are different words for one concept's values.
+    wholes = [each.terms[0] for each in meanings if len(each.terms) == 1 and each.terms[0].concepts]
+    for name, count in Counter(name for term in wholes for name in term.concepts).items():
+        if 2 * count >= len(texts) and vocabulary.concepts[name].looks[:1] == ("term",) and len(set(texts)) > 1:
+            yield Clue("value", name, round(count / len(texts), 2))
     if 2 * sum(bool(_PER_UNIT.search(text[:SHORT])) for text in texts) > len(texts):
         yield Clue("value", "price per unit", 1.0)
     for name, count in Counter(name for each in meanings for name in each.qualifiers).items():

@@ -13,6 +13,11 @@ from untemplate.learning.vocabulary import Vocabulary
 
 FITS = 0.5  # of the values have the look
 BESIDE = 4  # places
+STATED = 0.47  # the strength of a value's own label
+EXPLICIT = 0.85  # and of one with a colon or a tag of its own
+FAINT = 0.3
+GENERAL = frozenset({"title", "date", "time", "year", "url", "image", "description"})  # true under any label
+COMMON = (("money",), ("name",), ("date",))  # looks that many things have besides those that the vocabulary knows
 # Where a value stands says one thing of a title and another of a price, so the model is told the kind that is sought.
 KINDS = {
     "title": "title", "parties": "title", "money": "amount", "name": "name", "prose": "prose", "date": "date",
@@ -40,8 +45,7 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
     is_plain, beside = question.is_plain, _beside(question, table, vocabulary)
     for at, facts in table.items():
         looks = facts.first_looks if is_single else facts.looks
-        by_place = at in beside and not question.usual
-        may_show = (question.usual or by_place) and looks.keys() & question.looks
+        may_show = (question.usual or at in beside) and looks.keys() & question.looks
         if is_plain and sought.isdisjoint(facts.mentioned) and not may_show:
             continue
         fits = [looks.get(look, 0.0) for look in question.looks] or [0.0]
@@ -51,7 +55,8 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
             continue
         if question.typed and max(looks.get(look, 0.0) for look in question.typed) < FITS:
             continue
-        by_look = bool(may_show) and (fits[0] >= FITS or (question.looks[0] == "parties" and fits[1] >= FITS))
+        any_will_do = question.looks[:1] == ("parties",) or (question.usual and at in beside)
+        by_look = bool(may_show) and (max(fits) if any_will_do else fits[0]) >= FITS
         if is_plain and not by_look and sought.isdisjoint(facts.mentioned):
             continue
         features, clue = wording.features(facts)
@@ -60,6 +65,7 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
             others = (share for look, share in looks.items() if look not in VAGUE and look not in question.looks)
             features["has_another_look"] = max(others, default=0.0) * bool(question.looks)
             features["has_a_telling_look"] = max((looks.get(look, 0.0) for look in telling), default=0.0)
+            features["labelled_otherwise"] = _is_labelled_otherwise(question, facts, features, vocabulary)
             features["beside_its_companion"] = beside.get(at, 0.0)
             inner = (table[part].concepts for part in facts.parts if part in table)
             features["holds_another_field"] = max(
@@ -70,10 +76,31 @@ def pairings(question: Question, table: Mapping[int, Facts], vocabulary: Vocabul
     return found
 
 
+def _is_labelled_otherwise(question: Question, facts: Facts, said: Mapping[str, float], words: Vocabulary) -> bool:
+    """The only amount is no price if it says "Delivery:", and the only person no author if it says "Spouse"."""
+    is_said = max(said.get("named", 0), said.get("named_nearly", 0)) > FAINT
+    if is_said or not question.concepts or not GENERAL.isdisjoint(question.concepts):
+        return False
+    # In a language that the vocabulary lacks, no label is known.
+    is_common = question.looks[:1] in COMMON and not facts.evidence.is_foreign
+    for clue, meaning in facts.clues:
+        if (
+            clue.source in ("label", "affix", "value")
+            and clue.strength >= STATED
+            and "current" not in meaning.qualifiers
+        ):
+            others = (words.concepts[name] for name, strength in meaning.concepts.items() if strength == 1)
+            if any(not set(each.looks).isdisjoint(question.looks) for each in others):
+                return True
+            if is_common and meaning.terms and clue.source != "value" and clue.strength >= EXPLICIT:
+                return True
+    return False
+
+
 def _beside(question: Question, table: Mapping[int, Facts], vocabulary: Vocabulary) -> dict[int, float]:
     """For the drafts near one that seems to be a companion of the concept, how surely it is."""
     companions = [vocabulary.concepts[name] for name in question.beside if name in vocabulary.concepts]
-    looks = [each.looks[0] for each in companions if each.usual and each.looks[0] not in VAGUE]
+    looks = [look for each in companions if each.usual for look in each.looks if look not in VAGUE]
     found: dict[int, float] = {}
     for at, facts in table.items() if companions else ():
         named = (facts.concepts.get(each.name, 0.0) for each in companions)

@@ -20,11 +20,12 @@ from untemplate.learning.vocabulary.lexicon import Concept, Meaning, Term, Vocab
 from untemplate.model.errors import PluginError
 from untemplate.spec.concepts import Concepts, ConceptSpec
 
-__all__ = ["NOT_THE_MAIN_VALUE", "Concept", "Meaning", "Term", "Vocabulary", "built_in", "vocabulary"]
+__all__ = ["LANGUAGES", "NOT_THE_MAIN_VALUE", "Concept", "Meaning", "Term", "Vocabulary", "built_in", "vocabulary"]
 
 FOLDER = Path(__file__).parent
+LANGUAGES = frozenset(path.stem for path in (FOLDER / "words").glob("*.toml"))
 # The qualifiers that set a value apart from the one that its concept names. The others are "current" and "action".
-NOT_THE_MAIN_VALUE = frozenset({"former", "per_unit", "saving", "instalment", "bound", "aside"})
+NOT_THE_MAIN_VALUE = frozenset({"former", "per_unit", "saving", "instalment", "bound", "untaxed", "aside"})
 
 _Additions = tuple[tuple[str, ConceptSpec], ...]
 

@@ -77,6 +77,7 @@ class Vocabulary:
         self._phrases: dict[Words, dict[str, float]] = {}
         self._singulars: dict[Words, dict[str, float]] = {}  # for a text that has no phrase as it is written
         self._qualifiers: dict[Words, str] = {}
+        self._in_phrases: set[str] = set()
         self._neutral: set[str] = set()
         self._idle: set[str] = set()
         self.meaning = lru_cache(maxsize=16384)(self._meaning)
@@ -88,6 +89,7 @@ class Vocabulary:
     def add_phrases(self, concept: str, phrases: Iterable[str]) -> None:
         for phrase in phrases:
             words, strength = words_of(phrase), WEAK if phrase.rstrip().endswith("?") else 1.0
+            self._in_phrases.update(words)
             for index, key in ((self._phrases, words), (self._singulars, tuple(map(singular, words)))):
                 named = index.setdefault(key, {})
                 named[concept] = max(strength, named.get(concept, 0.0))
@@ -145,7 +147,7 @@ class Vocabulary:
 
     def _parts(self, word: str) -> Words:
         """ "kaufpreis" is "kauf" and "preis", "productprice" is "product" and "price", and "этажа" is "этаж"."""
-        if len(word) <= MIN_PART or self._is_known(word):
+        if len(word) <= MIN_PART or self._is_known(word) or word in self._in_phrases:
             return (word,)
         cuts = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
         if both := [(head, tail) for head, tail in cuts if self._is_known(head) and self._is_known(tail)]:

@@ -21,6 +21,7 @@ MAX_WORDS = 4  # more make a sentence
 
 _LINKING = frozenset({"a", "an", "and", "as", "at", "for", "from", "in", "is", "of", "on", "or", "the", "to"})
 _MONTH = re.compile(rf"(?=[A-Z][a-z])(?i:{ENGLISH_MONTH})")
+_NUMBER = re.compile(r"(?<![A-Z]{2}-)(?<!\d)\d")  # but that of a name such as "ISBN-13"
 # Part of the value: a code's letters, a currency, a scheme, "versus", a form of address.
 _NO_LABEL = re.compile(rf"^[A-Z]{{0,3}}{SYMBOL}?$|(?i:^https?$|\bvs?\.?$|^([a-z]|[ap]m|mrs?|ms|dr|hon|prof)\.?$)")
 
@@ -86,7 +87,7 @@ def _before(text: str) -> Iterator[Hint]:
         words.pop()
     name = " ".join(words)
     is_chance = _NO_LABEL.search(name) and not (is_label and name.isupper())
-    if 0 < len(words) <= MAX_WORDS and not re.search(r"\d", phrase) and not is_chance:
+    if 0 < len(words) <= MAX_WORDS and not _NUMBER.search(phrase) and not is_chance:
         yield Hint(name, LABEL if is_label else LEADING_WORDS, f"the words {phrase!r} before each value")
 
 

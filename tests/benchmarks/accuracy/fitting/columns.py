@@ -56,7 +56,7 @@ beside_its_companion"""
 LOWERING = """named_otherwise also_named_otherwise stated_otherwise qualified qualified_around has_another_look
 rivals_before rivals_more_varied rivals_fuller rivals_with_more_twins rival_is_headline in_frame hidden button constant
 fixed_words list_for_one_value one_value_for_list cut_short rivals invites ragged cut_in_number holds_another_field
-adds_fixed_words label_rivals"""
+adds_fixed_words label_rivals labelled_otherwise"""
 WANTING = """fill has_label has_affix has_property names_a_concept h1_or_twin schema_org_or_twin looks_as_named
 label_is_known labels_around"""
 UNWANTING = """constant in_frame aside aside_around button hidden alike_before drafts invites ragged cryptic_key

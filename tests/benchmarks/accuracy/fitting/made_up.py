@@ -85,6 +85,8 @@ KINDS = [
     "phone:phone! email:email! address:street! fax:phone contact:person category:term rating:rating country:town",
     "prep_time:minutes cook_time:minutes servings:few cuisine:term calories:count author:person! difficulty:term",
 ]
+# What a user may ask of any site. One with no such kind of value lacks it, whatever its title looks like.
+USUAL = {"author": "person", "company": "firm", "brand": "firm", "location": "town", "published": "date"}
 # Names that are no concept, though many hold a concept's word.
 OTHERS = """grain:term kiln:firm dosage:count habitat:term altitude:count sponsor:firm curator:person harvest_date:date
 seller_rating:rating battery_capacity:count delivery_date:date membership_price:more wingspan:count referee:person
@@ -205,6 +207,8 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
         return f"<!doctype html>{frame}<footer>Orders over $50 ship free.</footer>", [found for _, found in made]
 
     lacking = [each.split(":")[0] for each in (*entries, *pick.sample(OTHERS, 6)) if each not in chosen]
+    kinds = {each.split(":")[1].strip("!*") for each in chosen}
+    lacking += [name for name, kind in USUAL.items() if kind not in kinds and "street" not in kinds]
     return [page() for _ in range(pick.randint(1, 2) if is_list else pick.randint(3, 7))], is_list, lacking
 
 
