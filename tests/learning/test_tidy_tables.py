@@ -135,3 +135,15 @@ def test_another_columns_value_is_not_taken_for_a_label():
         return f"<li><h2>{NAMES[n]}</h2><div class=town>{town}</div><div>{CODES[n]}</div>"
 
     assert "leeds" not in learned(framed(f"<ul>{''.join(map(card, range(8)))}</ul>"))[0]
+
+
+def test_a_value_is_one_column_and_its_scraps_are_none():
+    def card(n):
+        facts = f"<ul><li>{n % 4 + 1} bed<li>{n % 2 + 1} bath</ul><p>Save ${n + 2}.00</p>"
+        return f"<div class=flat><h2>{NAMES[n]}</h2><address>{n + 31} Mill Lane, Leeds</address>{facts}</div>"
+
+    first = learned(framed(f"<div>{''.join(map(card, range(8)))}</div>"))[0]
+    assert first["address"] == "31 Mill Lane, Leeds"
+    assert "31" not in first.values()
+    assert sum("$2.00" in value for value in first.values()) == 1
+    assert first.get("bed") != "1 bath"

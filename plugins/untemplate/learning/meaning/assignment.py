@@ -14,6 +14,7 @@ from untemplate.learning.vocabulary.lexicon import WEAK
 from untemplate.model.induction import Proposal
 
 UNSAID = 0.8  # the least probability for a concept that no word surely names, and whose look is that of any short text
+UNSAID_NAMELESS = 0.65  # where the column would be `text` otherwise
 GUESSES_TRIED = 4
 
 Concepts: TypeAlias = dict[int, tuple[str, Guess]]  # by place
@@ -26,7 +27,7 @@ def assigned(
     vocabulary: Vocabulary,
     nameless: Collection[int] = (),
 ) -> Concepts:
-    """`guesses` are by concept. For the `nameless`, one that is merely likely will do."""
+    """`guesses` are by concept. The `nameless` need less."""
 
     def sureness(entry: tuple[str, Guess]) -> float:
         """Of concepts that fit about as well, the one that the page itself names."""
@@ -64,4 +65,4 @@ def _is_surely(concept: Concept, guess: Guess, is_nameless: bool) -> bool:
     if is_said or is_telling:
         return is_likely(guess)
     is_hinted = is_evident or said > 0 or (is_nameless and features["beside_its_companion"] >= FITS)
-    return is_hinted and (is_likely(guess) if is_nameless else guess.probability >= UNSAID)
+    return is_hinted and guess.probability >= (UNSAID_NAMELESS if is_nameless else UNSAID)

@@ -65,7 +65,7 @@ class Kept:
 
     def features(self, at: int) -> dict[str, float]:
         """Each from 0 to 1."""
-        facts, words = self._table[at], self._words(at)
+        facts, words, group = self._table[at], self._words(at), self._drafts[at].group
         shared = self._shared(at)
         parts = [self._table[part].evidence.cells for part in facts.parts if part in self.places]
         return {
@@ -74,6 +74,7 @@ class Kept:
             "words_in_the_table": sum(word in self._by_word for word in words) / max(1, len(words)),
             "inside_a_column": any(holder in self.places for holder in facts.holders),
             "share_in_columns": 1 - rest_of(facts.evidence.cells, parts).share if parts else 0.0,
+            "joins_a_struct": group is not None and any(self._drafts[other].group == group for other in self.places),
             "kind_is_there": min(1.0, max((self._kinds[kind] for kind in self._kinds_of(at)), default=0) / 2),
         }
 

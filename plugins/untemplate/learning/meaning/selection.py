@@ -20,7 +20,7 @@ from untemplate.model.wrapper import REPEATS
 KEPT = 0.15
 KEPT_NAMELESS = 0.38
 VARIED = 5  # records, among which a column of data has two values
-TRAITS = ("in_list", "in_struct", "json", "tooltip", "link_address", "image_address", "fill")
+TRAITS = ("in_list", "in_struct", "json", "schema_org", "tooltip", "link_address", "image_address", "fill")
 UNLIKELY = "unlikely to be wanted"
 NAMELESS = "nothing on the pages says what it is"
 # Where one of these speaks most against a draft, it is the reason that the user is given.

@@ -9,12 +9,14 @@ from itertools import takewhile
 from untemplate.learning.column_names import UNNAMED
 from untemplate.learning.meaning.facts import Facts
 from untemplate.learning.meaning.overlaps import adds_nothing
-from untemplate.learning.meaning.repeats import Kept
+from untemplate.learning.meaning.repeats import KINDS, Kept
+from untemplate.learning.meaning.votes import EXPLICIT
 
 PART = "it is a part of a column"
 VERSION = "it is another version of a column"
 SPELLED_OUT = "its parts are columns"
 NEARLY_ALL = 0.85  # of a column's words
+MAX_NUMBERS = 3  # in one value, as in a date
 _NAMELESS = re.compile(rf"(^|_)({UNNAMED}|part|class|alt|number)(_\d+)?$|_\d$")
 _WHOLES = ("date", "time", "money")  # a bare number in one of these is its day, its minutes or its cents
 
@@ -24,23 +26,52 @@ def surplus(names: Mapping[int, str], table: Mapping[int, Facts], kept: Kept, su
     named = {at for at, name in names.items() if not _NAMELESS.search(name) or (at in sure and name[-1].isalpha())}
     found: dict[int, str] = {}
     for at in list(names)[::-1]:
-        holders = [other for other in kept.holding(at, NEARLY_ALL) if other in named and other not in found]
-        is_inside = not set(holders).isdisjoint(table[at].holders)
-        if at not in named and holders and (is_inside or not _is_bare_number(table[at])):
-            found[at] = PART if is_inside else VERSION
-        elif at not in sure and any(
-            kept.is_version(at, other) for other in takewhile(at.__ne__, names) if other in named
-        ):
+        facts = table[at]
+        rivals = names if facts.traits.get("lacks_fixed_words") else named
+        others = [other for other in kept.holding(at, NEARLY_ALL) if other in rivals and other not in found]
+        holders = [other for other in others if other in facts.holders]
+        earlier = (other for other in takewhile(at.__ne__, names) if other in named)
+        if at not in named and (holders or (others and not _is_bare_number(facts))):
+            found[at] = PART if holders else VERSION
+        elif at not in sure and any(kept.is_version(at, other) for other in earlier):
             found[at] = VERSION
-        elif _is_bare_number(table[at]) and any(_is_whole(table[o]) for o in holders if o in table[at].holders):
+        elif any(_is_scrap(facts, table[other], other in sure) for other in holders):
             found[at] = PART
     for at in names.keys() - found.keys():
         facts = table[at]
-        parts = [table[part].evidence.cells for part in facts.parts if part in named and part not in found]
-        is_line = at not in sure and not facts.traits.get("heading") and not _is_whole(facts)
-        if is_line and adds_nothing(facts.evidence.cells, parts):
+        parts = [table[part] for part in facts.parts if part in named and part not in found]
+        is_line = at not in sure and not _is_whole(facts)
+        if not facts.traits.get("heading") and (
+            (is_line and adds_nothing(facts.evidence.cells, [part.evidence.cells for part in parts]))
+            or any(_is_label_and(part, facts) for part in parts)
+        ):
             found[at] = SPELLED_OUT
     return found
+
+
+def _is_scrap(part: Facts, whole: Facts, is_sure: bool) -> bool:
+    """As the 12 of "12 Mill Lane" or of "12 May" is, and the "$3" of "$3 million". A date's time is a value."""
+    if _is_bare_number(part) and _is_whole(whole):
+        return True
+    if not is_sure or not part.traits.get("piece") or whole.traits.get("many") or _is_label_and(part, whole):
+        return False
+    own_clues = set(part.evidence.clues) - set(whole.evidence.clues)
+    if any(clue.source == "affix" and clue.strength >= EXPLICIT for clue in own_clues):
+        return False
+    is_one_of_many = _kinds(part) and whole.traits["numbers_in_text"] > MAX_NUMBERS
+    return _kinds(part) <= _kinds(whole) and not is_one_of_many
+
+
+def _is_label_and(part: Facts, line: Facts) -> bool:
+    """Whether the line is the same few words and then the part, as "Save $2" is. In "EUR 2" they are no label."""
+    pairs = [pair for pair in zip(line.evidence.cells, part.evidence.cells, strict=True) if pair[0]]
+    starts = {outer[0].removesuffix(inner[0]) if inner else outer[0] for outer, inner in pairs}
+    return len(starts) == 1 < len(pairs) and _kinds(line) <= _kinds(part) and part.traits["digits"] > 0
+
+
+def _kinds(facts: Facts) -> set[str]:
+    kinds = KINDS if facts.looks.get("count", 0) > 0.5 else (*KINDS, "code", "citation", "phone")
+    return {look for look in kinds if facts.looks.get(look, 0) > 0.5}
 
 
 def _is_bare_number(facts: Facts) -> bool:

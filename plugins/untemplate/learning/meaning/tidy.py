@@ -108,7 +108,8 @@ class Columns:
         names = self._names(table.places, self._concepts_among(table.places))
         sure = {at for at in table.places if at in self.concepts or self.is_typed(at) or self.is_labelled(at)}
         found = surplus({at: names[drafts[at]].name for at in table.places}, self.facts, table, sure)
-        left_out |= {at: reason for at, reason in found.items() if not self.is_typed(at)}
+        owed = {each.place for each in self.entrants if each.is_owed}
+        left_out |= {at: reason for at, reason in found.items() if at not in owed}
         hopeless = set(ranked).difference(table.places, left_out)
         left_out |= {at: REPEATS if table.repeats(at) else selection.UNLIKELY for at in hopeless}
         kept = sorted(set(ranked).difference(left_out)) or ranked[:1]
@@ -192,6 +193,10 @@ class Columns:
             found[draft] = own = list(votes)
             if draft.group is not None:
                 continue
+            keys = [each for each in votes if each.source == "key"]
+            if self.facts[at].traits.get("in_struct") and len(keys) == 2:  # alone, a review's author is no `review`
+                words = dict.fromkeys(f"{keys[0].name} {keys[1].name}".split())
+                own[:] = [replace(keys[0], name=" ".join(words)), *(each for each in votes if each not in keys)]
             if concept := concepts.get(at):
                 name, guess = concept
                 leads = self.leads and not (self.is_typed(at) or keeps_own_name(name, votes, self.vocabulary))

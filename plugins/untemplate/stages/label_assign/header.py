@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from untemplate.hookspecs import hookimpl
 from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
@@ -110,7 +110,10 @@ class _Labels:
             return True
         own = takewhile(lambda node: node.text == label.node.text, (label.node, *label.node.ancestors()))
         words = _tidied(label.text)
-        if words == label.text and not self.values.isdisjoint(own):
+        # "12 Comments" may head a section, but "2 beds" is a fact like the one after it.
+        near = (label.node, *islice(label.node.ancestors(), 3))
+        is_fact = label.text[:1].isdigit() and HEADINGS.isdisjoint(node.tag for node in near)
+        if is_fact or (words == label.text and not self.values.isdisjoint(own)):
             return False
         return self.recurs(words) and not re.search(r"\d{3}", words) and len(words) > 1 + words.isascii()
 

@@ -61,7 +61,7 @@ WANTING = """fill has_label has_affix has_property names_a_concept h1_or_twin sc
 label_is_known labels_around"""
 UNWANTING = """constant in_frame aside aside_around button hidden alike_before drafts invites ragged cryptic_key
 label_rivals keys_beside"""
-KEEPING = "wanted_odds best_guess own_label name_score"
+KEEPING = "wanted_odds best_guess own_label name_score joins_a_struct"
 DROPPING = """copies_a_column version_of_a_column words_in_the_table inside_a_column share_in_columns kind_is_there
 rival_has_concept name_is_taken one_value"""
 FIELD_SIGNS, WANTED_SIGNS, KEPT_SIGNS = (
