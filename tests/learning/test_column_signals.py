@@ -189,7 +189,7 @@ inside_another | cards | - | $80.00 | Alder
 invites | adverts | - | See all in | Alder
 items | cards | - | OAK | Alder
 joined_parts | cards | - | Perth ¦ Bay 70 | Perth
-joins_a_struct | cards | + | 55 | Fit 00
+joins_a_struct | cards | + | 55 | Alder
 json | pages | - | 41-07A | Dunmore
 json_depth | pages | - | 500 | 41-07A
 json_response | api | - | Alder |

@@ -198,3 +198,9 @@ def test_facts_that_a_word_leads_are_fields_though_they_have_no_colon():
     fields = ["prep_time", "cook_time", "servings", "isbn_13"]
     found, _ = table(pages, fields=fields)
     assert [found[name][0] for name in fields] == ["2 mins", "1 hr 20 mins", "12", "9780306402157"]
+
+
+def test_a_price_beside_its_sellers_name_is_no_salary():
+    cards = "".join(f"<li><h2>{NAMES[n]}</h2><p>{MAKERS[n]} Ltd</p><div>{PRICES[n]}</div>" for n in range(8))
+    found, _ = table([framed(f"<ul>{cards}</ul>")], fields=["salary", "price"])
+    assert (found["price"], found["salary"]) == (PRICES, [None] * 8)

@@ -61,7 +61,7 @@ def detail(number, price=None, struck=False, extra=""):
     }
     item["offers"] = {"@type": "Offer", "price": price or each["price"], "priceCurrency": "USD"}
     item["review"] = [
-        {"@type": "Review", "author": ADJECTIVES[number + n], "reviewBody": f"Fine {NOUNS[n]}"} for n in (0, 1)
+        {"@type": "Review", "author": ADJECTIVES[number + n], "reviewBody": f"Fine {NOUNS[number + n]}"} for n in (0, 1)
     ]
     old = f"<del>${price}</del>" if struck else ""
     return (

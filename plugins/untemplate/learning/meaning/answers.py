@@ -99,9 +99,9 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
     taken: set[int] = set()
     waiting = {name: list(found) for name, found in ranked.items() if found}
     while waiting:
-        name = max(waiting, key=lambda name: waiting[name][0].probability)
+        name = max(waiting, key=lambda name: (_has_a_claim(waiting[name][0]), waiting[name][0].probability))
         guess, *others = waiting.pop(name)
-        if guess.place in taken and guess.probability < SURE:
+        if guess.place in taken and not (guess.probability >= SURE and _has_a_claim(guess)):
             rest = 1 - guess.probability
             others = [each._replace(probability=min(each.probability / rest, guess.probability)) for each in others]
             waiting |= {name: others} if others else {}
@@ -109,6 +109,11 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
             chosen[name] = guess
             taken |= {guess.place, *table[guess.place].evidence.twins}
     return {name: Answer(chosen.get(name), _others(found, chosen.get(name), table)) for name, found in ranked.items()}
+
+
+def _has_a_claim(guess: Guess) -> bool:
+    """More than its place: an amount beside a firm's name is a salary only if it is no price."""
+    return bool(guess.pairing.clue or guess.pairing.features["known_by_look"])
 
 
 def _others(ranked: Sequence[Guess], chosen: Guess | None, table: Mapping[int, Facts]) -> list[Guess]:

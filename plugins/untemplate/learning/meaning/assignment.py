@@ -58,6 +58,8 @@ def assigned(
 def _is_surely(concept: Concept, guess: Guess, is_nameless: bool) -> bool:
     """A related word, or a look that many concepts have, doesn't give a column a concept's name."""
     features = guess.pairing.features
+    if concept.name in ("time", "year") and features.get("looks_like_date", 0) > FITS:
+        return False  # it says more than that
     said = max(features.get("named", 0), features.get("copy_is_named", 0))
     is_evident = concept.usual and features["has_the_look"] >= FITS
     is_telling = is_evident and (concept.name == "title" or concept.looks[0] not in (*VAGUE, "parties"))

@@ -55,8 +55,8 @@ def _is_scrap(part: Facts, whole: Facts, is_sure: bool) -> bool:
         return True
     if not is_sure or not part.traits.get("piece") or whole.traits.get("many") or _is_label_and(part, whole):
         return False
-    own_clues = set(part.evidence.clues) - set(whole.evidence.clues)
-    if any(clue.source == "affix" and clue.strength >= EXPLICIT for clue in own_clues):
+    own = (each for each in part.clues if each[0].source == "affix" and each[0] not in whole.evidence.clues)
+    if any(clue.strength >= EXPLICIT or 1 in meaning.concepts.values() for clue, meaning in own):
         return False
     is_one_of_many = _kinds(part) and whole.traits["numbers_in_text"] > MAX_NUMBERS
     return _kinds(part) <= _kinds(whole) and not is_one_of_many
