@@ -191,6 +191,46 @@ def test_examples_on_pages_that_are_sorted_apart_are_learned_together():
     assert not wrapper.warnings
 
 
+def test_a_list_of_tags_does_not_outvote_a_byline_that_is_the_same_on_the_whole_sample():
+    def book(n, author, *tags):
+        cloud = "".join(f"<div class=tag><a href=/t/{at}>{each}</a></div>" for at, each in enumerate(tags))
+        return framed(f"<h1>{NAMES[n]}</h1><p class=line><a href=/a>{author}</a></p><section>{cloud}</section>")
+
+    pages = [
+        book(0, "Ann Roe", "Ann Roe", "crime", "north", "snow", "spies"),
+        book(1, "Ann Roe", "Sea Tales", "ships", "storms", "whales"),
+    ]
+    wrapper = taught(pages, title=NAMES[:2], author=["Ann Roe"])
+    assert wrapper.extract(book(2, "Bo Lund", "cookery", "bread", "ovens")).records[0]["author"] == "Bo Lund"
+
+
+def test_a_price_that_stands_alone_goes_before_the_same_in_a_row_of_tabs():
+    def page(n, cheapest=None):
+        tabs = f"<li class=tab>Price <span class=tab-price>${cheapest or n + 5}.00</span><li class=help>Ask us"
+        return framed(f"<h1>{NAMES[n]}</h1><ul>{tabs}</ul><div><span class=our-price>${n + 5}.00</span></div>")
+
+    wrapper = taught([page(0), page(1)], title=NAMES[:2], price=["$5.00", "$6.00"])
+    assert wrapper.extract(page(2, cheapest=3)).records[0]["price"] == "$7.00"
+
+
+def test_an_id_with_the_fields_name_goes_before_the_first_item_of_a_list_with_that_name():
+    others = "".join(f"<div class=offer><span class=seller>{each}</span><i>new</i></div>" for each in MAKERS[1:])
+    bodies = ["<p>From <a id=seller>Oakline</a></p>", f"<aside>{others}</aside>", ""]
+    written = (framed(f"<h1>{NAMES[n]}</h1>{each}") for n, each in enumerate(bodies))
+    field = WantedField("seller", (("Oakline",), ("Birchware",)), False)
+    task, drafts = offered(field, written)
+    first, *rest = places_for(field, answers(field, [each for each in drafts if each.many]), task)
+    assert first.draft.values == ["Oakline", None, None]
+    assert any(each.is_named and each.answer.source.item == 0 for each in rest)
+
+
+def offered(field, written):
+    pages = [Page(f"https://shop.example/{n}", each.encode()) for n, each in enumerate(written)]
+    spec = TableSpec(records="page")
+    task = replace(task_for(spec, pages), fields=[field])
+    return task, pools(replace(task, earlier=propose(spec, task)))[-1][1]
+
+
 def features_of(body, name="price", many=False, head=""):
     """The features of each place that gives the examples, on three pages with "{}" for the value."""
     values = ["$5.25", "$16.50", "$27.75"]
@@ -198,10 +238,8 @@ def features_of(body, name="price", many=False, head=""):
         framed(body, head=head).replace("{}", each).replace("{n}", NAMES[n]).replace("{odd}", odd)
         for n, (each, odd) in enumerate(zip(values, [*values[:2], "$1.00"], strict=True))
     )
-    pages = [Page(f"https://shop.example/{n}", each.encode()) for n, each in enumerate(written)]
-    spec, field = TableSpec(records="page"), WantedField(name, ((values[0],), (values[1],)), many)
-    task = replace(task_for(spec, pages), fields=[field])
-    _, drafts = pools(replace(task, earlier=propose(spec, task)))[-1]
+    field = WantedField(name, ((values[0],), (values[1],)), many)
+    task, drafts = offered(field, written)
     return [each.features for each in places_for(field, answers(field, drafts), task)]
 
 

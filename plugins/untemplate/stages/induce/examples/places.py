@@ -29,6 +29,7 @@ AS_WELL = 0.02  # of the examples
 MAX_COMPARED = 60
 NAMED = 0.5
 FAR_ITEM = 4  # so many before it will not stay so many
+UNSURE = 0.25  # log odds; of two places that are so close, one outside a list goes first
 TELLING = 4  # letters of the examples; fewer stand anywhere by chance
 
 Cell = tuple[str, ...]
@@ -61,15 +62,19 @@ def places_for(field: WantedField, known: Sequence[Answer], task: Induction) -> 
         if len(distinct) == MAX_COMPARED:
             break
     enough = max((fmean(answer.found) for answer, _ in distinct.values()), default=0.0) - AS_WELL
-    votes = _votes([draft for answer, draft in distinct.values() if fmean(answer.found) >= enough])
+    voters = [draft for answer, draft in distinct.values() if fmean(answer.found) >= enough]
+    # A list's items change places from page to page, so they can't outvote a text that is shown by itself.
+    of_all, of_unnumbered = _votes(voters), _votes([each for each in voters if each.source.item is None])
     shown_on = [_pages_with(example, [draft for _, draft in distinct.values()]) for example in field.examples]
     words, model = vocabulary(task.vocabulary), fitted.model(MODEL)
     places = []
     for answer, draft in distinct.values():
+        votes = of_unnumbered if _is_shown_alone(draft) else of_all
         features = _of_values(answer, draft, votes) | _of_names(answer, draft, words) | _of_place(draft)
         places.append(Place(answer, draft, fmean(answer.found) >= enough, _misleads(answer, draft, shown_on), features))
-    places.sort(key=lambda each: -round(model.log_odds(each.features), 6))
-    has_named = any(each.is_best and each.is_named and not _is_landmark(each.draft) for each in places)
+    places.sort(key=lambda each: -round(model.log_odds(each.features) - UNSURE * _is_listed(each.draft), 6))
+    named = (each.draft for each in places if each.is_best and each.is_named)
+    has_named = any(not _is_landmark(each) and each.source.item is None for each in named)
     places.sort(key=lambda it: (not it.is_best, it.misleads, _gives_way(it, has_named)))
     for goes_before in (_is_fuller, _is_inside):
         while better := next((each for each in places if goes_before(each, places[0])), None):
@@ -86,6 +91,15 @@ def _gives_way(place: Place, has_named: bool) -> bool:
 
 def _is_landmark(draft: Draft) -> bool:
     return draft.template.kind == "selector"
+
+
+def _is_shown_alone(draft: Draft) -> bool:
+    return draft.template.kind in ("dom", "selector") and not draft.attribute and draft.source.item is None
+
+
+def _is_listed(draft: Draft) -> bool:
+    """It is in an item of a list, such as a row of tabs, and no label tells that item from the others."""
+    return not draft.heading and not draft.many and any(each.tag == "li" for each in _around(draft))
 
 
 def _is_fuller(place: Place, first: Place) -> bool:
