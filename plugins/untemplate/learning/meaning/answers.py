@@ -90,6 +90,8 @@ def model_for(pairing: Pairing) -> fitted.Model:
 
 
 def is_likely(guess: Guess) -> bool:
+    if not _has_a_claim(guess) and not guess.pairing.features.get("in_list"):
+        return False  # among a page's many values, one stands beside another by chance
     return guess.probability >= (LIKELY_TITLE if guess.pairing.features.get("seeks_title") else LIKELY)
 
 
@@ -102,7 +104,7 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
         name = max(waiting, key=lambda name: (_has_a_claim(waiting[name][0]), waiting[name][0].probability))
         guess, *others = waiting.pop(name)
         if guess.place in taken and not (guess.probability >= SURE and _has_a_claim(guess)):
-            rest = 1 - guess.probability
+            rest = max(WORTH_SHOWING, 1 - guess.probability)
             others = [each._replace(probability=min(each.probability / rest, guess.probability)) for each in others]
             waiting |= {name: others} if others else {}
         elif is_likely(guess):
@@ -113,7 +115,8 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
 
 def _has_a_claim(guess: Guess) -> bool:
     """More than its place: an amount beside a firm's name is a salary only if it is no price."""
-    return bool(guess.pairing.clue or guess.pairing.features["known_by_look"])
+    features = guess.pairing.features
+    return bool(guess.pairing.clue or features["known_by_look"] or features.get("named_nearly"))
 
 
 def _others(ranked: Sequence[Guess], chosen: Guess | None, table: Mapping[int, Facts]) -> list[Guess]:
