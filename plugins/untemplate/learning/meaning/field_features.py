@@ -15,7 +15,7 @@ FITS = 0.5  # of the values have the look
 BESIDE = 4  # places
 STATED = 0.47  # the strength of a value's own label
 EXPLICIT = 0.85  # and of one with a colon or a tag of its own
-FAINT = 0.3
+FAINT = 0.3  # words that name the field no better than this don't outweigh such a label
 GENERAL = frozenset({"title", "date", "time", "year", "url", "image", "description"})  # true under any label
 COMMON = (("money",), ("name",), ("date",))  # looks that many things have besides those that the vocabulary knows
 # Where a value stands says one thing of a title and another of a price, so the model is told the kind that is sought.

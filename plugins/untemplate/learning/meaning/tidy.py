@@ -29,7 +29,8 @@ from untemplate.spec.names import column_name
 
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
 DOUBTED = 0.3  # with less, a class or a format alone doesn't give it a concept's name
-WEAK_NAME = 0.4
+DOUBTED_RARE = 0.1  # for a concept that only its words can show
+WEAK_NAME = 0.4  # of a vote
 FRONT = 12  # columns that fit on a screen
 LABELLED = 0.55  # of a vote, for it to be the value's own label
 
@@ -203,12 +204,11 @@ class Columns:
                 own += [Proposal(draft, name, FIRST if leads else LAST, "; ".join(reasons_for(guess)), "meaning")]
             if self.leads and not self.is_typed(at):
                 for name in {name_from(each.name, draft) for each in votes} & known.keys():
+                    least = DOUBTED if known[name].usual or known[name].near else DOUBTED_RARE
                     # A list of prices is those of other offers.
                     if owners.get(name, at) != at or (draft.many and name not in owners and is_single(known[name])):
                         own += [Proposal(draft, name, TAKEN, "", "meaning")]
-                    elif likelihood.get((name, at), 0.0) < DOUBTED / (
-                        1 if known[name].usual or known[name].near else 3
-                    ):
+                    elif likelihood.get((name, at), 0.0) < least:
                         own += [Proposal(draft, name, AGAINST, "", "meaning")]
         return found
 
