@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from untemplate.learning.field_positions import FieldPlace
+from untemplate.learning.non_data import TITLE
 from untemplate.model.induction import Draft
 from untemplate.model.records import Record, Value, texts
 from untemplate.model.tree import LINE
@@ -21,6 +22,7 @@ def group(drafts: Sequence[Draft], records: Sequence[Record], places: dict[str, 
         place = places[draft.source.field]
         is_own = not draft.many and (draft.source.item is not None or draft.nodes[0].tag == LINE or place.labelled)
         is_own |= not draft.many and draft.whole is not None and draft.whole.many
+        is_own |= not draft.many and draft.standing >= TITLE  # the block with the headline may be like those after it
         if draft.worth and len(place.sets) > depth and not is_own:
             by_set[place.sets[depth]].append(draft)
     for set_id, members in by_set.items():
