@@ -26,7 +26,7 @@ MIN_GROUP_SCORE = 0.15  # with less, "items" misleads no one
 MIN_PIECE_SCORE = 0.25  # with less, "title_part" says more
 SUPPORT = 0.25  # the share of its score that "date" gives to "date filed"
 NEARLY_AS_GOOD = 0.6  # of the best name's score, for the next to beat a numbered one
-WEAK = 0.4  # a name with less, which another column has too, would only mislead
+WEAK_NAME = 0.4  # a name with less, which another column has too, would only mislead
 UNNAMED = "text"
 
 _SMALL_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "on", "or", "the", "this", "to"})
@@ -247,11 +247,11 @@ def _derived(draft: Draft, base: str, own: list[Vote], others: list[Vote]) -> li
 def _free(options: list[Vote], used: set[str]) -> Vote:
     best = options[0]
     for vote in options:
-        if vote.name not in used and (vote.score >= NEARLY_AS_GOOD * best.score or best.score < WEAK):
+        if vote.name not in used and (vote.score >= NEARLY_AS_GOOD * best.score or best.score < WEAK_NAME):
             return vote
     if concept := next((vote for vote in options if vote.is_concept and vote.name not in used), None):
         return concept
-    if 0 < best.score < WEAK and best.name not in (*_FORMATS, "description"):
+    if 0 < best.score < WEAK_NAME and best.name not in (*_FORMATS, "description"):
         return _free([Vote(UNNAMED, 0, ())], used)
     numbered = (f"{best.name[: MAX_NAME - 4].rstrip('_')}_{number}" for number in count(2))
     return best._replace(name=next(name for name in numbered if name not in used))

@@ -34,7 +34,7 @@ def counted_things(draft: Draft) -> list[Draft]:
     lines = [" ".join(texts(value)) for value in draft.values[:RECORDS_STUDIED] if value]
     if len(lines) < 3 or sum(map(len, lines)) > MAX_TEXT * len(lines) or all(map(is_one_value, lines)):
         return []
-    if led := _led_by_words(draft):
+    if draft.many and (led := _led_by_words(draft)):
         return led
     found = [list(_COUNTED.finditer(line)) for line in lines]
     if sum(len(match[0]) for own in found for match in own) < MOSTLY_COUNTS * sum(map(len, lines)):
@@ -49,7 +49,7 @@ def counted_things(draft: Draft) -> list[Draft]:
 def _led_by_words(draft: Draft) -> list[Draft]:
     """Where each fact is a capitalised word and then its number, as "Prep 5 mins" and "Serves 2" are."""
     lists = [[_LED.fullmatch(text) for text in texts(value)] for value in draft.values[:RECORDS_STUDIED] if value]
-    if not draft.many or not all(match for own in lists for match in own):
+    if not all(match for own in lists for match in own):
         return []
     words = [[match[1] for match in own if match] for own in lists]
     counts = Counter(word for own in words for word in own)

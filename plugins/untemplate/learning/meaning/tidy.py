@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from untemplate.learning import fitted
-from untemplate.learning.column_names import Name, name_from, names_for, tally
+from untemplate.learning.column_names import WEAK_NAME, Name, name_from, names_for, tally
 from untemplate.learning.meaning import selection
 from untemplate.learning.meaning.answers import ASKED, Guess, guesses
 from untemplate.learning.meaning.assignment import Concepts, assigned
@@ -30,7 +30,6 @@ from untemplate.spec.names import column_name
 POSSIBLE = 0.03  # a draft that is wanted less is not asked what it is
 DOUBTED = 0.3  # with less, a class or a format alone doesn't give it a concept's name
 DOUBTED_RARE = 0.1  # for a concept that only its words can show
-WEAK_NAME = 0.4  # of a vote
 FRONT = 12  # columns that fit on a screen
 LABELLED = 0.55  # of a vote, for it to be the value's own label
 
