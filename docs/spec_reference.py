@@ -11,7 +11,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ByteSize
+from pydantic import BaseModel, ByteSize, JsonValue
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -48,7 +48,8 @@ def reference() -> Iterator[str]:
     yield "## Keys"
     yield from keys(Spec, "", "the top level", described)
     yield "## Plugins"
-    for plugin in loadable_plugins():
+    # The other fetchers share most of http's options, so it comes first.
+    for plugin in sorted(loadable_plugins(), key=lambda each: each.name != "http"):
         if plugin.options_model.model_fields:
             yield from section(plugin.options_model, f"{plugin.stage}.{plugin.name}", described)
     yield "### Plugins with no options"
@@ -76,7 +77,7 @@ def keys(model: type[BaseModel], prefix: str, title: str, described: dict[Any, s
             if where == title or len(model.model_fields) <= 3:
                 own[field.alias or name] = field
             else:
-                inherited.setdefault(where, []).append(f"`{name}`")
+                inherited.setdefault(where, []).append(f"`{field.alias or name}`")
     rows = [(f"`{name}`", shape(f.annotation), default(name, f), f.description or "") for name, f in own.items()]
     if rows:
         yield table(("Key", "Value", "Default", "Meaning"), rows)
@@ -88,6 +89,8 @@ def keys(model: type[BaseModel], prefix: str, title: str, described: dict[Any, s
 
 
 def shape(annotation: Any) -> str:
+    if annotation is JsonValue:
+        return "mapping or list or text"
     origin, arguments = get_origin(annotation), [each for each in get_args(annotation) if each not in (NoneType, ...)]
     if origin is Annotated:
         return shape(arguments[0])
