@@ -13,6 +13,7 @@ import untemplate
 from tests.crawling.server import Server
 from tests.release.sites import SITES
 from untemplate.engine.formats import FORMAT
+from untemplate.storage import packs, trash
 
 HOMES = Path(__file__).with_name("homes")
 
@@ -44,6 +45,7 @@ def views(home):
 if __name__ == "__main__":
     folder = HOMES / f"format-{FORMAT}" / "teas"
     shutil.rmtree(folder, ignore_errors=True)
+    packs.LOOSE_RUNS, packs.RUNS_A_PACK, trash.GRACE = 2, 3, 0  # so that a few runs make a pack
     for name, site in SITES.items():
         with Server() as server:
             for routes in site.days:

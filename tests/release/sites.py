@@ -18,6 +18,7 @@ class Site:
     days: list[dict]
     kind: str = "dom"
     starts: list[str] = field(default_factory=lambda: ["/list/1", "/list/2"])
+    since: int = 1  # the first format whose home has it
 
 
 def frame(content):
@@ -62,6 +63,12 @@ def detail(n):
     )
 
 
+def lot(n, shown=True):
+    """Its price is in a `<meta>` too, which is kept as a spare place."""
+    meta = f'<meta property="product:price" content="{price(n)}">'
+    return detail(n).replace("<nav>", meta + "<nav>").replace("<dl>", f"<p class=price>{price(n)}</p>" * shown + "<dl>")
+
+
 def gallery(numbers):
     return frame("".join(f'<figure><img src="/{n}.png"><figcaption>{TEAS[n]}</figcaption></figure>' for n in numbers))
 
@@ -98,4 +105,11 @@ SITES = {
         [day(cards), day(cards) | {"/list/2": redesigned(range(4, 8))}],
     ),
     "followed": Site({"follow": "url"}, [day(cards, more=DETAILS)]),
+    "spared": Site(
+        {"fields": BY_EXAMPLE | {"lot": {"examples": ["L-000", "L-101"]}}},
+        [{f"/tea/{n}": lot(n, shown=n != hidden) for n in range(5)} for hidden in (None, 3)],
+        starts=[f"/tea/{n}" for n in range(5)],
+        since=2,
+    ),
+    "packed": Site({"publish": {"mode": "append"}}, [day(cards, n % 3) for n in range(6)], since=2),
 }

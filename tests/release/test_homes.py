@@ -2,24 +2,34 @@
 
 import json
 import shutil
+from decimal import Decimal
 
 import pytest
 
 import untemplate
 from tests.crawling.server import Server
 from tests.release.make_homes import HOMES, spec, views
-from tests.release.sites import SITES
+from tests.release.sites import SITES, lot
 from untemplate.pipeline.runner import replay
 from untemplate.storage.home import Home
 from untemplate.storage.wrappers import WrapperStore
 from untemplate.testing import check_frozen
 
-FORMATS = sorted(path.name for path in HOMES.iterdir())
+FORMATS = sorted(int(path.name.removeprefix("format-")) for path in HOMES.iterdir())
 
 
 @pytest.fixture(params=FORMATS)
-def home(request, tmp_path):
-    return shutil.copytree(HOMES / request.param / "teas", tmp_path / "home")
+def stored_format(request):
+    return request.param
+
+
+@pytest.fixture
+def home(stored_format, tmp_path):
+    return shutil.copytree(HOMES / f"format-{stored_format}" / "teas", tmp_path / "home")
+
+
+def sites_of(stored_format):
+    return {name: site for name, site in SITES.items() if site.since <= stored_format}
 
 
 def stored_views(home):
@@ -41,8 +51,8 @@ def test_every_view_has_its_columns_types_and_rows(home):
         assert in_any_order(now[name]["rows"], then["types"]) == in_any_order(then["rows"], then["types"]), name
 
 
-def test_the_wrappers_are_of_every_kind_and_keep_their_pages(home):
-    for name, site in SITES.items():
+def test_the_wrappers_are_of_every_kind_and_keep_their_pages(home, stored_format):
+    for name, site in sites_of(stored_format).items():
         store = WrapperStore(Home(home), name)
         assert store.load().table().layouts[0].templates[0].kind == site.kind
         assert all(store.load(version) and store.pages(version) for version in store.versions())
@@ -50,7 +60,7 @@ def test_the_wrappers_are_of_every_kind_and_keep_their_pages(home):
     assert WrapperStore(Home(home), "repaired").load().reason == "repaired"
 
 
-@pytest.mark.parametrize("name", SITES)
+@pytest.mark.parametrize(("stored_format", "name"), [(each, name) for each in FORMATS for name in sites_of(each)])
 def test_a_stored_wrapper_reads_its_archive_as_before(home, name):
     result = replay(spec(name), home=home, workers=1)
     assert (result.status, result.wrapper_change) == ("ok", None)
@@ -68,6 +78,14 @@ def test_a_new_run_adds_to_a_stored_history(home, name, rows):
     assert (result.status, result.wrapper_version, result.wrapper_change) == ("ok", 1, None)
     now = views(home)
     assert (len(now[f"{name}.records"]["rows"]), len(now[f"{name}._runs"]["rows"])) == (rows, 3)
+
+
+@pytest.mark.parametrize("stored_format", FORMATS[1:])
+def test_packs_and_spare_places_are_among_what_is_stored(home):
+    assert list(home.glob("warehouse/packed/data/pack-*/*.parquet"))
+    reading = untemplate.load("spared", home=home).extract(lot(7, shown=False))
+    assert [doubt.cause for doubt in reading.doubts] == ["spare"]
+    assert reading.records[0]["price"] == Decimal("11.74")
 
 
 def test_a_repair_that_waited_can_be_approved(home):
