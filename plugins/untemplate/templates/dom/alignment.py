@@ -70,7 +70,8 @@ def _at_a_glance(parent: Slot, nodes: list[Node]) -> list[Step] | None:
         if not kin:
             continue
         if slot.label is not None:
-            found = list(islice(siblings.with_label_of(slot), None if loop else 1))
+            labelled = (node for node in siblings.with_label_of(slot) if not _has_nearer_label(parent, slot, node))
+            found = list(islice(labelled, None if loop else 1))
             if slot.rank is None or (not found and slot.element.label_place == "column"):
                 return None
             steps += [(node, number, loop) for node in found]
@@ -128,6 +129,14 @@ class _Siblings:
         return found
 
 
+def _has_nearer_label(parent: Slot, slot: Slot, node: Node) -> bool:
+    """Under a heading, a fact with a label of its own is not part of the heading's text."""
+    if slot.element.label_place != "before" or first_word(node) not in parent.label_starts:
+        return False
+    own = start_label(node)
+    return own is not None and own.explicit and (node.tag, "start", own.key) in parent.labelled
+
+
 def _with_its_words(slot: Slot, nodes: list[Node]) -> list[Node]:
     if slot.opening is not None:
         nodes = [node for node in nodes if may_open_with(node, (slot.opening,))]
@@ -166,7 +175,8 @@ def choices(parent: Slot, node: Node) -> list[tuple[int, float]]:
     is_open = bool(numbers)
     for where in parent.label_places.get(node.tag, ()):
         if (where != "start" or first_word(node) in parent.label_starts) and (label := label_at(node, where)):
-            numbers = numbers + parent.labelled.get((node.tag, where, label.key), [])
+            labelled = parent.labelled.get((node.tag, where, label.key), [])
+            numbers = numbers + [each for each in labelled if not _has_nearer_label(parent, slots[each], node)]
     if len(numbers) == 1 and not is_open and parent.is_fact(only := slots[numbers[0]]) and node.tag not in INLINE:
         by_markup = max(0.0, only.likeness.markup_score(markup(node)))
         return [*settled, (numbers[0], LABEL_FITS + CONTENT_UNSEEN + by_markup)]

@@ -31,6 +31,11 @@ class Label(NamedTuple):
     alone: bool  # it is all of its node's text
     node: Node
 
+    @property
+    def stands_out(self) -> bool:
+        """Whether it is a text of its own, and not the start of a title that has a colon."""
+        return len(self.node.text) <= len(self.text) + 2
+
 
 @lru_cache(maxsize=8192)
 def label_key(text: str) -> str:
@@ -164,7 +169,9 @@ def _labels_before(parent: Node) -> list[Label | None]:
     for child in parent.children:
         is_section = child.element is not None and len(child.element.text) > MAX_PAIR_LENGTH
         own = None if is_section else start_label(child)
-        if own and (own.explicit or child.tag in HEADINGS):
+        if own and own.explicit and not own.alone and child.tag not in HEADINGS and _heads_section(holding, parent):
+            found.append(holding)  # a paragraph that begins "Please note:" is still under its heading
+        elif own and (own.explicit or child.tag in HEADINGS):
             found.append(None)
             holding = last = own if own.alone else None
         elif child.tag in HEADINGS or child.tag == "hr":
@@ -175,6 +182,10 @@ def _labels_before(parent: Node) -> list[Label | None]:
             if own or is_section or any(leaf.text.strip(":： ") for leaf in first_texts(child, 2)):
                 last = own if own and own.alone else None
     return found
+
+
+def _heads_section(label: Label | None, parent: Node) -> bool:
+    return label is not None and _within(label.node, parent, HEADINGS - {"h1"})
 
 
 def column_label(cell: Node) -> Label | None:
