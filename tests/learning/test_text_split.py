@@ -1,6 +1,7 @@
 import pytest
 
-from untemplate.learning.text_split import pieces, without_label
+from untemplate.learning.text_affixes import without_label
+from untemplate.learning.text_split import pieces
 from untemplate.model.induction import Draft
 from untemplate.model.template import DomTemplate, Element
 from untemplate.model.wrapper import Source
@@ -21,7 +22,7 @@ def test_a_shared_separator_gives_a_column_for_each_piece():
 
 def test_labels_inside_a_text_divide_it_and_are_left_out():
     found = cut([f"Size: {n} kB, Added: 0{n}/02/2024" for n in range(1, 7)])
-    assert [str(n) for n in range(1, 7)] in found
+    assert [f"{n} kB" for n in range(1, 7)] in found
     assert [f"0{n}/02/2024" for n in range(1, 7)] in found
 
 

@@ -9,12 +9,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from msgspec.structs import replace as replace_stored
-
 from untemplate.learning.meaning.overlaps import shared_start
+from untemplate.learning.text_tokens import cut_from
 from untemplate.model.induction import Draft
-from untemplate.model.records import Value, texts
-from untemplate.templates.rows import shaped
+from untemplate.model.records import texts
 from untemplate.values.single import is_one_value
 
 RECORDS_STUDIED = 60
@@ -25,7 +23,7 @@ STEM = 3  # letters that "bed" shares with "beds"
 _NUMBER = r"(?<![\w.,:/$£€-])\d+(?:[.,]\d+)*\+?"
 _AFTER_WORD = r"\d\S*(?: [^\sA-ZÀ-ÞА-Я]\S*)*"
 _LED = re.compile(rf"([A-ZÀ-ÞА-Я][^\W\d_]{{2,}}(?: [^\W\d_]+)?) {_AFTER_WORD}")
-_COUNTED = re.compile(rf"({_NUMBER}) ?([^\W\d_]{{2,}}[²2]?|[mм][²2])(?!\w)")
+_COUNTED = re.compile(rf"({_NUMBER}) ?([^\W\d_]{{2,}}[²2]?|[mм][²2])(?!\w| ago)")
 
 
 def counted_things(draft: Draft) -> list[Draft]:
@@ -60,11 +58,8 @@ def _led_by_words(draft: Draft) -> list[Draft]:
 
 
 def _cut(draft: Draft, pattern: str, prefix: str = "", suffix: str = "") -> Draft:
-    source = replace_stored(draft.source, pattern=pattern)
-    values: list[Value] = [shaped(value, source, many=False) for value in draft.values]
-    return replace(
-        draft, source=source, values=values, many=False, group=None, whole=draft, prefix=prefix, suffix=suffix
-    )
+    piece = cut_from(replace(draft, many=False), pattern)
+    return replace(piece, group=None, whole=draft, prefix=prefix, suffix=suffix)
 
 
 def _piece(draft: Draft, forms: Counter[str]) -> Draft:

@@ -16,6 +16,7 @@ from untemplate.values.dates import ENGLISH_MONTH, find_moment
 
 SHORT = 60  # characters; a longer text is more than one formatted value
 PROSE = 90
+YEARS = range(1900, 2100)
 _CURRENCY = "|".join([SYMBOL, *(re.escape(sign) for sign in (*SIGNS, *SHARED_SIGNS) if len(sign) > 1), "[円元원]"])
 _MONEY = re.compile(rf"(?<![^\W\d])(?:{_CURRENCY})\.? ?\d|\d[ .,-]{{0,2}}[万億kKM]?(?:{_CURRENCY})(?![a-z])|تومان|KSh")
 _STREETS = (
@@ -141,7 +142,7 @@ def looks_of(text: str) -> frozenset[str]:
         if re.search(r"\d", text):
             found |= {name for name, fits in _LOOKS_WITH_DIGITS.items() if fits(text)}
         if not found & {"money", "isbn"} and _is_date(text):
-            found = found - {"count", "number", "code", "name", "place"} | {"date"}
+            found = found - {"count", "number", "code", "name", "place", "citation"} | {"date"}
         if "day" in found:
             found -= {"name", "term"}
         if "money" in found:
@@ -168,4 +169,4 @@ def shares(texts: Sequence[str]) -> dict[str, float]:
 def counts_up(texts: Sequence[str]) -> bool:
     numbers = [int(match[1]) for text in texts[:100] if (match := re.fullmatch(r"#?(\d{1,4})[.)]?", text))]
     steps = sum(after == before + 1 for before, after in pairwise(numbers))
-    return len(numbers) >= 3 and 3 * steps >= 2 * (len(texts[:100]) - 1)
+    return len(numbers) >= 3 and 3 * steps >= 2 * (len(texts[:100]) - 1) and numbers[0] not in YEARS

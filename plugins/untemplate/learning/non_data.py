@@ -35,6 +35,7 @@ MANY_DRAFTS = 200
 RARE = 0.3  # of the records
 SHORT = 60  # characters of a value that a label or a title can vouch for
 _RATING = re.compile(r"star|rat(?:e|ing)|score|status", re.I)
+_NUMBER_AFTER_COLON = re.compile(r"[:：]\D*\d")  # a label's key leaves numbers out
 _TRACKING = re.compile(r"^[\w-]{24,}$|doubleclick|/(?:pixel|beacon|track(?:ing)?)\b", re.I)
 
 
@@ -64,7 +65,7 @@ class Screen:
         self._cards = {nodes[0] for nodes in candidate.record_nodes if len(nodes) == 1}
         self._parts: dict[str, list[Draft]] = {}
         for draft in candidate.drafts:
-            if draft.attribute is None and (distinct(draft) > 1 or draft.many) and any(map(squeezed, draft.texts)):
+            if draft.attribute is None and (varies(draft) or draft.many) and any(map(squeezed, draft.texts)):
                 for outer in places[draft.source.field].within[-1:]:
                     self._parts.setdefault(outer, []).append(draft)
         self._sentences = {outer for outer, parts in self._parts.items() if _run_together(parts)}
@@ -97,9 +98,11 @@ class Screen:
     def is_hopeless(self, draft: Draft) -> bool:
         """Among a large page's many values: one that is rare, fixed or in the frame, with nothing to vouch for it."""
         node = draft.nodes[0]
-        if not self._is_crowded or self._is_labelled(draft) or self._sample.near_title(node):
-            return False
         filled, count = sum(map(bool, draft.values)), len(draft.values)
+        is_unproven = count == 1 and not self._is_list and self._sample.in_frame(node)  # one page can't show it fixed
+        is_vouched_for = self._is_labelled(draft) or (self._sample.near_title(node) and not is_unproven)
+        if not (self._is_crowded or is_unproven) or is_vouched_for:
+            return False
         is_rare = (filled == 1 and count > 2) or filled < RARE * count
         if not (is_rare or (filled > 1 and distinct(draft) == 1) or self._sample.in_frame(node)):
             return False
@@ -187,11 +190,20 @@ def is_link(node: Node) -> bool:
 
 def _is_label(draft: Draft, place: FieldPlace) -> bool:
     element = place.element
+    if len(draft.texts) == 1 and not draft.attribute and _opens_labelled_part(draft.nodes[0], place):
+        return True
     return (
         element.label_place == "start"
-        and all(label_key(text) == element.label for text in draft.texts[:5])
+        and all(label_key(text) == element.label and not _NUMBER_AFTER_COLON.search(text) for text in draft.texts[:5])
         and (len(set(draft.texts)) <= 2)
     )
+
+
+def _opens_labelled_part(node: Node, place: FieldPlace) -> bool:
+    label = start_label(node.parent) if node.parent is not None and node.index == 0 else None
+    if label is None or label.text != node.text:
+        return False
+    return label.explicit or place.identity[:1] == (f"start:{label.key}",)
 
 
 def _leads_value(node: Node) -> bool:

@@ -13,7 +13,8 @@ from untemplate.learning.field_positions import FieldPlace, field_places
 from untemplate.learning.non_data import Screen, has_content, varies
 from untemplate.learning.reduced_prices import reduced_prices
 from untemplate.learning.sample import Sample
-from untemplate.learning.text_split import pieces, without_label
+from untemplate.learning.text_affixes import without_label
+from untemplate.learning.text_split import pieces
 from untemplate.model.induction import Candidate, Draft, Induction
 from untemplate.model.records import Value, texts
 from untemplate.model.template import DomTemplate
@@ -67,7 +68,7 @@ def _says_something(piece: Draft) -> bool:
         rests = {whole.removeprefix(own).strip() for own, whole in zip(piece.texts, piece.whole.texts, strict=False)}
         if len(rests) == 1:  # the results of a search for "flat" all end in it
             return False
-    return varies(piece) and len({text.removesuffix("s") for text in piece.texts}) > 1
+    return varies(piece) and (len(piece.values) == 1 or len({text.removesuffix("s") for text in piece.texts}) > 1)
 
 
 def _with_joined_lines(drafts: list[Draft], is_list: bool) -> Iterator[Draft]:

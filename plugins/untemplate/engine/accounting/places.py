@@ -20,6 +20,7 @@ STRUCK = frozenset({"del", "s", "strike"})
 _FONT = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+")
 _DIGITS = re.compile(r"\d+")
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-label")
+_BETWEEN_FACTS = re.compile(r"\s*[|•·]\s*|[;,] (?=[^\W\d_][^:,;]*: )")
 
 
 class Stand(NamedTuple):
@@ -136,12 +137,7 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
     opens_with_colon = top.tag == TEXT and top.text[:1] in (":", "：")  # as in "<b>Model</b>: X1"
     if opens_with_colon and top not in roots and (name := text_before(top)) is not None:
         return plain_label(name.text), True
-    if (
-        value
-        and value in chain[0].text
-        and (lead := chain[0].text.partition(value)[0].strip())
-        and len(lead) <= MAX_LABEL_LENGTH
-    ):
+    if value and (lead := _lead(chain[0].text, value)) and len(lead) <= MAX_LABEL_LENGTH:
         return plain_label(lead), lead[-1] in ":："
     before = None if top in roots else text_before(top)
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
@@ -150,6 +146,20 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
         if node is not None and node.tag in ("td", "th") and (heading := column_label(node)):
             return plain_label(heading.text), True
     return ("", False) if before is None else (plain_label(before.text), before.tag in LABEL_TAGS)
+
+
+def _lead(text: str, value: str) -> str:
+    """What stands before a value in its text. In "Beds: 3 | Baths: 2", each fact has a label of its own."""
+    lead = text.partition(value)[0] if value in text else ""
+    if len(facts := _BETWEEN_FACTS.split(text)) > 1 and sum(map(_is_labelled, facts)) > 1:
+        own = [fact.removesuffix(value).strip() for fact in facts if fact.endswith(value)]
+        own = [each for each in own if each.endswith((":", "："))]
+        return own[0] if len(own) == 1 else ""
+    return lead.strip()
+
+
+def _is_labelled(text: str) -> bool:
+    return ": " in text or "：" in text
 
 
 def text_before(node: Node) -> Node | None:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice, pairwise
 
+from untemplate.learning.headlines import open_headlines
+from untemplate.learning.labelled_facts import has_several_facts
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.template import LabelPlace
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
+from untemplate.templates.dom.cues import markup
 from untemplate.templates.dom.labels import (
     Label,
     column_label,
@@ -27,6 +31,7 @@ SIDE_BY_SIDE = 1.5  # labels in a parent; many that exclude each other are the o
 MAX_PAIR_TEXT = 400  # a longer node that starts with "Sort by:" is a container, not a label with its value
 MAX_PAIR_TEXTS = 4
 MAX_FACTS = 20  # rows of a table of facts; a longer one with few recurring first cells is a list
+MIN_FACTS = 3
 MAX_HEADED_FACTS = 4
 MAX_FACT_TEXT = 100
 _RUNS_ON = re.compile(r"\d, ")  # "May 2, Doors: 8pm" has a value before its label
@@ -51,13 +56,14 @@ def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) ->
             headed = {node for node in peers if node in recurring and is_heading(labels[node], node)}
             named |= explicit | (headed if len(explicit) > len(headed) else set())
         else:
-            named |= _implicit(peers, labels, recurring)
+            named |= _implicit(peers, labels, recurring) if len(rows) > 1 else _known(peers, labels)
     beside = {(node.parent, node.tag) for node in named if labels[node].explicit}
     named |= {
         node
         for node, label in labels.items()
-        if (node.parent, node.tag) in beside and label.explicit and _stands_out(label) and _is_pair(node, label)
+        if (node.parent, node.tag) in beside and label.explicit and label.stands_out and _is_pair(node, label)
     }
+    named -= _headlines(named, labels) | _lines_of_facts(rows, named)
     named |= _alternating(rows, labels, recurring)
     known = {labels[node].node: node for node in named if labels[node].alone}
     followers: dict[Node, list[Node]] = defaultdict(list)
@@ -102,7 +108,7 @@ def _explicit(
     if marked and len(marked) >= MOSTLY * len(peers):
         again = sum(seen[labels[node].key] > 1 or counts[labels[node].key] > 2 for node in marked)
         if (again >= USUAL * len(marked) and (side_by_side or len(counts) <= 2)) or (
-            parents == 1 and (side_by_side or _stands_out(labels[marked[0]])) and not _are_records(marked, labels)
+            parents == 1 and (side_by_side or labels[marked[0]].stands_out) and not _are_records(marked, labels)
         ):
             return set(marked)
         if side_by_side and _are_rows_of_two(peers) and not _are_records(marked[:1], labels):
@@ -116,9 +122,22 @@ def _explicit(
     }
 
 
-def _stands_out(label: Label) -> bool:
-    """Whether the label is a text of its own, and not the start of a title that has a colon."""
-    return len(label.node.text) <= len(label.text) + 2
+def _lines_of_facts(rows: Sequence[Sequence[Node]], named: Collection[Node]) -> set[Node]:
+    """Where its markup alone tells a line with several facts, its first label doesn't, since that may be missing."""
+    lines = [node for node in named if has_several_facts(first_texts(node, 1)[0].text)]
+    found: set[Node] = set()
+    for kind, count in Counter((node.tag, markup(node)) for node in lines).items():
+        alike = [[node for node in row if node.tag == kind[0] and markup(node) == kind[1]] for row in rows]
+        if max(map(len, alike)) == 1 and 2 * count > sum(map(len, alike)):
+            found.update(*alike)
+    return found
+
+
+def _headlines(named: Collection[Node], labels: Mapping[Node, Label]) -> set[Node]:
+    by_key: dict[str, list[Node]] = defaultdict(list)
+    for node in (each for each in labels if each in named and labels[each].explicit):
+        by_key[labels[node].key].append(node)
+    return {node for nodes in by_key.values() if open_headlines([it.text for it in nodes], nodes) for node in nodes}
 
 
 def _is_pair(node: Node, label: Label) -> bool:
@@ -181,6 +200,21 @@ def _implicit(peers: list[Node], labels: Mapping[Node, Label], recurring: set[No
     if not varies or len(per_parent) < 0.9 * len(pairs) or _are_values([labels[node] for node in pairs]):
         return set()
     return {node for node in peers if node in labels and (node in recurring or not labels[node].alone)}
+
+
+def _known(peers: list[Node], labels: Mapping[Node, Label]) -> set[Node]:
+    """A single page can't show that a text recurs, but the vocabulary may know it as the name of a fact."""
+    own = {node: labels[node] for node in peers if node in labels and not is_linked(labels[node], node)}
+    pairs = {
+        node: label
+        for node, label in own.items()
+        if (node.tag in HEADINGS if label.alone else _is_short_pair(node) and len(node.text) <= MAX_PAIR_TEXT)
+    }
+    keys = {label.key for label in pairs.values()}
+    if not (MIN_FACTS <= len(peers) <= MAX_FACTS and len(keys) == len(pairs) >= MOSTLY * len(peers)):
+        return set()
+    known = sum(vocabulary().meaning(label.text).is_a_name for label in pairs.values())
+    return set(pairs) if known >= max(MIN_FACTS, USUAL * len(peers)) else set()
 
 
 def _are_rows_of_two(peers: Sequence[Node]) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace as replace_stored
 
 from untemplate.learning import fitted
+from untemplate.learning.meaning.better_forms import better_forms
 from untemplate.learning.meaning.facts import Facts
 from untemplate.learning.meaning.field_features import SETTINGS, Pairing, pairings
 from untemplate.learning.meaning.question import Question
@@ -64,6 +65,8 @@ def guesses(question: Question, table: Mapping[int, Facts], vocabulary: Vocabula
     odds |= {at: min(OVERRULED, odds[at]) for at in odds if found[at].features["labelled_otherwise"]}
     if question.is_single:
         odds |= {at: NESTED * odds[at] for at in odds if table[at].traits.get("in_struct")}
+    for at, better in better_forms(question.looks, table, odds).items():
+        odds[better], odds[at] = odds[better] + odds[at], min(OVERRULED, odds[at], odds[better])
     total, rated = 1 + sum(odds.values()), []
     for at, pairing in found.items():
         facts = table[at]

@@ -56,6 +56,11 @@ class Meaning(NamedTuple):
     def unknown(self) -> Words:
         return tuple(term.words[0] for term in self.terms if not term.concepts)
 
+    @property
+    def is_a_name(self) -> bool:
+        """Whether the text plainly names a concept, and says nothing unknown."""
+        return 1 in self.concepts.values() and not self.unknown
+
 
 @lru_cache(maxsize=16384)
 def words_of(text: str) -> Words:

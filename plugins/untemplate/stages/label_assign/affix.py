@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.headlines import open_headlines
 from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import TEXT
@@ -53,7 +54,7 @@ def _own_affixes(draft: Draft) -> Iterator[Hint]:
     if len(texts) > 1:
         start = _shared([re.match(r"\D{0,40}?(?=:|\s\d)|\S+", text) for text in texts])
         end = _shared([re.fullmatch(r"[\d.,/ -]+[KkM]?\s(\D{1,25})", text) for text in texts], group=1)
-        ends_label = bool(start) and f"{start}:" in texts[0]
+        ends_label = bool(start) and f"{start}:" in texts[0] and not open_headlines(texts, draft.nodes)
         if ends_label or start.lower() == "by" or all(re.search(r"\d", text[: len(start) + 3]) for text in texts):
             yield from (hint._replace(score=hint.score * KEPT) for hint in _before(start + ":" * ends_label))
         yield from (hint._replace(score=hint.score * KEPT) for hint in _after(end))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from statistics import fmean
 
 from untemplate.hookspecs import hookimpl
 from untemplate.learning.field_positions import field_places
-from untemplate.learning.reduced_prices import OLD_PRICE
+from untemplate.learning.looks import counts_up, looks_of
+from untemplate.learning.reduced_prices import OLD_PRICE, OLD_PRICE_AFTER, is_struck
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.template import DomTemplate
 from untemplate.page.drawn import is_rating
@@ -76,9 +76,15 @@ _FORMATS: list[tuple[str, float, Callable[[str], object]]] = [
 def label_assign(candidate: Candidate) -> list[Proposal]:
     drafts = [draft for draft in candidate.drafts if draft.name is None]
     drawn = [Proposal(draft, "rating", 0.9, "stars that the page draws") for draft in filter(_is_drawn_rating, drafts)]
-    struck = (draft for draft in drafts if draft.source.pattern == OLD_PRICE)
-    drawn += [Proposal(draft, "old price", 0.9, "it is struck through before another amount") for draft in struck]
+    drawn += [Proposal(draft, "old price", 0.9, "it is a former amount") for draft in filter(_is_former_price, drafts)]
     return drawn + [Proposal(draft, *found, "format") for draft in drafts for found in _formats(draft)]
+
+
+def _is_former_price(draft: Draft) -> bool:
+    if draft.source.pattern in (OLD_PRICE, OLD_PRICE_AFTER):
+        return True
+    is_plain = bool(draft.nodes) and not draft.many and not draft.attribute
+    return is_plain and all(is_struck(node) and "money" in looks_of(node.text) for node in draft.nodes[:TEXTS_STUDIED])
 
 
 def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
@@ -86,7 +92,7 @@ def _formats(draft: Draft) -> Iterator[tuple[str, float, str]]:
     studied = texts[:: 1 + len(texts) // TEXTS_STUDIED]
     if not texts:
         return
-    if _counts_up(texts):
+    if counts_up(texts):
         yield "rank", 0.4, "values that count up"
     for name, score, fits in _FORMATS:
         if _most_fit(fits, studied):
@@ -108,9 +114,3 @@ def _most_fit(fits: Callable[[str], object], texts: list[str]) -> bool:
 def _is_drawn_rating(draft: Draft) -> bool:
     place = field_places(draft.template).get(draft.source.field) if isinstance(draft.template, DomTemplate) else None
     return place is not None and any(is_rating(it.drawn) for it in place.element.fields if it.id == draft.source.field)
-
-
-def _counts_up(texts: list[str]) -> bool:
-    numbers = [int(match[1]) for text in texts[:100] if (match := re.fullmatch(r"#?(\d{1,4})[.)]?", text))]
-    steps = sum(after == before + 1 for before, after in pairwise(numbers))
-    return len(numbers) >= 3 and steps >= SHARED * (len(texts[:100]) - 1)

@@ -10,7 +10,9 @@ from functools import cache
 from itertools import islice, takewhile
 
 from untemplate.hookspecs import hookimpl
+from untemplate.learning.headlines import open_headlines
 from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, record_tops, to_name
+from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.induction import Candidate, Induction, Proposal
 from untemplate.model.tree import HEADINGS, Node, span
 from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, Label, column_label, label_before, start_label
@@ -48,6 +50,7 @@ class _Labels:
         self.records = {node for nodes in candidate.record_nodes for node in nodes}
         self.values = {node for draft in candidate.drafts if len(set(draft.texts)) > 1 for node in draft.nodes}
         self.is_alone = len(candidate.record_pages) == 1
+        self.vocabulary = vocabulary(task.vocabulary)
         pages = [] if candidate.template.is_list or len(task.pages) < 2 else task.pages
         self.recurs = cache(lambda text: not pages or sum(text in page.root.text for page in pages) > 1)
 
@@ -67,7 +70,7 @@ class _Labels:
 
     def _at_start(self, holder: Holder, value: Node) -> Iterator[Hint]:
         label = start_label(holder.node) if holder.height else None
-        if label and label.text not in value.text:
+        if label and label.text not in value.text and not open_headlines([label.node.text], [label.node]):
             yield from self._hint(label, holder.share(label.text))
 
     def _beside(self, holder: Holder) -> Iterator[Hint]:
@@ -99,8 +102,10 @@ class _Labels:
             score = EXPLICIT_LABEL
         elif tags & {"a", "button", "h1"}:
             return
-        else:
-            score = SECTION_HEADING if tags & HEADINGS else 0 if self.is_alone else PLAIN_LABEL
+        elif tags & HEADINGS:
+            score = SECTION_HEADING
+        else:  # one record can't show that a text is fixed
+            score = PLAIN_LABEL if not self.is_alone or self.vocabulary.meaning(label.text).is_a_name else 0
         if score and self._is_fixed(label):
             yield Hint(_tidied(label.text), score * share**0.5, f"the label {label.text!r}")
 

@@ -18,7 +18,8 @@ from random import Random
 from untemplate.learning.vocabulary import FOLDER
 
 SET = "made-up"
-SITES = 120
+SITES = 165
+COMPOSED = 120  # from this one on, a site prints several values into one text
 WORDS = """amber basin cedar delta ember fjord grove harbor inlet juniper kestrel lagoon meadow nectar orchard pebble
 quarry ridge summit timber umber valley willow yarrow zephyr copper linen marble velvet walnut""".split()  # noqa: SIM905
 FIRST = ["Ada", "Bram", "Cleo", "Dov", "Edith", "Farid", "Greta", "Hugo", "Ines", "Joon", "Kofi", "Lena"]
@@ -27,6 +28,10 @@ TOWNS = ["Leeds", "Graz", "Porto", "Lyon", "Ghent", "Turin", "Malmö", "Dayton",
 MONTHS = ["January", "March", "April", "June", "July", "October"]
 LANGUAGES = ["en"] * 6 + ["de", "fr", "es", "it", "nl", "ru", "ja", "pl"]
 LABELLED = ["{}: {{}}", "<b>{}:</b> {{}}", "<span>{}</span> <span>{{}}</span>"]
+
+TITLES = ["{few} bed {term} in {town}", "{year} {firm} {term}", "{term} {title} at {firm}", "{title} - {few} {term}s"]
+IN_TITLES = {"bedrooms", "location", "city", "address", "country", "year", "year_built", "company", "brand", "seller"}
+BARS = [" | ", " · ", " • "]
 
 EXTRAS = ("line", "tile", "invitation", "flag")
 
@@ -102,6 +107,7 @@ class Field:
     fill: float
     markup: str  # with {} for the value
     label: str
+    in_line: str | None  # how it is printed among other values, with no markup
 
 
 @cache
@@ -130,7 +136,9 @@ def _field(entry: str, pick: Random, makers: dict[str, Maker], style: str, langu
         markup[style] = pick.choice(["<s>{}</s>", "<del>{}</del>", f"<del class={junk}>{{}}</del>"])
     is_rare = name in ("old_price", "discount", "badge") or pick.random() < 0.15
     fill = pick.uniform(0.25, 0.6) if is_rare else 1.0
-    return Field(name, makers[kind], entry.endswith("*") and style != "table", fill, markup[style], label)
+    in_line = f"{{}} {label.lower()}" if kind in ("few", "count") else "{}" if entry.endswith("!") else f"{label}: {{}}"
+    in_line = None if is_rare or kind == "prose" or entry.endswith("*") else "By {}" if name == "author" else in_line
+    return Field(name, makers[kind], entry.endswith("*") and style != "table", fill, markup[style], label, in_line)
 
 
 def _with_extras(parts: list[str], found: dict, extras: set[str], pick: Random) -> list[str]:
@@ -166,9 +174,12 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
     is_linked, has_image = is_list and pick.random() < 0.75, style != "table" and pick.random() < 0.5
 
     extras = {name for name in EXTRAS if style not in ("table", "terms") and pick.random() < 0.3}
+    has_bars = number >= COMPOSED and number % 2 and style not in ("table", "terms")
+    barred = [each for each in fields if each.in_line and has_bars][:4]
+    form = TITLES[number // 2 % len(TITLES)] if number >= COMPOSED and not number % 2 else "{title}"
 
     def record() -> tuple[str, dict]:
-        title, key = makers["title"](pick), pick.randint(1000, 99999)
+        title, key = re.sub(r"\{(\w+)\}", lambda kind: makers[kind[1]](pick), form), pick.randint(1000, 99999)
         found, shown = {"title": [title]}, title
         if is_linked:
             found["url"] = [f"https://site.example/p/{key}"]
@@ -177,7 +188,11 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
         if has_image:
             found["image"] = [f"https://site.example/i/{key}.jpg"]
             parts.insert(number % 2, f"<img src={found['image'][0]}>")
-        for each in fields:
+        if barred:
+            found |= {each.name: [each.make(pick)] for each in barred}
+            line = BARS[number % len(BARS)].join(each.in_line.format(*found[each.name]) for each in barred)
+            parts.append(f"<p class=meta>{line}</p>")
+        for each in (each for each in fields if each not in barred):
             if pick.random() < each.fill:
                 values = list(dict.fromkeys(each.make(pick) for _ in range(pick.randint(1, 3) if each.many else 1)))
                 found[each.name] = values
@@ -209,6 +224,7 @@ def _site(number: int) -> tuple[list[tuple[str, list[dict]]], bool, list[str]]:
     lacking = [each.split(":")[0] for each in (*entries, *pick.sample(OTHERS, 6)) if each not in chosen]
     kinds = {each.split(":")[1].strip("!*") for each in chosen}
     lacking += [name for name, kind in USUAL.items() if kind not in kinds and "street" not in kinds]
+    lacking = [name for name in lacking if form == "{title}" or name not in IN_TITLES]
     return [page() for _ in range(pick.randint(1, 2) if is_list else pick.randint(3, 7))], is_list, lacking
 
 

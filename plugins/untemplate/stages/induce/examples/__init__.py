@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -90,8 +90,17 @@ def _absolute(field: WantedField, task: Induction) -> WantedField:
 
 
 def _merit(base: Candidate, chosen: dict[str, Answer], wanted: int) -> float:
-    answered = sum(answer.score for answer in chosen.values()) / wanted
+    # A list of facts has each field's example in one column. That column can be only one of those fields.
+    places: dict[object, list[Answer]] = defaultdict(list)
+    for answer in chosen.values():
+        places[id(answer.base.template), answer.source].append(answer)
+    answered = sum(_of_one_place(each) for each in places.values()) / wanted
     return answered + OWN_SCORE * base.score + MORE_RECORDS * base.template.is_list
+
+
+def _of_one_place(rivals: Sequence[Answer]) -> float:
+    best = max(rivals, key=lambda each: each.score)
+    return sum(each.score for each in rivals if not each.records.isdisjoint(best.records) or each is best)
 
 
 def _best_of(offered: Mapping[str, list[Answer]], base: Candidate) -> dict[str, Answer]:

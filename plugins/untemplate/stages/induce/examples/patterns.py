@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from untemplate.learning.text_split import DATE, MONEY
+from untemplate.learning.text_tokens import DATE, MONEY
 from untemplate.templates.rows import compiled
 from untemplate.values.patterns import squeezed
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace as replace_stored
 from rapidfuzz import fuzz
 
 from untemplate.learning.column_profile import BYLINE, own_names, with_surroundings
-from untemplate.learning.text_split import DATE, MONEY
+from untemplate.learning.text_tokens import DATE, MONEY
 from untemplate.model.induction import Draft
 from untemplate.model.page import Page
 from untemplate.model.profile import Profile
