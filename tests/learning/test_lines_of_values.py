@@ -39,6 +39,16 @@ def test_a_word_tells_the_former_of_two_amounts(line):
     assert (column(records, "price"), column(records, "old_price")) == (new, old)
 
 
+@pytest.mark.parametrize("later", ["{new} + £3.00 delivery", "Save £3.00 {new}"])
+@pytest.mark.parametrize("learned", ["Was {old} Now {new}", "<s>{old}</s> {new}"])
+def test_another_second_amount_is_not_the_former_price(learned, later):
+    def page(line):
+        return cards(lambda n: f"<p>{(line if n % 2 else '{new}').format(old=f'£{20 + n}.00', new=f'£{10 + n}.00')}")
+
+    second = read([page(learned)], page(later))[1]
+    assert (second["price"], second["old_price"]) == ("£11.00", None)
+
+
 def test_a_struck_amount_on_a_page_of_its_own_is_the_old_price():
     def page(n):
         amounts = f"<span>£{10 + n}.99</span>{f' <s>£{20 + n}.99</s>' * (n % 2)} <small>plus £3.95 delivery</small>"

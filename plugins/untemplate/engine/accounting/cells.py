@@ -151,6 +151,10 @@ class CellCheck:
                 # The text of a range, or of several values, says what it is. A value that is cut from it doesn't.
                 is_cut = self._expected.source.pattern is not None and any(each.value not in value for each in rivals)
                 rivals = rivals if is_cut else []
+            elif self._lacks_former(entry, own, rivals):
+                del entry.row[self._column.id]
+                entry.settled.add(self._column.id)
+                return
         else:
             rivals = []
         if not rivals:
@@ -162,6 +166,13 @@ class CellCheck:
             rival.weight.score += 0.0 if is_within(rival.stand.node, near) else FAR
             rivals.append(rival)
         self._choose(entry, rivals)
+
+    def _lacks_former(self, entry: Entry, amounts: list[Lookalike], rivals: list[Rival]) -> bool:
+        """In "$11 + $3 delivery" one amount is a fee, so the other is the price, and there is no former one."""
+        if not self._expected.is_former or sum(not each.weight.objection for each in rivals) > 1:
+            return False
+        found = zip(rivals, map(self._said, amounts), strict=True)
+        return not any(self._expected.marks_former(each.stand, entry.nodes, said) for each, said in found)
 
     def _mend_pieces(self, entry: Entry, stand: Stand) -> bool:
         """Where an amount is in pieces, the old price may stand between the currency's sign and the new one."""

@@ -104,6 +104,14 @@ class Expectation:
     def _is_money(self) -> bool:
         return self.column.type.name == "money" or any(_CENTS.search(each) for each in self.column.profile.samples)
 
+    @property
+    def is_former(self) -> bool:
+        return "former" in self._identity.qualifiers
+
+    def marks_former(self, stand: Stand, roots: Collection[Node], said: Collection[str]) -> bool:
+        classes, words = wording(stand, roots)
+        return is_struck(stand) or "former" in sense_of(self._vocabulary, classes, (*words, *said)).qualifiers
+
     def is_familiar(self, stand: Stand) -> bool:
         return stand.place in self.spot.places and (not self.spot.labels or stand.label in self.spot.labels)
 

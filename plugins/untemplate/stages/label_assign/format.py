@@ -9,7 +9,7 @@ from statistics import fmean
 from untemplate.hookspecs import hookimpl
 from untemplate.learning.field_positions import field_places
 from untemplate.learning.looks import counts_up, looks_of
-from untemplate.learning.reduced_prices import OLD_PRICE, OLD_PRICE_AFTER, is_struck
+from untemplate.learning.reduced_prices import gives_former_price, is_struck
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.template import DomTemplate
 from untemplate.page.drawn import is_rating
@@ -81,7 +81,7 @@ def label_assign(candidate: Candidate) -> list[Proposal]:
 
 
 def _is_former_price(draft: Draft) -> bool:
-    if draft.source.pattern in (OLD_PRICE, OLD_PRICE_AFTER):
+    if gives_former_price(draft.source.pattern):
         return True
     is_plain = bool(draft.nodes) and not draft.many and not draft.attribute
     return is_plain and all(is_struck(node) and "money" in looks_of(node.text) for node in draft.nodes[:TEXTS_STUDIED])
