@@ -192,3 +192,13 @@ def test_a_fact_that_a_page_lacks_is_not_taken_from_a_row_with_another_label():
     wrapper = untemplate.learn([*map(sheet, teas(1))], types=False, **fields_for("examples", teas(1)))
     reading = wrapper.extract(sheet(teas(1)[3].but(origin="Harris"), "Blended by"))
     assert [(each["title"], each["origin"]) for each in reading.records] == [(teas(1)[3].title, None)]
+
+
+def test_a_reduced_price_has_its_own_cents():
+    def page(n, start="<span class=price>"):
+        return framed(f"<h1>Tea {'ABCD'[n]}</h1><div>{start}{11 + n},<sup class=cents>{n}5</sup></span> euro</div>")
+
+    fields = {"title": {"examples": ["Tea A"]}, "price": {"examples": ["11,05", "12,15"]}}
+    wrapper = untemplate.learn([page(n) for n in range(3)], fields=fields, types=False)
+    reading = wrapper.extract(page(3, "<span class=was>95,50</span><span class=now>"))
+    assert reading.records == [{"title": "Tea D", "price": "14,35"}]

@@ -28,6 +28,7 @@ from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
 from untemplate.model.verdict import USUAL_FILL
+from untemplate.page.drawn import amount
 from untemplate.templates.rows import shaped
 from untemplate.values.profiles import measure, resemblance
 
@@ -219,9 +220,11 @@ class CellCheck:
 
     def _settle(self, entry: Entry, value: str, node: Node | None = None) -> None:
         old, nodes = entry.row.get(self._column.id), entry.origins.get(self._column.id, [])
+        if node is not None and value == node.text:
+            value = amount(node)
         if isinstance(old, str) and len(nodes) == 1 and (own := nodes[0].text) and own in old:
-            sign = old.replace(own, "").strip()  # a currency from beside it
-            value = value if sign in value else old.replace(own, value)
+            sign = old.replace(own, "").strip()  # a currency from beside it; cents there are the other amount's
+            value = value if sign in value or _DIGIT.search(sign) else old.replace(own, value)
         entry.row[self._column.id] = value
         entry.settled.add(self._column.id)
         if node is not None:
