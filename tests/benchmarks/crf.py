@@ -13,12 +13,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import get_args
 
-from untemplate.engine.learner import SAMPLE_SIZE, learn
+from untemplate.engine.induction import propose, task_for
+from untemplate.engine.learner import SAMPLE_SIZE
 from untemplate.learning.crf.features import Features
 from untemplate.learning.crf.labels import label_page
 from untemplate.learning.crf.model import load
 from untemplate.learning.crf.trainer import train
-from untemplate.model.errors import RunError
 from untemplate.model.page import Page
 from untemplate.spec.load import load_spec
 
@@ -54,11 +54,9 @@ def main():
         if len(paths) <= max(TRAINING_PAGES):
             continue
         pages = [Page(path.resolve().as_uri(), path.read_bytes()) for path in paths]
-        try:
-            template = learn(load_spec(SPEC), pages).wrapper.table().layouts[0].templates[0]
-        except RunError as error:
-            print(f"{folder.parent.name}: {error}")
-            continue
+        # A wrapper keeps only its table's few fields, which seldom share a path.
+        spec = load_spec(SPEC)
+        template = max(propose(spec, task_for(spec, pages)), key=lambda each: each.score).template
         for features in get_args(Features):
             for count in TRAINING_PAGES:
                 if found := accuracy(template, pages[:count], pages[max(TRAINING_PAGES) :], features):
