@@ -150,12 +150,13 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
 
 def _lead(text: str, value: str) -> str:
     """What stands before a value in its text. In "Beds: 3 | Baths: 2", each fact has a label of its own."""
-    lead = text.partition(value)[0] if value in text else ""
+    if value not in text:
+        return ""
     if len(facts := _BETWEEN_FACTS.split(text)) > 1 and sum(map(_is_labelled, facts)) > 1:
         own = [fact.removesuffix(value).strip() for fact in facts if fact.endswith(value)]
         own = [each for each in own if each.endswith((":", "："))]
         return own[0] if len(own) == 1 else ""
-    return lead.strip()
+    return text.partition(value)[0].strip()
 
 
 def _is_labelled(text: str) -> bool:
