@@ -96,6 +96,25 @@ def test_a_badge_is_no_part_of_the_title(taught, heading):
 
 
 @TAUGHT
+@pytest.mark.parametrize("control", ["<button>Copy</button>", "<a href=/b>Buy now</a>", "· <a href=/m>Read more</a>"])
+def test_a_new_button_after_a_value_is_no_part_of_it(taught, control):
+    heading, amount = f'<h3 class="title">{{title}} {control}</h3>', f'<span class="price">{{price}} {control}</span>'
+    reading = shop(taught).extract(listing(with_changed(teas(3), heading=heading, amount=amount)))
+    assert (known(reading.records), reading.doubts) == (truth(teas(3)), [])
+
+
+def test_a_link_after_a_bar_is_no_part_of_a_number_but_may_be_a_second_name():
+    def inn(n, after_phone="", after_host=""):
+        facts = f"<li><b>Phone:</b> 555-01{n}7 {after_phone}</li><li><b>Host:</b> {hosts[n]} {after_host}</li>"
+        return framed(f"<h1>Inn at bridge {n}</h1><ul>{facts}</ul>")
+
+    hosts = ["Ann Lee", "Bo Chen", "Carla Diaz", "Dev Patel"]
+    wrapper = untemplate.learn([inn(n) for n in range(3)], types=False)
+    (record,) = wrapper.extract(inn(3, "| <a href=/t>Tables</a>", "| <a href=/e>Eve Marsh</a>")).records
+    assert (record["phone"], record["host"]) == ("555-0137", "Dev Patel | Eve Marsh")
+
+
+@TAUGHT
 def test_a_word_that_a_search_marks_stays_in_the_title(taught):
     today = [each.but(title=f"Green {each.title}") for each in teas(3)]
     marked = [

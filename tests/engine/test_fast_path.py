@@ -24,6 +24,8 @@ SHEET_CHANGES = [
     *(change for change in CHANGES if "amount" in change),
     {"amount": '<span class="price">{price}/kg</span>'},
     {"amount": '<b>Members:</b> <span class="price">{price}</span>'},
+    {"amount": '<span class="price">{price} <a href="/b">by post</a></span>'},
+    {"amount": '<span class="price">{price} <a href="/b">Buy now</a></span>'},
     {"where": LABELLED.replace("Origin", "Shipped from")},
     {"where": LABELLED.replace("<dt>Grade</dt><dd>Fine</dd>", "")},
     {"card": SHEET.replace("{title}", '<span class="badge">New</span> {title}')},

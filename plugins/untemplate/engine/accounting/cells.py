@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import CONTRADICTED, SAME_MEANING, Expectation, Weight
-from untemplate.engine.accounting.intrusions import pieces_of, strip_badges, text_without
+from untemplate.engine.accounting.intrusions import pieces_of, strip_badges, strip_control, text_without
 from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, magnitude, numbers_in
 from untemplate.engine.accounting.places import (
     Stand,
@@ -79,6 +79,8 @@ class CellCheck:
         for entry, stand in zip(entries, stands, strict=True):
             if name in entry.routine or name in entry.doubts:
                 continue
+            if stand is not None and stand.chain[0].children and self._spot.shown:
+                self._looked |= strip_control(expected, entry, stand)
             if not expected.is_plain or not self._spot.shown:
                 if stand is not None and not expected.is_familiar(stand):
                     self._check_lightly(entry, stand)

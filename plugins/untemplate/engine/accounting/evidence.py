@@ -112,6 +112,9 @@ class Expectation:
         classes, words = wording(stand, roots)
         return is_struck(stand) or "former" in sense_of(self._vocabulary, classes, (*words, *said)).qualifiers
 
+    def tells_to_act(self, text: str) -> bool:
+        return "action" in self._vocabulary.meaning(text).qualifiers
+
     def is_familiar(self, stand: Stand) -> bool:
         return stand.place in self.spot.places and (not self.spot.labels or stand.label in self.spot.labels)
 

@@ -7,12 +7,16 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from untemplate.engine.accounting.entries import Entry
+from untemplate.engine.accounting.evidence import Expectation
+from untemplate.engine.accounting.lookalikes import expression
 from untemplate.engine.accounting.places import Stand, elements_in, has_text, marks, signature
 from untemplate.model.baseline import Spot
 from untemplate.model.tree import HEADINGS, INLINE, TEXT, Node, joined
 
 MAX_BADGE = 40
 MAX_PIECES = 12
+MAX_CONTROL_WORDS = 3
+_BARS = "|•·"
 _DIGIT = re.compile(r"\d")
 _BADGE = re.compile(
     r"(?i)badge|ribbon|sticker|pill|chip|flag|flash|promo|sponsor|(?<![a-z])(?:new|tag|label|hot|sale)(?![a-z])"
@@ -63,10 +67,27 @@ def strip_badges(column_id: str, spot: Spot, cells: Iterable[tuple[Entry, Stand 
     counts = Counter(each.text for _, _, ends in found for each in ends if spot.unique and _stands_apart(each))
     for entry, stand, ends in found:
         badges = [each for each in ends if _is_badge(each) or counts[each.text] > 1]
-        if badges and (text := text_without(stand.chain[0], badges)):
+        if badges and (text := text_without(stand.chain[0], badges).strip(f"{_BARS} ")):
             entry.row[column_id] = text
             entry.settled.add(column_id)
     return bool(found)
+
+
+def strip_control(expected: Expectation, entry: Entry, stand: Stand) -> bool:
+    """Leaves out a new button or a link such as "Buy now" after a value. Says whether any new element stands there."""
+    spot, value = expected.spot, entry.row[expected.column.id]
+    end = next(reversed(ends_of(stand)), None) if spot.inner is not None else None
+    if end is None or not isinstance(value, str) or not (_is_new(end, spot) and value.endswith(end.text)):
+        return False
+    if spot.formats and (_DIGIT.search(end.text) or expression(spot.formats).fullmatch(value)):
+        return False
+    rest = value.removesuffix(end.text).rstrip()
+    is_set_off = bool(spot.formats) and rest.endswith(tuple(_BARS))  # after a name, it may be a second name
+    is_action = len(end.text.split()) <= MAX_CONTROL_WORDS and expected.tells_to_act(end.text)
+    if (end.tag == "button" or (end.tag == "a" and (is_set_off or is_action))) and (rest := rest.rstrip(f"{_BARS} ")):
+        entry.row[expected.column.id] = rest
+        entry.settled.add(expected.column.id)
+    return True
 
 
 def _is_new(end: Node, spot: Spot) -> bool:
