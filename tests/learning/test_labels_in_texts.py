@@ -77,7 +77,7 @@ def test_examples_in_the_rows_of_one_table_make_one_record():
     assert read([page], fields={name: {"examples": [value]} for name, value in facts.items()}) == [facts]
 
 
-@pytest.mark.parametrize("mark", [" | ", " · ", ", ", "; "])
+@pytest.mark.parametrize("mark", [" | ", " · ", ", ", "; ", " – "])
 def test_facts_on_one_line_are_found_by_their_labels_wherever_they_stand(mark):
     def facts(n):
         return {"author": PEOPLE[n], "year": str(1950 + n * 37 % 60), "location": TOWNS[n]}

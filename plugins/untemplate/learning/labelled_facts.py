@@ -17,10 +17,17 @@ _MARK = r"[;,]|\s[-–—/]\s"  # it divides facts only where a label follows
 _NAME = r"[^\W\d_]+(?:\.?[ /'-][^\W\d_]+){0,3}\.?"
 _COLON = r"\s*(?::\s|：)"
 _LABEL = re.compile(rf"(?:^|{_BAR}|{_MARK})\s*({_NAME}){_COLON}")
+_BETWEEN = re.compile(rf"{_BAR}|(?:{_MARK})\s*(?={_NAME}{_COLON})")
 
 
 def has_several_facts(line: str) -> bool:
     return len(line) <= MAX_LINE and len(_LABEL.findall(line)) > 1
+
+
+def facts_on(line: str) -> list[str]:
+    """Each with its label. There are none unless several have one."""
+    facts = [each.strip() for each in _BETWEEN.split(line)] if len(line) <= MAX_LINE else []
+    return facts if sum(bool(re.search(_COLON, each)) for each in facts) > 1 else []
 
 
 def fact_patterns(lines: Sequence[str]) -> dict[str, str]:
@@ -37,8 +44,7 @@ def fact_patterns(lines: Sequence[str]) -> dict[str, str]:
 
 
 def _pattern(label: str) -> str:
-    end = rf"{_BAR}|(?:{_MARK})\s*{_NAME}{_COLON}|$"
-    return rf"(?:^|{_BAR}|{_MARK})\s*{re.escape(label)}\s*[:：]\s*(.*?)\s*(?:{end})"
+    return rf"(?:^|{_BAR}|{_MARK})\s*{re.escape(label)}\s*[:：]\s*(.*?)\s*(?:{_BETWEEN.pattern}|$)"
 
 
 def _gives_one_fact(pattern: str, lines: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from untemplate.learning.labelled_facts import facts_on
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, Cues, markup, stem
 from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label
@@ -20,7 +21,6 @@ STRUCK = frozenset({"del", "s", "strike"})
 _FONT = re.compile(r"font-(?:weight|size)\s*:\s*[\w.%]+")
 _DIGITS = re.compile(r"\d+")
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-label")
-_BETWEEN_FACTS = re.compile(r"\s*[|•·]\s*|[;,] (?=[^\W\d_][^:,;]*: )")
 
 
 class Stand(NamedTuple):
@@ -152,15 +152,11 @@ def _lead(text: str, value: str) -> str:
     """What stands before a value in its text. In "Beds: 3 | Baths: 2", each fact has a label of its own."""
     if value not in text:
         return ""
-    if len(facts := _BETWEEN_FACTS.split(text)) > 1 and sum(map(_is_labelled, facts)) > 1:
+    if facts := facts_on(text):
         own = [fact.removesuffix(value).strip() for fact in facts if fact.endswith(value)]
         own = [each for each in own if each.endswith((":", "："))]
         return own[0] if len(own) == 1 else ""
     return text.partition(value)[0].strip()
-
-
-def _is_labelled(text: str) -> bool:
-    return ": " in text or "：" in text
 
 
 def text_before(node: Node) -> Node | None:
