@@ -167,13 +167,17 @@ def _before_last_piece(values: Sequence[str]) -> list[tuple[str, str, str]]:
             continue
         for form in (MONEY, DATE, r"\d"):
             if all(re.search(form, each) for each in lasts) and not any(re.search(form, row[size - 1]) for row in rows):
-                bar, piece = re.escape(mark), f"[^{mark}]+"
-                is_last = f"[^{mark}]*?(?:{form})"
-                starts = [*(bar * bool(at) for at in range(size - 1)), f"{bar}(?!{is_last})", f"(?:{bar}(?={is_last})"]
-                bodies = ([f"({piece})" if n == at else piece for n in range(size + 1)] for at in range(size + 1))
-                patterns = ["".join(map(str.__add__, starts, each)) for each in bodies]
-                return [(f"^{each})?$", mark * bool(at), mark * (at < size)) for at, each in enumerate(patterns)]
+                return list(_cuts_with_optional_last(mark, size, form))
     return []
+
+
+def _cuts_with_optional_last(mark: str, size: int, form: str) -> Iterator[tuple[str, str, str]]:
+    """One for each of the `size` pieces that every text has, and one for the last, which has this form."""
+    bar, piece, last = re.escape(mark), f"[^{mark}]+", f"[^{mark}]*?(?:{form})"
+    for at in range(size + 1):
+        *others, final, optional = (f"({piece})" if number == at else piece for number in range(size + 1))
+        pattern = f"^{bar.join(others)}{bar}(?!{last}){final}(?:{bar}(?={last}){optional})?$"
+        yield pattern, mark * bool(at), mark * (at < size)
 
 
 def _after_start(delimiters: tuple[tuple[str, ...], ...], count: int, total: int) -> Iterator[tuple[str, str, str]]:
