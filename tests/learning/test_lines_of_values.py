@@ -18,6 +18,20 @@ def test_the_time_after_a_date_is_kept():
     assert column(records, "time")[:3] == ["7pm", "8pm", "9pm"]
 
 
+@pytest.mark.parametrize("shown", ["{} hours ago", "{} Mar", "March {}"])
+@pytest.mark.parametrize("spec", [{}, {"fields": ["title", "date"]}], ids=["no fields", "by name"])
+def test_a_date_with_no_year_gives_way_to_its_datetime(shown, spec):
+    stamps = [f"2026-03-{n + 10}T09:00:00Z" for n in range(8)]
+    records = read([cards(lambda n: f"<time datetime={stamps[n]}>{shown.format(n + 10)}</time>")], **spec)
+    assert column(records, "date") == stamps
+    assert shown.format(10) not in records[0].values()
+
+
+def test_a_shown_time_is_not_lost_to_a_datetime_that_has_only_the_day():
+    records = read([cards(lambda n: f"<time datetime=2026-03-{n + 10}>{n + 10} Mar, {7 + n % 3}:30pm</time>")])
+    assert any("8:30pm" in value for value in records[1].values())
+
+
 def test_a_last_piece_that_only_some_lines_have_does_not_keep_the_others_together():
     pay = [f"${40 + n},000 a year" if n % 3 else None for n in range(8)]
 

@@ -1,27 +1,49 @@
-"""Of a text and its piece, one is plainly the better answer to some questions, whatever their odds.
+"""Of two forms of a value, such as a text and its piece, one is plainly the better answer to some questions.
 
-The corpus's truth counts either as right, so no model learns this from it.
+The corpus's truth counts either as right, or has too few such values, so no model learns this from it.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from untemplate.learning.looks import looks_of
 from untemplate.learning.meaning.facts import Facts
+from untemplate.learning.text_tokens import TIME
 from untemplate.values.single import is_one_value
 
 WEEKDAY = 12  # characters; more beside a date are another value
 _OF_A_MOMENT = {"date": {"date", "time", "year"}, "time": {"time"}}
+_STAMP = re.compile(r"(\d{4})-\d\d-\d\d(.*)")
+_RANGE = re.compile(r"\s-\s|[–—]")
 
 
 def better_forms(sought: Sequence[str], table: Mapping[int, Facts], among: Collection[int]) -> dict[int, int]:
     """For each draft that should give way, the place of the one that it gives way to."""
     if sought and sought[0] in _OF_A_MOMENT:
-        return _exact_parts(sought[0], table, among)
+        return _exact_parts(sought[0], table, among) | (_stamps(table, among) if sought[0] == "date" else {})
     if sought and sought[0] in ("count", "number"):
         return _counts_in_headings(table, among)
     return _whole_headings(table, among) if "title" in sought[:1] else {}
+
+
+def _stamps(table: Mapping[int, Facts], among: Collection[int]) -> dict[int, int]:
+    """The date is the `datetime` of "3 hours ago" or "3 May", which says which day is meant."""
+    stamps = {at: stamp for at in among if (stamp := table[at].evidence.stamp) is not None and stamp in among}
+    return {at: stamp for at, stamp in stamps.items() if _says_more(table[stamp], table[at])}
+
+
+def _says_more(stamp: Facts, shown: Facts) -> bool:
+    """It has the year that some text lacks, and no text has a time or a last day that it lacks."""
+    lacks_year = False
+    for given, texts in zip(stamp.evidence.cells, shown.evidence.cells, strict=True):
+        if texts:
+            found = _STAMP.fullmatch(given[0]) if len(given) == len(texts) == 1 else None
+            if not found or _RANGE.search(texts[0]) or (not found[2] and re.search(TIME, texts[0])):
+                return False
+            lacks_year |= found[1] not in texts[0]
+    return lacks_year
 
 
 def _headings_of_pieces(table: Mapping[int, Facts], among: Collection[int]) -> dict[int, int]:

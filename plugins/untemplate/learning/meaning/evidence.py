@@ -74,6 +74,7 @@ class Evidence:
     whole: int | None = None  # the place of the draft that it is cut from
     twins: list[int] = field(default_factory=list)  # the places of the drafts with the same values
     is_foreign: bool = False  # the page declares a language that the vocabulary lacks
+    stamp: int | None = None  # the place of the draft with the `datetime` of the element that shows it
 
 
 def with_witnesses(candidate: Candidate) -> tuple[list[Draft], list[list[int]]]:
@@ -91,6 +92,7 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
     places = {draft: at for at, draft in enumerate(candidate.drafts)}
     records = studied_records(len(candidate.record_pages))
     found, is_foreign = [], (task.pages[0].language or "en").partition("-")[0] not in LANGUAGES
+    stamps = {draft.nodes[0]: at for draft, at in places.items() if draft.attribute == "datetime"}
     for draft in candidate.drafts:
         around = climbs(draft, observer.tops)
         around = around[:: 1 + len(around) // (VALUES_STUDIED + 1)]
@@ -104,8 +106,19 @@ def gather(candidate: Candidate, task: Induction, proposals: Mapping[Draft, Sequ
         traits["best_vote"] = max((each.score for each in proposals[draft]), default=0.0)
         whole = places.get(draft.whole) if draft.whole else None
         kept = {name: round(float(value), 3) for name, value in traits.items() if value}
-        found.append(Evidence(cells_of(draft, records), clues, kept, bool(draft.worth), whole, is_foreign=is_foreign))
+        cells, stamp = cells_of(draft, records), _stamp_of(draft, stamps)
+        found.append(Evidence(cells, clues, kept, bool(draft.worth), whole, is_foreign=is_foreign, stamp=stamp))
     return found
+
+
+def _stamp_of(draft: Draft, stamps: Mapping[Node, int]) -> int | None:
+    if not stamps or not draft.nodes or draft.attribute:
+        return None
+    return next((at for node, at in stamps.items() if node.text and _is_one_text(draft.nodes[0], node)), None)
+
+
+def _is_one_text(one: Node, other: Node) -> bool:
+    return one.text == other.text and (one is other or one in other.ancestors() or other in one.ancestors())
 
 
 def _suffix_clues(draft: Draft) -> Iterator[Clue]:

@@ -33,7 +33,7 @@ def surplus(names: Mapping[int, str], table: Mapping[int, Facts], kept: Kept, su
         earlier = (other for other in takewhile(at.__ne__, names) if other in named)
         if at not in named and (holders or (others and not _is_bare_number(facts))):
             found[at] = PART if holders else VERSION
-        elif at not in sure and any(kept.is_version(at, other) for other in earlier):
+        elif at not in sure and (facts.evidence.stamp in named or any(kept.is_version(at, it) for it in earlier)):
             found[at] = VERSION
         elif any(_is_scrap(facts, table[other], other in sure) for other in holders):
             found[at] = PART
