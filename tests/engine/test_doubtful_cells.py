@@ -130,6 +130,22 @@ def test_a_second_value_is_not_dropped_in_silence(taught):
     assert "Peru" in str(reading.records) or [each.cause for each in reading.doubts] == ["second"] * 3
 
 
+@pytest.mark.parametrize(("name", "further"), [("host", "Eve Marsh"), ("phone", "555-0199")])
+def test_a_terms_second_value_is_not_dropped_in_silence(name, further):
+    def facts(n):
+        return {"host": ["Ann Lee", "Bo Chen", "Carla Diaz", "Dev Patel"][n], "phone": f"555-01{n}7"}
+
+    def inn(n, more=""):
+        terms = (f"<dt>{key.title()}<dd>{value}{more * (key == name)}" for key, value in facts(n).items())
+        return framed(f"<h1>Inn at bridge {n}</h1><dl>{''.join(terms)}</dl>")
+
+    fields = {key: {"examples": [value]} for key, value in facts(0).items()}
+    wrapper = untemplate.learn([inn(n) for n in range(3)], types=False, fields=fields)
+    assert wrapper.extract(inn(3)).doubts == []
+    reading = wrapper.extract(inn(3, f"<dd>{further}"))
+    assert (reading.records, [(each.column, each.cause) for each in reading.doubts]) == ([facts(3)], [(name, "second")])
+
+
 def parcels(rows, weight="Weight (kg)"):
     cells = "".join(f"<tr><td>{tea.title}</td><td>{mass}</td><td>{sent}</td></tr>" for tea, mass, sent in rows)
     return framed(f"<table><thead><tr><th>Parcel<th>{weight}<th>Sent</thead><tbody>{cells}</tbody></table>")

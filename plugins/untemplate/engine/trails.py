@@ -126,9 +126,18 @@ class ColumnTrails:
         before, after = _siblings(top)
         is_label = bool(before) and before[-1].tag in LABEL_TAGS
         has_twin = any(each.tag == top.tag and mark_of(each) == mark for each in (*before, *after))
+        is_followed = top.tag == "dd" and bool(after) and after[0].tag == "dd"  # by a second value of its term
         words = string_before(top).strip()
         labels = map(self._words.key, (words, *skeleton.texts))
-        return mark, kinds.of_skeleton(top, skeleton), has_twin, is_label, kinds.of_text(words, is_label), *labels
+        return (
+            mark,
+            kinds.of_skeleton(top, skeleton),
+            has_twin,
+            is_followed,
+            is_label,
+            kinds.of_text(words, is_label),
+            *labels,
+        )
 
     def _rivals(self, top: Element, reach: int) -> set[object]:
         """What may hold a number in the column's format, each with its count among its like."""

@@ -138,6 +138,8 @@ class CellCheck:
             return
         value = " ".join(texts(entry.row[self._column.id]))
         is_fact = self._known is None and self._expected.is_fact and self._expected.is_familiar(stand)
+        if is_fact and stand.chain[-1].tag == "dd" and (twins := self._twins_of(entry, stand)):
+            self._choose_twin(entry, stand, twins)
         scope = own_line(stand) if is_fact else scope_of(entry, stand, self._known is not None)
         found = lookalikes(scope, spot.formats)
         origins = entry.origins[self._column.id] if len(texts(entry.row[self._column.id])) > 1 else []
@@ -280,7 +282,7 @@ class CellCheck:
         is_notice = self._texts.get(str(entry.row[self._column.id]), 0) > 1
         if len(own) == 1 and is_notice and (value := self._cut(own[0].text)):
             self._settle(entry, value, own[0])
-        elif own and (marks(top) or top.tag in HEADINGS):
+        elif own and (marks(top) or top.tag in HEADINGS or top.tag == "dd"):
             entry.doubt(self._column, "second", "another value stands beside it in the same markup", own[0].text)
 
     def _look_for(self, entry: Entry) -> None:

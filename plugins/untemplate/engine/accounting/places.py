@@ -139,13 +139,21 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
         return plain_label(name.text), True
     if value and (lead := _lead(chain[0].text, value)) and len(lead) <= MAX_LABEL_LENGTH:
         return plain_label(lead), lead[-1] in ":："
-    before = None if top in roots else text_before(top)
+    before = None if top in roots else text_before(_first_of_term(top))
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
         return plain_label(before.text), True
     for node in (top, top.parent, top.parent and top.parent.parent):
         if node is not None and node.tag in ("td", "th") and (heading := column_label(node)):
             return plain_label(heading.text), True
     return ("", False) if before is None else (plain_label(before.text), before.tag in LABEL_TAGS)
+
+
+def _first_of_term(node: Node) -> Node:
+    """A term may have several values, and is the label of each."""
+    first = node
+    while first.tag == "dd" and (before := first.previous) is not None and signature(before) == signature(node):
+        first = before
+    return first
 
 
 def _lead(text: str, value: str) -> str:
