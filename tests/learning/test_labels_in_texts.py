@@ -95,6 +95,16 @@ def test_facts_on_one_line_are_found_by_their_labels_wherever_they_stand(mark):
     assert reading.doubts == []
 
 
+def test_a_text_that_had_two_paragraphs_on_every_page_is_read_whole():
+    def page(n, paragraphs):
+        text = "".join(f"<p>{each}</p>" for each in paragraphs)
+        return framed(f"<h1>{NAMES[n]}</h1><p>Location: {TOWNS[n]}</p><div class=description>{text}</div>", NAMES[n])
+
+    sample, later = [page(n, map(sentence, (n, n + 5))) for n in range(6)], [sentence(at) for at in range(3)]
+    (record,) = read(sample, page(6, later), fields=["title", "description"])
+    assert record["description"].split() == " ".join(later).split()
+
+
 @pytest.mark.parametrize(
     ("box", "item"), [("{}", "<p>{}</p>"), ("<ul>{}</ul>", "<li>{}</li>")], ids=["paragraphs", "list"]
 )

@@ -57,11 +57,13 @@ def is_set(rows: Sequence[Row], symbol: Hashable) -> bool:
     listed = nodes[0].tag in _ITEM_TAGS
     if len(runs) < ENOUGH_PARENTS:
         return listed or rich or counts[0] > 2
+    if nodes[0].tag == "p" and counts[0] == 2 and _are_sentences(runs):
+        return True
     return rich or (counts[0] > 2 and (listed or all(len(first_texts(node, 2)) > 1 for node in nodes[:MAX_COMPARED])))
 
 
 def _are_sentences(runs: Sequence[Sequence[Node]]) -> bool:
-    """Lines of running text that are alike from the first to the last are one text."""
+    """Lines or paragraphs of running text that are alike from the first to the last are one text."""
     several = [run for run in runs if len(run) > 1]
     alike = fmean(">a" not in shape(run[0]) and jaccard(shape(run[0]), shape(run[-1])) > SAME_LINE for run in several)
     words = [word for run in several[:MAX_COMPARED] for node in run for word in node.text.split()]
