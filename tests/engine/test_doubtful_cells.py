@@ -146,6 +146,18 @@ def test_a_terms_second_value_is_not_dropped_in_silence(name, further):
     assert (reading.records, [(each.column, each.cause) for each in reading.doubts]) == ([facts(3)], [(name, "second")])
 
 
+@pytest.mark.parametrize(("address", "causes"), [("/people/eve", ["second"]), ("/share", [])])
+def test_a_second_link_is_a_second_value_if_it_leads_into_the_same_folder(address, causes):
+    def story(n, more=""):
+        return framed(f"<h1>Flood at bridge {n}</h1><p>By <a href=/people/{n}>{people[n]}</a>{more}</p>")
+
+    people = ["Ann Lee", "Bo Chen", "Carla Diaz", "Dev Patel"]
+    wrapper = untemplate.learn([story(n) for n in range(3)], fields={"author": {"examples": people[:1]}})
+    assert wrapper.extract(story(3)).doubts == []
+    reading = wrapper.extract(story(3, f" and <a href={address}>Eve Marsh</a>"))
+    assert (reading.records, [each.cause for each in reading.doubts]) == ([{"author": "Dev Patel"}], causes)
+
+
 def parcels(rows, weight="Weight (kg)"):
     cells = "".join(f"<tr><td>{tea.title}</td><td>{mass}</td><td>{sent}</td></tr>" for tea, mass, sent in rows)
     return framed(f"<table><thead><tr><th>Parcel<th>{weight}<th>Sent</thead><tbody>{cells}</tbody></table>")

@@ -14,6 +14,7 @@ from untemplate.engine.accounting.lookalikes import Lookalike, expression, looka
 from untemplate.engine.accounting.places import (
     Stand,
     has_text,
+    is_second_value,
     is_short,
     is_within,
     marks,
@@ -26,7 +27,7 @@ from untemplate.engine.accounting.places import (
 from untemplate.engine.accounting.scopes import at_end_of, own_line, scope_of, scope_without, stand_in
 from untemplate.model.page import Page
 from untemplate.model.records import texts
-from untemplate.model.tree import HEADINGS, INLINE, LINE, TEXT, Node
+from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.model.verdict import USUAL_FILL
 from untemplate.page.drawn import amount
 from untemplate.templates.rows import shaped
@@ -282,7 +283,7 @@ class CellCheck:
         is_notice = self._texts.get(str(entry.row[self._column.id]), 0) > 1
         if len(own) == 1 and is_notice and (value := self._cut(own[0].text)):
             self._settle(entry, value, own[0])
-        elif own and (marks(top) or top.tag in HEADINGS or top.tag == "dd"):
+        elif own := [each for each in own if is_second_value(each, top)]:
             entry.doubt(self._column, "second", "another value stands beside it in the same markup", own[0].text)
 
     def _look_for(self, entry: Entry) -> None:

@@ -82,6 +82,14 @@ def siblings_like(node: Node) -> list[Node]:
     return [each for each in near if each.tag == node.tag and signature(each) == name]
 
 
+def is_second_value(twin: Node, first: Node) -> bool:
+    """Bare markup says so only of headings, of a term's values, and of links into one folder, as two authors' are."""
+    if marks(first) or first.tag in HEADINGS or first.tag == "dd":
+        return True
+    own, other = ((each.attr("href") or "").rstrip("/").rpartition("/")[0] for each in (first, twin))
+    return bool(own) and own == other
+
+
 def has_text(node: Node) -> bool:
     return bool(node.first_strings(1))
 
