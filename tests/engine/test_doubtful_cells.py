@@ -103,6 +103,13 @@ def test_a_new_button_after_a_value_is_no_part_of_it(taught, control):
     assert (known(reading.records), reading.doubts) == (truth(teas(3)), [])
 
 
+@TAUGHT
+def test_a_new_rating_after_a_name_is_no_part_of_it(taught):
+    today = teas(3)
+    today[1] = today[1].but(heading='<h3 class="title">{title} <span class="rating">4.2</span></h3>')
+    assert known(shop(taught).extract(listing(today)).records) == truth(teas(3))
+
+
 def test_a_link_after_a_bar_is_no_part_of_a_number_but_may_be_a_second_name():
     def inn(n, after_phone="", after_host=""):
         facts = f"<li><b>Phone:</b> 555-01{n}7 {after_phone}</li><li><b>Host:</b> {hosts[n]} {after_host}</li>"

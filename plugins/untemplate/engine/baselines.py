@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from untemplate.engine.accounting import counts, endings, novelty, surroundings
+from untemplate.engine.accounting import bare_items, counts, endings, novelty, surroundings
 from untemplate.engine.accounting.account import expectations_of, source_key
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
@@ -171,6 +171,7 @@ def _spot(column: Column, source: Source, entries: Sequence[Entry], is_list: boo
         shown=shown,
         unique=is_list and len(values) >= STEADY and len(set(values)) >= MOSTLY * len(values),
         way=ways.most_common(1)[0][0] if ways else (),
+        items=bare_items.measure((it[0], it[2]) for it in stands) if is_short and expected.is_plain else None,
     )
 
 

@@ -127,17 +127,10 @@ class ColumnTrails:
         is_label = bool(before) and before[-1].tag in LABEL_TAGS
         has_twin = any(each.tag == top.tag and mark_of(each) == mark for each in (*before, *after))
         is_followed = top.tag == "dd" and bool(after) and after[0].tag == "dd"  # by a second value of its term
+        siblings = has_twin, is_followed, is_label, len(before) + len(after) if self.expected.spot.items else 0
         words = string_before(top).strip()
         labels = map(self._words.key, (words, *skeleton.texts))
-        return (
-            mark,
-            kinds.of_skeleton(top, skeleton),
-            has_twin,
-            is_followed,
-            is_label,
-            kinds.of_text(words, is_label),
-            *labels,
-        )
+        return mark, kinds.of_skeleton(top, skeleton), siblings, kinds.of_text(words, is_label), *labels
 
     def _rivals(self, top: Element, reach: int) -> set[object]:
         """What may hold a number in the column's format, each with its count among its like."""

@@ -5,6 +5,15 @@ from __future__ import annotations
 from untemplate.model.template import Stored
 
 
+class Items(Stored, frozen=True):
+    """The row of bare items in which a column's values stood. A term is a text that recurs, such as "Full-time"."""
+
+    size: int  # the most that a row had
+    own_terms: tuple[str, ...] = ()  # if the column's values were mostly terms
+    other_terms: tuple[str, ...] = ()  # of the other items
+    leads_term: bool = False  # one of those came next
+
+
 class Spot(Stored, frozen=True):
     """How one column's values stood on the sample. A place is the markup of the elements that hold just the value."""
 
@@ -20,6 +29,7 @@ class Spot(Stored, frozen=True):
     struck: bool = False  # some were struck out
     shown: bool = True  # the value is in its element's text, and not in an attribute or a drawing
     way: tuple[str, ...] = ()  # on a page that is one record: from the body down to the element around the value
+    items: Items | None = None  # where only its number among like siblings tells the value
 
 
 class ListBaseline(Stored, frozen=True):

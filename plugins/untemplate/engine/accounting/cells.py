@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 
+from untemplate.engine.accounting.bare_items import moved_term, rightful, row_of
+from untemplate.engine.accounting.contest import Contest, Rival
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import CONTRADICTED, SAME_MEANING, Expectation, Weight
-from untemplate.engine.accounting.intrusions import pieces_of, strip_badges, strip_control, text_without
-from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, magnitude, numbers_in
+from untemplate.engine.accounting.intrusions import pieces_of, strip_appendage, strip_badges, text_without
+from untemplate.engine.accounting.lookalikes import Lookalike, expression, lookalikes, numbers_in
 from untemplate.engine.accounting.places import (
     Stand,
     has_text,
@@ -29,37 +30,21 @@ from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.model.verdict import USUAL_FILL
-from untemplate.page.drawn import amount
-from untemplate.templates.rows import shaped
 from untemplate.values.profiles import measure, resemblance
 
-LEAD = 1.5  # by which the best of several texts must beat the next
-LOWER = 1.5  # a reduced price is the lower one
 FAR = -2.0  # for a rival in another part of the record
-ANALOGY = 3.0  # for standing where the value does in a record of the same build
 ALWAYS_FILLED = 0.98
 MAX_HOLDERS = 2  # more elements on the way to a missing value tell nothing of where it would be
-MAX_TAIL_WORDS = 2
 _DIGIT = re.compile(r"\d")
 
 
-@dataclass
-class Rival:
-    stand: Stand
-    value: str
-    weight: Weight
-    is_taken: bool = False  # it is the one that the template took
-
-
-class CellCheck:
+class CellCheck(Contest):
     """Checks one column on one page."""
 
     def __init__(self, expected: Expectation, page: Page, known_places: Collection[str] | None) -> None:
         """`known_places` are those inside a list's records. There are none where the page is the record."""
-        self._expected, self._page, self._known = expected, page, known_places
-        self._column, self._spot = expected.column, expected.spot
-        self._odd = False
-        self._looked = False  # at what some text says, and not only at markup and formats
+        super().__init__(expected)
+        self._page, self._known = page, known_places
         self._twins: dict[Entry, list[Node]] = {}
         self._texts: dict[str, int] = {}  # the page's values and their twins, of a column whose values don't repeat
 
@@ -81,7 +66,7 @@ class CellCheck:
             if name in entry.routine or name in entry.doubts:
                 continue
             if stand is not None and stand.chain[0].children and self._spot.shown:
-                self._looked |= strip_control(expected, entry, stand)
+                self._looked |= strip_appendage(expected, entry, stand)
             if not expected.is_plain or not self._spot.shown:
                 if stand is not None and not expected.is_familiar(stand):
                     self._check_lightly(entry, stand)
@@ -223,18 +208,6 @@ class CellCheck:
             return True
         return False
 
-    def _settle(self, entry: Entry, value: str, node: Node | None = None) -> None:
-        old, nodes = entry.row.get(self._column.id), entry.origins.get(self._column.id, [])
-        if node is not None and value == node.text:
-            value = amount(node)
-        if isinstance(old, str) and len(nodes) == 1 and (own := nodes[0].text) and own in old:
-            sign = old.replace(own, "").strip()  # a currency from beside it; cents there are the other amount's
-            value = value if sign in value or _DIGIT.search(sign) else old.replace(own, value)
-        entry.row[self._column.id] = value
-        entry.settled.add(self._column.id)
-        if node is not None:
-            entry.origins[self._column.id] = [node]
-
     def _new_among(self, found: list[Lookalike], taken: Stand | None, roots: Collection[Node]) -> list[Lookalike]:
         """Those that the sample didn't have there, and those that stand as the column's values did."""
         places = [stand_of(each.node, roots, each.text).place for each in found]
@@ -251,6 +224,10 @@ class CellCheck:
         value, is_familiar = entry.row[self._column.id], self._expected.is_familiar(stand)
         if not isinstance(value, str):
             return
+        if (items := self._spot.items) and len(row := row_of(stand)) != items.size:
+            self._looked = True
+            if self._take(entry, rightful(self._expected, items, entry, stand.chain[-1], row)):
+                return
         if twins := self._twins.get(entry):
             self._choose_twin(entry, stand, twins)
         if not is_familiar:
@@ -289,6 +266,10 @@ class CellCheck:
     def _look_for(self, entry: Entry) -> None:
         """A record lacks the value. Mostly it has none, but it may show it in a new way."""
         scope = scope_without(entry) if self._known is not None else self._where_it_stood()
+        if (items := self._spot.items) and items.own_terms:
+            self._looked = True
+            if self._take(entry, moved_term(self._expected, items, entry, scope)):
+                return
         if self._spot.formats:
             new = self._new_among(lookalikes(scope, self._spot.formats), None, entry.nodes)
             rivals = [each for lookalike in new if (each := self._rival(entry, lookalike))]
@@ -337,43 +318,6 @@ class CellCheck:
 
     def _resembles(self, text: str) -> bool:
         return sum(resemblance(self._column.profile, measure([text])).values()) > 0
-
-    def _cut(self, text: str) -> str | None:
-        value = shaped(text, self._expected.whole_source, many=False)
-        return value if isinstance(value, str) else None
-
-    def _rival(self, entry: Entry, found: Lookalike) -> Rival | None:
-        value = self._cut(found.text) or found.text
-        stand = stand_of(found.node, entry.nodes, found.text)
-        return Rival(stand, value, self._weigh(entry, stand, value, self._said(found), taken=False))
-
-    def _said(self, found: Lookalike, with_tail: bool = True) -> list[str]:
-        """The words beside a number in its text. Those after it count if they are few: "$5 delivery"."""
-        is_brief = with_tail and len(found.tail.split()) <= MAX_TAIL_WORDS and "+" not in found.tail
-        return [each for each in (found.lead, found.tail * is_brief) if each]
-
-    def _weigh(self, entry: Entry, stand: Stand, value: str, said: Collection[str] = (), taken: bool = True) -> Weight:
-        is_copied, self._looked = entry.copied is not None, True
-        weight = self._expected.weigh(stand, value, entry.nodes, said, self._odd and not is_copied)
-        if entry.copied is not None and taken:
-            weight = replace(weight, score=weight.score + ANALOGY * entry.copied.get(self._column.id, 0.0))
-        return weight
-
-    def _choose(self, entry: Entry, rivals: list[Rival]) -> None:
-        for each in (each for each in rivals if each.weight.is_current):
-            is_lower = all(magnitude(each.value) <= magnitude(other.value) for other in rivals if other.is_taken)
-            each.weight.score += LOWER if is_lower and not each.is_taken else 0.0
-        best, *rest = sorted(rivals, key=lambda each: -each.weight.score)
-        close = [each for each in rest if each.value != best.value and best.weight.score - each.weight.score < LEAD]
-        taken = next((each for each in rivals if each.is_taken), None)
-        if best.weight.score < 0:
-            shown = taken or best
-            entry.doubt(self._column, *(shown.weight.objection or ("markup", "its markup is new")), shown.value)
-        elif close and close[0].weight.score >= 0:
-            both = f"{best.value} | {close[0].value}"
-            entry.doubt(self._column, "rival", f"{close[0].stand.place!r} beside it fits as well", both)
-        elif not best.is_taken and best.value != entry.row.get(self._column.id):
-            self._settle(entry, best.value, best.stand.node)
 
 
 def _overlap(one: Node, other: Node) -> bool:

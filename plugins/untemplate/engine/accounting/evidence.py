@@ -115,6 +115,11 @@ class Expectation:
     def tells_to_act(self, text: str) -> bool:
         return "action" in self._vocabulary.meaning(text).qualifiers
 
+    def is_another_value(self, piece: Node) -> bool:
+        """Whether a piece of a text has classes that call it something else, as `rating` does after a name."""
+        found = sense_of(self._vocabulary, (piece.attr("class") or "").split())
+        return self._other(found.less(self._known), alike_only=False) is not None
+
     def is_familiar(self, stand: Stand) -> bool:
         return stand.place in self.spot.places and (not self.spot.labels or stand.label in self.spot.labels)
 

@@ -12,6 +12,7 @@ from untemplate.engine.accounting.lookalikes import expression
 from untemplate.engine.accounting.places import Stand, elements_in, has_text, marks, signature
 from untemplate.model.baseline import Spot
 from untemplate.model.tree import HEADINGS, INLINE, TEXT, Node, joined
+from untemplate.values.profiles import STRAY_DIGITS
 
 MAX_BADGE = 40
 MAX_PIECES = 12
@@ -73,21 +74,29 @@ def strip_badges(column_id: str, spot: Spot, cells: Iterable[tuple[Entry, Stand 
     return bool(found)
 
 
-def strip_control(expected: Expectation, entry: Entry, stand: Stand) -> bool:
-    """Leaves out a new button or a link such as "Buy now" after a value. Says whether any new element stands there."""
+def strip_appendage(expected: Expectation, entry: Entry, stand: Stand) -> bool:
+    """Leaves out a new element after a value, if that is no part of it. Says whether any new element stands there."""
     spot, value = expected.spot, entry.row[expected.column.id]
     end = next(reversed(ends_of(stand)), None) if spot.inner is not None else None
     if end is None or not isinstance(value, str) or not (_is_new(end, spot) and value.endswith(end.text)):
         return False
     if spot.formats and (_DIGIT.search(end.text) or expression(spot.formats).fullmatch(value)):
         return False
-    rest = value.removesuffix(end.text).rstrip()
-    is_set_off = bool(spot.formats) and rest.endswith(tuple(_BARS))  # after a name, it may be a second name
-    is_action = len(end.text.split()) <= MAX_CONTROL_WORDS and expected.tells_to_act(end.text)
-    if (end.tag == "button" or (end.tag == "a" and (is_set_off or is_action))) and (rest := rest.rstrip(f"{_BARS} ")):
+    before = value.removesuffix(end.text).rstrip()
+    if (rest := before.rstrip(f"{_BARS} ")) and _is_appendage(expected, end, after_bar=rest != before):
         entry.row[expected.column.id] = rest
         entry.settled.add(expected.column.id)
     return True
+
+
+def _is_appendage(expected: Expectation, end: Node, after_bar: bool) -> bool:
+    """A button, a link such as "Buy now", or a rating after a name. A link after a name and a bar may be a name."""
+    if end.tag == "button" or (end.tag == "a" and after_bar and expected.spot.formats):
+        return True
+    if end.tag == "a" and len(end.text.split()) <= MAX_CONTROL_WORDS and expected.tells_to_act(end.text):
+        return True
+    has_no_numbers = expected.column.profile.digits < STRAY_DIGITS
+    return has_no_numbers and bool(_DIGIT.search(end.text)) and expected.is_another_value(end)
 
 
 def _is_new(end: Node, spot: Spot) -> bool:
