@@ -179,7 +179,8 @@ class Trails:
             for name, each in expectations.items()
             if name in self._needed and each.column.group is None
         }
-        self._credit = PATIENCE if len(self._needed) == len(self._columns) else -1
+        has_icons = any(each.has_icons for each in words.values())
+        self._credit = PATIENCE if len(self._needed) == len(self._columns) and not has_icons else -1
 
     def follow(self, page: Page) -> dict[str, Cell]:
         """By column id."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from untemplate.learning.labelled_facts import facts_on
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node
 from untemplate.templates.dom.cues import NO_MARKUP, Cues, markup, stem
-from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label
+from untemplate.templates.dom.labels import LABEL_TAGS, MAX_LABEL_LENGTH, column_label, telling_icon
 from untemplate.templates.dom.node_memo import noted
 
 NEIGHBOURS = 4  # siblings on either side
@@ -147,6 +147,8 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
         return plain_label(name.text), True
     if value and (lead := _lead(chain[0].text, value)) and len(lead) <= MAX_LABEL_LENGTH:
         return plain_label(lead), lead[-1] in ":："
+    if top not in roots and top.text[:1].isdigit() and (icon := telling_icon(top)):
+        return icon.key, False
     before = None if top in roots else text_before(_first_of_term(top))
     if before is not None and before.text[-1:] in (":", "：") and len(before.text) > 1:
         return plain_label(before.text), True

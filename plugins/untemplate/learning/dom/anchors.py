@@ -17,6 +17,7 @@ from untemplate.templates.dom.labels import (
     Label,
     column_label,
     first_texts,
+    icon_label,
     is_heading,
     is_linked,
     label_before,
@@ -34,6 +35,7 @@ MAX_FACTS = 20  # rows of a table of facts; a longer one with few recurring firs
 MIN_FACTS = 3
 MAX_HEADED_FACTS = 4
 MAX_FACT_TEXT = 100
+MAX_ICONS = 8
 _RUNS_ON = re.compile(r"\d, ")  # "May 2, Doors: 8pm" has a value before its label
 
 
@@ -75,9 +77,30 @@ def find_anchors(rows: Sequence[Sequence[Node]], classes: Mapping[Node, int]) ->
     anchors = {
         node: ("start", labels[node].key) for node in named if classes[node] not in grouping or not labels[node].alone
     }
-    return anchors | {
+    anchors |= {
         value: ("before", labels[node].key) for node, values in followers.items() if node in anchors for value in values
     }
+    for peers in by_class.values():
+        anchors |= _by_icon(peers) if anchors.keys().isdisjoint(peers) else {}
+    return anchors
+
+
+def _by_icon(peers: Sequence[Node]) -> dict[Node, Anchor]:
+    """Facts in the same markup that each have an icon of their own, as a home's beds and baths do.
+
+    In a list of amenities each icon always has the same words, and is no label.
+    """
+    parents = len({node.parent for node in peers})
+    if not SIDE_BY_SIDE * parents <= len(peers) <= MAX_ICONS * parents or len(set(map(markup, peers))) > 1:
+        return {}
+    keys = {node: label.key for node in peers if (label := icon_label(node))}
+    seen = Counter(keys.values())
+    usual = {node: key for node, key in keys.items() if seen[key] >= max(min(2, parents), USUAL * parents)}
+    if len(usual) < MOSTLY * len(peers) or len({(node.parent, key) for node, key in keys.items()}) < len(keys):
+        return {}
+    varies = len({(key, node.text) for node, key in usual.items()}) > 1.2 * len(set(usual.values()))
+    are_numbers = all(node.text[0].isdigit() for node in usual)
+    return {node: ("icon", key) for node, key in keys.items()} if varies or are_numbers else {}
 
 
 def _are_group(values: Sequence[Node], classes: Mapping[Node, int]) -> bool:

@@ -15,7 +15,14 @@ from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, recor
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.induction import Candidate, Induction, Proposal
 from untemplate.model.tree import HEADINGS, Node, span
-from untemplate.templates.dom.labels import MAX_LABEL_LENGTH, Label, column_label, label_before, start_label
+from untemplate.templates.dom.labels import (
+    MAX_LABEL_LENGTH,
+    Label,
+    column_label,
+    label_before,
+    start_label,
+    telling_icon,
+)
 from untemplate.templates.dom.node_memo import noted
 
 COLUMN_HEADING = 1.0
@@ -58,6 +65,7 @@ class _Labels:
         reach = 1.0
         for holder in climb:
             found = [*self._over(holder), *self._at_start(holder, climb[0].node), *self._beside(holder)]
+            found += self._of_icon(holder)
             found = [hint for hint in found if len(hint.words.split()) <= MAX_LABEL_WORDS]
             yield from (hint._replace(score=hint.score * reach) for hint in found)
             if any(hint.score > LABEL_AFTER for hint in found):
@@ -72,6 +80,16 @@ class _Labels:
         label = start_label(holder.node) if holder.height else None
         if label and label.text not in value.text and not open_headlines([label.node.text], [label.node]):
             yield from self._hint(label, holder.share(label.text))
+
+    def _of_icon(self, holder: Holder) -> Iterator[Hint]:
+        """An icon's name is a picture's, such as "calendar", so it is taken for a known name or for a bare number."""
+        icon = telling_icon(holder.node)
+        if (
+            icon
+            and holder.share() > 0.9
+            and (holder.node.text.isdigit() or self.vocabulary.meaning(icon.text).is_a_name)
+        ):
+            yield Hint(icon.text, PLAIN_LABEL, f"the icon {icon.text!r}")
 
     def _beside(self, holder: Holder) -> Iterator[Hint]:
         node = holder.node

@@ -1,4 +1,4 @@
-"""The labels that a node may have: at its own start, in a sibling before it, or atop its column."""
+"""The labels that a node may have: at its own start, in a sibling before it, atop its column, or in an icon."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from untemplate.model.template import Element, LabelPlace
-from untemplate.model.tree import HEADINGS, TEXT, Node, span
+from untemplate.model.tree import HEADINGS, LINE, TEXT, Node, span
+from untemplate.page.icons import opening_icon
 from untemplate.templates.dom.node_memo import noted
 
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_PAIR_LENGTH = 2000  # a longer node is a section, whatever it starts with
 MAX_GLANCED = 12  # siblings; for more, it is cheaper to find all their labels once
+MAX_AFTER_ICON = 80  # characters
 MAX_SEEN = 1000
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
@@ -51,9 +53,11 @@ class LabelWords:
 
     def __init__(self, elements: Iterable[Element]) -> None:
         labels: list[str] = []
+        self.has_icons = False  # no text and no skeleton shows those labels
         for each in elements:
+            self.has_icons |= each.label_place == "icon"
             labels += [cue[1:] for cue in each.cues if cue[0] in '"<']
-            labels += [each.label] if each.label and each.label_place != "column" else []
+            labels += [each.label] if each.label and each.label_place in ("start", "before") else []
         self._words = frozenset(word.removesuffix("s") for label in labels for word in label.split())
         self._seen: dict[str, str] = {}
 
@@ -76,6 +80,8 @@ class LabelWords:
 def label_at(node: Node, place: LabelPlace) -> Label | None:
     if place == "start":
         return start_label(node)
+    if place == "icon":
+        return icon_label(node)
     return label_before(node) if place == "before" else column_label(node)
 
 
@@ -136,6 +142,21 @@ def start_label(node: Node) -> Label | None:
         explicit, alone = _within(leaves[0], node, LABEL_TAGS), not rest
     key = label_key(text) if len(text) <= MAX_LABEL_LENGTH else ""
     return Label(key, text.strip(), explicit, alone, leaves[0]) if key else None
+
+
+@noted
+def icon_label(node: Node) -> Label | None:
+    name = opening_icon(node.element) if node.element is not None and node.tag != LINE else ""
+    key = label_key(name) if name and 0 < len(node.text) <= MAX_AFTER_ICON else ""
+    return Label(key, name, False, False, node) if key else None
+
+
+def telling_icon(node: Node) -> Label | None:
+    """The node's icon, if a neighbour in the same tag has another."""
+    if node.parent is None or (own := icon_label(node)) is None:
+        return None
+    near = (each for each in node.parent.children[max(0, node.index - 1) : node.index + 2] if each.tag == node.tag)
+    return own if any(other and other.key != own.key for other in map(icon_label, near)) else None
 
 
 def is_heading(label: Label, top: Node) -> bool:

@@ -78,7 +78,7 @@ class Shortcuts:
 
     def _skeleton(self, node: Node) -> Skeleton | None:
         is_worth_it = self._credit >= 0 and node.element is not None and not is_larger(node.element, self._largest)
-        return skeleton_of(node) if is_worth_it else None
+        return skeleton_of(node) if is_worth_it and not self._words.has_icons else None
 
     def _learn(
         self, key: object, at: _Places, match: Callable[[Slot, Node, Aligner], Match]
