@@ -6,15 +6,18 @@ import untemplate
 from tests.learning.sites import NAMES, framed
 
 ICONS = {
-    "a class": '<i class="fa fa-{} fa-fw"></i>',
-    "a sprite": '<svg class="w-4"><use href="/sprite.svg#icon-{}"/></svg>',
-    "a file": '<img src="/static/{}.svg">',
-    "a font": '<span class="material-icons">{}</span>',
+    "a class": '<li><i class="fa fa-{0} fa-fw"></i> <span>{1}</span>',
+    "a sprite": '<li><svg class="w-4"><use href="/sprite.svg#icon-{0}"/></svg>{1}',
+    "a file": '<li><img src="/static/{0}.svg"> {1}',
+    "a font": '<li><span class="material-icons">{0}</span> <span>{1}</span>',
+    "after the number": '<li>{1} <i class="icon-{0}"></i>',
+    "a tooltip": '<li title="{1} {0}">{1}',
 }
+OUTLINE = '<li><svg><path d="M0 0 {0}"/></svg>{1}'
 
 
 def home(n, facts, icon, heading="h3"):
-    items = "".join(f"<li>{icon.format(name)} <span>{value}</span></li>" for name, value in facts.items())
+    items = "".join(icon.format(name, value) for name, value in facts.items())
     return f"<div class=home><{heading}>{NAMES[n]}</{heading}><p class=price>£{n + 2}9,000</p><ul>{items}</ul></div>"
 
 
@@ -36,7 +39,7 @@ def test_a_list_has_a_column_for_each_icon_wherever_it_stands(icon):
     assert (facts_in(reading.records), reading.doubts) == ([*LATER[:-1], usual(2)], [])
 
 
-@pytest.mark.parametrize("icon", ICONS.values(), ids=ICONS)
+@pytest.mark.parametrize("icon", [*ICONS.values(), OUTLINE], ids=[*ICONS, "an outline"])
 def test_a_page_that_lacks_a_fact_does_not_give_the_next_for_it(icon):
     pages = [framed(home(n, usual(n), icon, "h1")) for n in range(4)]
     wrapper = untemplate.learn(pages, fields={"title": {"examples": NAMES[:1]}, "beds": {"examples": ["4", "5"]}})

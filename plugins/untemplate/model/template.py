@@ -47,7 +47,7 @@ class Element(Stored, frozen=True, tag="element"):
     tag: str
     cues: dict[str, float] = {}  # the share of the sample's nodes here that showed each cue; see templates.dom.cues
     label: str | None = None  # only a node with this label fits, wherever it stands among its siblings
-    label_place: LabelPlace = "start"  # in the node's text, in a sibling before it, atop its column, or its first icon
+    label_place: LabelPlace = "start"  # in the node's text, in a sibling before it, atop its column, or its icon
     text: str | None = None  # fixed text
     fields: tuple[Field, ...] = ()
     children: tuple[Part, ...] = ()

@@ -15,6 +15,7 @@ from untemplate.learning.surroundings import Hint, Holder, agreed, climbs, recor
 from untemplate.learning.vocabulary import vocabulary
 from untemplate.model.induction import Candidate, Induction, Proposal
 from untemplate.model.tree import HEADINGS, Node, span
+from untemplate.page.icons import DRAWING
 from untemplate.templates.dom.labels import (
     MAX_LABEL_LENGTH,
     Label,
@@ -84,11 +85,9 @@ class _Labels:
     def _of_icon(self, holder: Holder) -> Iterator[Hint]:
         """An icon's name is a picture's, such as "calendar", so it is taken for a known name or for a bare number."""
         icon = telling_icon(holder.node)
-        if (
-            icon
-            and holder.share() > 0.9
-            and (holder.node.text.isdigit() or self.vocabulary.meaning(icon.text).is_a_name)
-        ):
+        if icon is None or holder.share() <= 0.9 or icon.text.startswith(DRAWING):
+            return
+        if holder.node.text.isdigit() or self.vocabulary.meaning(icon.text).is_a_name:
             yield Hint(icon.text, PLAIN_LABEL, f"the icon {icon.text!r}")
 
     def _beside(self, holder: Holder) -> Iterator[Hint]:

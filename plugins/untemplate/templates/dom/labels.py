@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from untemplate.model.template import Element, LabelPlace
 from untemplate.model.tree import HEADINGS, LINE, TEXT, Node, span
-from untemplate.page.icons import opening_icon
+from untemplate.page.icons import icon_name
 from untemplate.templates.dom.node_memo import noted
 
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
@@ -146,7 +146,7 @@ def start_label(node: Node) -> Label | None:
 
 @noted
 def icon_label(node: Node) -> Label | None:
-    name = opening_icon(node.element) if node.element is not None and node.tag != LINE else ""
+    name = icon_name(node.element) if node.element is not None and node.tag != LINE else ""
     key = label_key(name) if name and 0 < len(node.text) <= MAX_AFTER_ICON else ""
     return Label(key, name, False, False, node) if key else None
 
