@@ -2,6 +2,7 @@
 
 import pytest
 
+import untemplate
 from tests.learning.sites import NAMES, framed
 from tests.learning.test_labels_in_texts import PEOPLE, TOWNS, cards, column, read
 
@@ -84,3 +85,29 @@ def test_a_title_that_is_made_of_facts_is_still_the_title(start):
     assert column(read([page]), "title") == titles
     if not start:
         assert column(read([page], fields=["title", "bedrooms"]), "bedrooms")[:4] == ["1", "2", "3", "4"]
+
+
+def test_a_line_that_its_cuts_no_longer_fit_is_in_doubt():
+    sample = cards(lambda n: f"<p>{PEOPLE[n]} Ltd | {TOWNS[n]}</p>")
+    wrapper = untemplate.learn([sample], fields=["title", "company", "location"])
+    reading = wrapper.extract(sample.replace("Ltd | Graz", "Ltd in Graz"))
+    assert [(each.column, each.position) for each in reading.doubts] == [("company", 2), ("location", 2)]
+
+
+def test_a_number_stays_with_its_word_when_a_neighbour_is_missing():
+    def stats(counts):
+        return f"<div>{''.join(f'<div><b>{n}</b> <span>{word}</span></div>' for word, n in counts.items())}</div>"
+
+    def usual(n):
+        return {"votes": 3 * n + 2, "answers": n % 4 + 2, "views": 100 + 17 * n}
+
+    later = cards(lambda n: stats({word: it for word, it in usual(n).items() if (n, word) != (1, "answers")}))
+    record = read([cards(lambda n: stats(usual(n)))], later)[1]
+    assert [record[word] for word in usual(1)] == ["5", None, "117"]
+
+
+@pytest.mark.parametrize("mark", [" | ", " - ", ", "])
+def test_a_field_is_what_another_leaves_of_their_line(mark):
+    firms = [f"{each} Ltd" for each in PEOPLE]
+    records = read([cards(lambda n: f"<p>{firms[n]}{mark}{TOWNS[n]}</p>")], fields=["title", "company", "location"])
+    assert (column(records, "company"), column(records, "location")) == (firms, TOWNS)

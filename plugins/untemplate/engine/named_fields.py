@@ -72,6 +72,8 @@ def _is_meant(
     """Whether to take the learned column of the field's very name as it is, in place of the model's answer."""
     if field.learned_as:
         return True
+    if guess and ranked[0].place == exact.place == columns.facts[guess.place].evidence.whole:
+        return False  # another field has the rest of its text
     if exact.left_out or exact.name.group or field.description:
         return guess is None and not (exact.name.group and ranked)
     if guess is None or not columns.leads or columns.is_typed(exact.place):

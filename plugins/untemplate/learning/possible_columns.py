@@ -51,7 +51,8 @@ def sift(candidate: Candidate, task: Induction) -> Candidate:
         for piece in cut:
             piece.worth = float(_says_something(piece) and not divided)
         counted = counted_things(raw) if raw.worth and screen else []
-        drafts += [draft, *cut, *(replace(each, whole=draft) for each in counted), *_opening_item(draft)]
+        # Of equal pieces the first stays, and one that its own word finds outlasts the loss of a neighbour.
+        drafts += [draft, *(replace(each, whole=draft) for each in counted), *cut, *_opening_item(draft)]
         if task.guided and draft is not raw:
             drafts.append(replace(raw, worth=0.0))
     drafts += [each for line in candidate.drafts if screen for each in reduced_prices(line, drafts)]

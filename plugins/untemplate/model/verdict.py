@@ -17,6 +17,7 @@ from untemplate.model.wrapper import Column, Layout, Table
 Outcome: TypeAlias = Literal["ok", "empty", "gone", "blocked", "error", "mismatch"]
 REJECTED: frozenset[Outcome] = frozenset({"blocked", "error", "mismatch"})
 USUAL_FILL = 0.9  # a column that so many records had is expected on every page
+ALWAYS_FILLED = 0.98
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from untemplate.engine.accounting import counts, notation
+from untemplate.engine.accounting import counts, notation, uncut
 from untemplate.engine.accounting.cells import CellCheck
 from untemplate.engine.accounting.entries import Entry
 from untemplate.engine.accounting.evidence import Expectation
@@ -89,6 +89,7 @@ class Accountant:
         self.expectations = expectations_of(table, layout, self._baseline, vocabulary)
         self._places = frozenset(self._baseline.list.places) if self._baseline.list else None
         self._routine = None if self._places is None else Routine(self.expectations, self._places)
+        self._cut_together = uncut.cut_together(table.columns, layout)
         self._notated = [column for column in table.columns if notation.notation_of(column.type)]
 
     def account(self, reading: Reading, entries: list[Entry]) -> Account:
@@ -108,6 +109,8 @@ class Accountant:
                 continue
             found = [stands[each].get(name) if each in stands else stand_in(each, expected) for each in account.entries]
             CellCheck(expected, reading.page, self._places).check(account.entries, found)
+        for columns in self._cut_together:
+            uncut.check(columns, account.entries)
         account.proofs = {column.id: notation.check(column, account.entries) for column in self._notated}
         account.doubts = [
             replace(doubt, position=position)

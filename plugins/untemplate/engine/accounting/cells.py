@@ -29,11 +29,10 @@ from untemplate.engine.accounting.scopes import at_end_of, own_line, scope_of, s
 from untemplate.model.page import Page
 from untemplate.model.records import texts
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
-from untemplate.model.verdict import USUAL_FILL
+from untemplate.model.verdict import ALWAYS_FILLED, USUAL_FILL
 from untemplate.values.profiles import measure, resemblance
 
 FAR = -2.0  # for a rival in another part of the record
-ALWAYS_FILLED = 0.98
 MAX_HOLDERS = 2  # more elements on the way to a missing value tell nothing of where it would be
 _DIGIT = re.compile(r"\d")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import exp
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from untemplate.learning import fitted
 from untemplate.learning.meaning.better_forms import better_forms
 from untemplate.learning.meaning.facts import Facts
 from untemplate.learning.meaning.field_features import SETTINGS, Pairing, pairings
+from untemplate.learning.meaning.overlaps import rest_of
 from untemplate.learning.meaning.question import Question
 from untemplate.learning.vocabulary import Vocabulary
 from untemplate.model.induction import Draft
@@ -31,6 +32,7 @@ NESTED = 0.2  # of its odds, for the first of a nested list's values to be the r
 OVERRULED = 0.25  # the most odds for a value whose label says something else: enough for a runner-up
 WORTH_SHOWING = 0.02
 RUNNERS_UP = 3
+_UNLIKE = ("seeks_name", "seeks_place", "seeks_date")  # one of these is no part of another
 
 _models: dict[tuple[str, ...], tuple[fitted.Model, fitted.Model]] = {}
 
@@ -113,7 +115,25 @@ def answers(ranked: Mapping[str, Sequence[Guess]], table: Mapping[int, Facts]) -
         elif is_likely(guess):
             chosen[name] = guess
             taken |= {guess.place, *table[guess.place].evidence.twins}
+    chosen = {name: own_share(guess, ranked[name], chosen.values(), table) for name, guess in chosen.items()}
     return {name: Answer(chosen.get(name), _others(found, chosen.get(name), table)) for name, found in ranked.items()}
+
+
+def own_share(guess: Guess, ranked: Sequence[Guess], chosen: Collection[Guess], table: Mapping[int, Facts]) -> Guess:
+    """Once "Leeds" is the location, the company is the "Acme" that it leaves of "Acme | Leeds"."""
+    line, own = table[guess.place].evidence, _kind(guess)
+    pieces = [each for each in ranked if own and table[each.place].evidence.whole == guess.place]
+    for other in (table[each.place].evidence for each in chosen if pieces and _kind(each) not in (None, own)):
+        for piece in pieces if other.whole == guess.place else ():
+            cells = table[piece.place].evidence.cells
+            is_as_full = all(mine or not whole for mine, whole in zip(cells, line.cells, strict=True))
+            if is_as_full and not rest_of(line.cells, [other.cells, cells]).share:
+                return piece._replace(probability=guess.probability)
+    return guess
+
+
+def _kind(guess: Guess) -> str | None:
+    return next(filter(guess.pairing.features.get, _UNLIKE), None)
 
 
 def _has_a_claim(guess: Guess) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
-from untemplate.learning.meaning.answers import Guess, is_likely
+from untemplate.learning.meaning.answers import Guess, is_likely, own_share
 from untemplate.learning.meaning.facts import Facts
 from untemplate.learning.meaning.field_features import FITS, VAGUE
 from untemplate.learning.meaning.votes import MAIN
@@ -52,6 +52,11 @@ def assigned(
             found[guess.place] = (name, guess)
             given.add(name)
             taken |= {guess.place, *facts.evidence.twins}
+    chosen = [guess for _, guess in found.values()]
+    for name, guess in list(found.values()):
+        if (piece := own_share(guess, guesses[name], chosen, table)).place not in found:
+            found[piece.place] = (name, piece)
+            del found[guess.place]
     return found
 
 
