@@ -13,7 +13,7 @@ MAX_NAME = 30
 _TAGS = frozenset({"i", "span", "svg", "img"})
 _IN_CLASS = re.compile(r"(?:^|[-_])(?:icons?|ico|fa|bi|mdi|lucide|glyphicon)[-_]+([a-z][a-z_-]+)", re.IGNORECASE)
 _STYLES = frozenset({"fw", "xs", "sm", "lg", "small", "large", "solid", "regular", "light", "left", "outlined"})
-_NUMBER = re.compile(r"\s*\d[\d.,\s]*[kKM]?\s*")
+_NUMBER = re.compile(r"\d[\d.,\s]*[kKM]?")
 _AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 _FILE = re.compile(r"([\w-]+)\.svg(?:$|\?)|icons?/([\w-]+)\.")
 _AFFIX = re.compile(r"^(?:icons?|ico?|svg)[-_]+|[-_]+icon$", re.IGNORECASE)
@@ -21,7 +21,7 @@ _AFFIX = re.compile(r"^(?:icons?|ico?|svg)[-_]+|[-_]+icon$", re.IGNORECASE)
 
 def icon_name(element: Element) -> str:
     """In words. A bare number may have a tooltip in place of an icon, or its icon after it."""
-    if not _NUMBER.fullmatch(element.text):
+    if not _NUMBER.fullmatch(element.text.strip()):
         name = _outermost(element, 0)
     else:
         tooltip = re.sub(r"[\d.,]", "", element.attr("aria-label") or element.attr("title") or "").strip()

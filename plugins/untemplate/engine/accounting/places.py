@@ -161,8 +161,9 @@ def _label(chain: list[Node], roots: Collection[Node], value: str) -> tuple[str,
 def _first_of_term(node: Node) -> Node:
     """A term may have several values, and is the label of each."""
     first = node
-    while first.tag == "dd" and (before := first.previous) is not None and signature(before) == signature(node):
-        first = before
+    for _ in range(NEIGHBOURS if node.tag == "dd" else 0):
+        if (before := first.previous) is not None and signature(before) == signature(node):
+            first = before
     return first
 
 

@@ -15,7 +15,7 @@ from untemplate.templates.dom.node_memo import noted
 MAX_LABEL_LENGTH = 45  # anything longer is a sentence
 MAX_PAIR_LENGTH = 2000  # a longer node is a section, whatever it starts with
 MAX_GLANCED = 12  # siblings; for more, it is cheaper to find all their labels once
-MAX_AFTER_ICON = 80  # characters
+MAX_BESIDE_ICON = 80  # characters
 MAX_SEEN = 1000
 MAX_TITLE_ROWS = 3  # rows that may stand above a table's headings
 LABEL_TAGS = frozenset({"th", "dt", "legend"})  # a <label> as often wraps a list's item, for its checkbox
@@ -146,9 +146,10 @@ def start_label(node: Node) -> Label | None:
 
 @noted
 def icon_label(node: Node) -> Label | None:
-    name = icon_name(node.element) if node.element is not None and node.tag != LINE else ""
-    key = label_key(name) if name and 0 < len(node.text) <= MAX_AFTER_ICON else ""
-    return Label(key, name, False, False, node) if key else None
+    if node.element is None or node.tag == LINE or not 0 < len(node.text) <= MAX_BESIDE_ICON:
+        return None
+    name = icon_name(node.element)
+    return Label(key, name, False, False, node) if (key := label_key(name)) else None
 
 
 def telling_icon(node: Node) -> Label | None:
