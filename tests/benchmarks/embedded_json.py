@@ -3,6 +3,7 @@
 Usage: python tests/benchmarks/embedded_json.py
 """
 
+import gc
 import json
 import random
 import time
@@ -48,6 +49,7 @@ def main():
         print(f"{' + '.join(inducers)}: learned from 20 pages of {len(heavy[0].body) / 1e6:.1f} MB in {seconds:.1f} s")
         wrapper = learn(spec, [page(number) for number in range(5)]).wrapper
         reader, pages = Reader(spec, wrapper), [page(number) for number in range(500)]
+        gc.collect()  # or freeing what the large pages left is counted as reading
         start = time.process_time()
         rows = sum(len(reader.read(each).rows["records"]) for each in pages)
         kind = wrapper.table().layouts[0].templates[0].kind
