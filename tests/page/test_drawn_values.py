@@ -62,6 +62,101 @@ def test_a_box_or_an_icon_says_yes_or_no(yes, no):
     assert columns(page(table(yes if each else no for each in TRUTHS)))["detail"] == TRUTHS
 
 
+COUNTRIES = {"se": "Sweden", "no": "Norway", "dk": "Denmark", "is": "Iceland"}
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        '<span class="fi fi-{}" title="{}"></span>',
+        '<i class="flag mod-{}" aria-label="{}"></i>',
+        '<img src="/flags/{}.png" alt="{}">',
+        '<i class="flag flag-{}"></i>',
+    ],
+)
+def test_norways_flag_does_not_say_no(flag):
+    found = columns(page(table(flag.format(*each) for each in COUNTRIES.items())))
+    assert not {False, "no"} & {values[1] for values in found.values()}
+    assert (list(COUNTRIES.values()) in found.values()) == (flag.count("{}") == 2)
+
+
+def test_norways_flag_on_a_later_page_is_named_like_the_others():
+    flags = [f'<i class="flag-{code}" title="{name}"></i>' for code, name in COUNTRIES.items()]
+    wrapper = untemplate.learn([page(table(flags[:1] + flags[2:]))], fields={"land": {"examples": ["Sweden"]}})
+    assert [each["land"] for each in wrapper.extract(page(table(flags))).records] == list(COUNTRIES.values())
+
+
+def test_a_flag_that_is_also_yes_is_a_truth():
+    cells = (f'<i class="flag-{"yes" if each else "no"}"></i>' for each in TRUTHS)
+    assert columns(page(table(cells)))["detail"] == TRUTHS
+
+
+MINUTES = [10, 45, 150, 25, 20, 35]
+WEIGHTS = [("2", "kg"), ("250", "g"), ("n/a", ""), ("1", "kg"), ("40", "g")]
+LABELS = ["<h4>Ready</h4>", "<div>Ready</div>", "<b>Ready</b>"]
+
+
+def timed(label, units, numbers=MINUTES):
+    return [
+        f"<title>{tea}</title><h1>{tea}</h1><main><div class=fact>{label} <span class=big>{number}</span> "
+        f"<span class=small>{unit}</span></div><p class=about>All about {tea} and its garden.</p></main>"
+        for tea, number, unit in zip(TEAS, numbers, units, strict=False)
+    ]
+
+
+@pytest.mark.parametrize("keys", [{}, {"fields": ["ready"]}])
+@pytest.mark.parametrize("label", LABELS)
+def test_a_number_keeps_the_unit_in_the_next_element(label, keys):
+    pages = timed(label, ["hr", "min", "min", "hrs", "min", "min"], [1, 45, 150, 2, 20, 35])
+    found = untemplate.learn(pages, **keys).table(pages).to_pydict().values()
+    assert [3600, 2700, 9000, 7200, 1200, 2100] in found
+    assert not {1, "hr"} & {values[0] for values in found if values[1] in (45, "min")}
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_a_unit_that_the_sample_lacked_is_not_lost(label):
+    wrapper = untemplate.learn(timed(label, ["min"] * 6), fields=["ready"])
+    assert wrapper.extract(timed(label, ["hr"], [3])[0]).records == [{"ready": 3 * 3600}]
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_a_number_keeps_its_unit_after_a_redesign(label):
+    old = [f"<h1>{tea}</h1><dl><dt>Ready<dd>{number} min</dl>" for tea, number in zip(TEAS, MINUTES, strict=True)]
+    new = timed(label, ["min"] * 6)
+    repaired = untemplate.learn(old, fields=["title", "ready"]).repair(new)
+    assert repaired.table(new)["ready"].to_pylist() == [60 * each for each in MINUTES]
+
+
+def test_a_bare_number_stays_bare_for_an_example_and_for_an_old_column():
+    new, fields = timed(LABELS[1], ["min"] * 6), {"title": {"examples": ["Assam"]}, "ready": {"examples": ["45"]}}
+    assert untemplate.learn(new, fields=fields).table(new)["ready"].to_pylist() == MINUTES
+    old = [f"<h1>{tea}</h1><dl><dt>Ready<dd>{number}</dl>" for tea, number in zip(TEAS, MINUTES, strict=True)]
+    assert untemplate.learn(old, fields=["title", "ready"]).repair(new).table(new)["ready"].to_pylist() == MINUTES
+
+
+def test_a_number_keeps_its_unit_where_other_records_have_none():
+    lines = (f"<p class=weight><b>{each[0]}</b> {each[1] and f'<i>{each[1]}</i>'}</p>" for each in WEIGHTS)
+    found = columns(cards(lines), fields=["weight"], types=False)
+    assert found["weight"] == [" ".join(each).strip() for each in WEIGHTS]
+
+
+def test_a_number_with_its_unit_is_named_by_the_numbers_markup():
+    lines = (f"<p><b class=prep-time>{n}</b> min</p><p><b class=cook-time>{n + 7}</b> min</p>" for n in MINUTES)
+    found = columns(cards(lines))
+    assert (found["prep_time"][0], found["cook_time"][0]) == (600, 17 * 60)
+
+
+def test_a_number_keeps_a_unit_with_a_power():
+    found = columns(cards(f"<p><b>{n}</b> m<sup>2</sup></p>" for n in MINUTES))
+    assert (list(found), found["area_unit"][0]) == (["title", "area", "area_unit"], "m²")
+
+
+def test_amounts_of_mixed_measures_stay_apart_from_their_units():
+    parts = [(2, "kg"), (250, "ml"), (3, "tbsp"), (1, "l"), (40, "g")]
+    lines = (f"<p><b class=amount>{number}</b> <i class=unit>{unit}</i></p>" for number, unit in parts)
+    assert columns(cards(lines), fields=["unit"])["unit"] == [unit for _, unit in parts]
+
+
 def test_controls_give_what_they_show():
     assert columns(page(table(f'<input name="n" value="{n}">' for n in STARS)))["detail"] == STARS
     selects = (f"<select><option>Loose<option {'selected' * each}>Bags</select>" for each in TRUTHS)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from untemplate.model.induction import Candidate, Draft, Proposal
 from untemplate.model.tree import Node
+from untemplate.page.drawn import with_unit
 
 NODES_STUDIED = 5  # of a draft's nodes, spread over the sample
 MAX_CLIMB = 9
@@ -54,12 +55,18 @@ def climbs(draft: Draft, tops: set[Node]) -> list[list[Holder]]:
         line = [node]
         while len(line) < MAX_CLIMB and line[-1] not in tops and (parent := line[-1].parent) and parent.depth > 1:
             line.append(parent)
-        own.update(dict.fromkeys(line, len(node.text) + 1))
+        own.update(dict.fromkeys(line, len(_text_read(draft, node)) + 1))
         lines.append(line)
     return [
         [Holder(node, height, own) for height, node in enumerate(line)]
         for line in lines[:: 1 + len(lines) // NODES_STUDIED]
     ]
+
+
+def _text_read(draft: Draft, node: Node) -> str:
+    """A number may be read with the unit beside it."""
+    text = with_unit(node)
+    return text if text != node.text and text in draft.values else node.text
 
 
 def agreed(draft: Draft, hints: Iterable[Iterable[Hint]], source: str = "label") -> Iterator[Proposal]:

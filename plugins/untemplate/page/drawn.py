@@ -8,12 +8,13 @@ from functools import partial
 
 from untemplate.model.hidden_text import POWER_BASE
 from untemplate.model.joined_text import is_raised_cents
-from untemplate.model.tree import LINE, TEXT, Node
+from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.page import ratings, states
 from untemplate.page.currencies import SHARED_SIGNS, SIGNS, SYMBOL
 
-AMOUNT, POWER = "amount", "with its power"
+AMOUNT, POWER, UNIT = "amount", "with its power", "with its unit"
 MAX_CONTROLS = 4  # in one element
+MAX_UNIT = 12  # characters
 MOST = 0.8
 
 _NUMBER = re.compile(r"[-−(]?\d[\d.,'’ ]*(?:[-–]|\))?")
@@ -81,6 +82,22 @@ def with_power(node: Node) -> str:
     return text + "²³"[after.text == "3"] if after and is_power else text
 
 
+def word_after(node: Node) -> str | None:
+    """The short word that follows a bare number and ends its line, as in "<b>45</b> <small>min</small>"."""
+    rest = node.parent.children[node.index + 1 : node.index + 4] if node.parent else []
+    if not 0 < len(rest) <= 2 or not _NUMBER.fullmatch(node.text):
+        return None
+    after, word = rest[0], with_power(rest[0])
+    ends_line = len(rest) == 1 or word != after.text
+    is_word = len(word) <= MAX_UNIT and word[:1].isalpha() and not after.hidden
+    return word if ends_line and is_word and (after.tag == TEXT or after.tag in INLINE) else None
+
+
+def with_unit(node: Node) -> str:
+    word = word_after(node)
+    return f"{node.text} {word}" if word else node.text
+
+
 def completion_for(nodes: Sequence[Node]) -> str | None:
     """The reader that adds to these nodes' texts what belongs to them and stands beside them."""
     if is_amount(nodes):
@@ -105,6 +122,7 @@ _RATINGS: dict[str, Callable[[Node], str | None]] = {
 READERS: dict[str, Callable[[Node], str | None]] = {
     AMOUNT: amount,
     POWER: with_power,
+    UNIT: with_unit,
     "icon": states.icon_meaning,
     "icon or text": lambda node: states.icon_meaning(node) or node.text,
     "control or text": lambda node: _state(node, 0) or node.text,
@@ -188,6 +206,6 @@ def _icon_reader(nodes: Sequence[Node]) -> str | None:
     meanings = {node: meaning for node in short if (meaning := states.icon_meaning(node))}
     if nodes[0].tag not in ("td", "dd") and not {states.YES, states.NO} & set(meanings.values()):
         return None
-    if not meanings:
+    if all(meaning == states.NO and states.shows_flag(node) for node, meaning in meanings.items()):
         return None
     return "icon" if any(node.text for node in meanings) else "icon or text"

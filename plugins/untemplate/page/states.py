@@ -21,6 +21,7 @@ _ICON_WORDS |= {"available": YES, "supported": YES, "unavailable": NO, "unsuppor
 _SIGNS = dict.fromkeys("✓✔✅☑🗸", YES) | dict.fromkeys("✗✘❌✕✖❎☐", NO)
 _LIGATURE = re.compile(r"(?:check|done|close|cancel)(?:_circle)?")
 _SPACING = re.compile(r"\S*(?:gap|space|overflow|translate|scale|inset|divide|border)-x\S*|\bno-\w+")
+_FLAG = re.compile(r"(?i)flag|countr|\bfi-no\b")
 
 
 def shown_states(node: Node) -> list[str | None]:
@@ -61,7 +62,13 @@ def icon_meaning(node: Node) -> str | None:
     labels = (each.text if each.tag == "title" else _label(each) for each in parts)
     label = next((text for each in labels if (text := " ".join(each.split()))), "")
     unnamed = label if 0 < len(label) <= MAX_LABEL and icons[0].tag != "img" else None
-    return _yes_or_no(label, " ".join(map(_names, parts))) or unnamed
+    meaning = _yes_or_no(label, " ".join(map(_names, parts)))
+    return unnamed if unnamed and meaning == NO and shows_flag(node) else meaning or unnamed
+
+
+def shows_flag(node: Node) -> bool:
+    """In a flag's name, "no" is Norway."""
+    return node.element is not None and bool(_FLAG.search(node.element.html))
 
 
 @lru_cache(maxsize=4096)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count, islice
 
 from untemplate.model.hidden_text import is_for_screen_readers
+from untemplate.model.induction import Induction
 from untemplate.model.template import Element, Field, LabelPlace, Part, Set
 from untemplate.model.tree import INLINE, LINE, TEXT, Node
 from untemplate.page import drawn, ratings
 from untemplate.page.field_values import LINK_ATTRIBUTES, PICTURE_ATTRIBUTES, image_address, link_address
 from untemplate.templates.dom.cues import markup, shares
+from untemplate.values.units import unit_of
 
 MAX_COMPOSITE_TEXT = 300  # a container with more text is a section, and no value, unless it is prose
 MAX_PHRASE_CELLS = 3  # so few cells may be one phrase, as in "2 | cups | flour"
@@ -27,8 +29,10 @@ _NEVER_VALUES = frozenset({"style", "src", "srcset", "target", "rel"})
 class Describer:
     """Numbers the fields and sets of one template."""
 
-    def __init__(self, every_attribute: bool = False) -> None:
-        self._every_attribute = every_attribute
+    def __init__(self, task: Induction) -> None:
+        self._every_attribute = task.guided
+        # An example or an old column may be a number without its unit.
+        self._joins_units = task.previous is None and not any(field.examples for field in task.fields)
         self._numbers = count(1)
 
     def set_id(self) -> str:
@@ -60,7 +64,7 @@ class Describer:
         if data:
             readers = drawn.readers_for(some, self._every_attribute) if tag != TEXT or nodes[0].tag == TEXT else []
             if any(texts) and _has_own_text(nodes, children) and (self._every_attribute or not _are_keys(some)):
-                ways.append((None, drawn.completion_for(some)))
+                ways += [(None, reader) for reader in self._text_readers(some)]
             ways += [(None, reader) for reader in readers]
             ways += [(name, None) for name in self._attributes(some, bool(readers))] if tag != TEXT else []
         return Element(
@@ -72,6 +76,15 @@ class Describer:
             tuple(Field(f"f{next(self._numbers)}", *way) for way in ways),
             children,
         )
+
+    def _text_readers(self, nodes: Sequence[Node]) -> list[str | None]:
+        """A number and its unit are one value, however the markup divides them: the next page may say "1 hr"."""
+        followed = (node for node in nodes if node.parent and node is not node.parent.children[-1])
+        if self._joins_units and _precede_units(followed):
+            return [drawn.UNIT]
+        if self._joins_units and _precede_units(node.previous for node in nodes):
+            return []
+        return [drawn.completion_for(nodes)]
 
     def _attributes(self, nodes: Sequence[Node], is_read: bool) -> list[str]:
         """`is_read` says that what the nodes draw has a field already."""
@@ -103,6 +116,16 @@ def _are_keys(nodes: Sequence[Node]) -> bool:
     if holder is None or (holder.tag not in ("td", "th") and nodes[0].tag != "sup"):
         return False
     return all(node.hidden and len(node.raw) < MAX_KEY and not is_for_screen_readers(node.element) for node in nodes)
+
+
+def _precede_units(nodes: Iterable[Node | None]) -> bool:
+    """Whether all are numbers with units of one measure. Amounts of mixed measures have a column for the unit."""
+    measures = set()
+    for node in nodes:
+        if node is None or not (word := drawn.word_after(node)) or not (unit := unit_of(word)):
+            return False
+        measures.add(unit.measure)
+    return len(measures) == 1
 
 
 def _is_star(node: Node) -> bool:

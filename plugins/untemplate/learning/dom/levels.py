@@ -72,7 +72,7 @@ class _Grower:
         self._method = method
         self._side_parts, self._pages = SideParts(task), len(task.pages)
         self._volume = Sample.of(task).volume
-        self._describer = Describer(task.guided)
+        self._describer = Describer(task)
         self._speller = Speller()
         self._nodes_left = MAX_NODES
 

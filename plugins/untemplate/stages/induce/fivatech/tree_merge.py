@@ -60,7 +60,7 @@ class _Merger:
         self._listed = listed
         self._side_parts = SideParts(task)
         self._peers = Peers()
-        self._describer = Describer(task.guided)
+        self._describer = Describer(task)
         self._sites: list[Site] = []
 
     def gathered(self, root: Element) -> Element:
