@@ -64,8 +64,8 @@ def climbs(draft: Draft, tops: set[Node]) -> list[list[Holder]]:
 
 
 def _text_read(draft: Draft, node: Node) -> str:
-    """A number may be read with the unit beside it."""
-    text = with_unit(node)
+    """A number may be read with the unit beside it. A list's values are no texts, and its nodes are many."""
+    text = node.text if draft.many or draft.group else with_unit(node)
     return text if text != node.text and text in draft.values else node.text
 
 

@@ -207,5 +207,5 @@ def _icon_reader(nodes: Sequence[Node]) -> str | None:
     if nodes[0].tag not in ("td", "dd") and not {states.YES, states.NO} & set(meanings.values()):
         return None
     if all(meaning == states.NO and states.shows_flag(node) for node, meaning in meanings.items()):
-        return None
+        return None  # no icon says anything, or only Norway's flag does
     return "icon" if any(node.text for node in meanings) else "icon or text"

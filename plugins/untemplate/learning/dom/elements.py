@@ -79,11 +79,11 @@ class Describer:
 
     def _text_readers(self, nodes: Sequence[Node]) -> list[str | None]:
         """A number and its unit are one value, however the markup divides them: the next page may say "1 hr"."""
-        followed = (node for node in nodes if node.parent and node is not node.parent.children[-1])
-        if self._joins_units and _precede_units(followed):
-            return [drawn.UNIT]
-        if self._joins_units and _precede_units(node.previous for node in nodes):
-            return []
+        if self._joins_units:
+            if _precede_units(node for node in nodes if node.parent and node is not node.parent.children[-1]):
+                return [drawn.UNIT]
+            if _precede_units(node.previous for node in nodes):
+                return []  # these are the units, which their numbers' field reads
         return [drawn.completion_for(nodes)]
 
     def _attributes(self, nodes: Sequence[Node], is_read: bool) -> list[str]:
